@@ -1,0 +1,18 @@
+import pytest
+
+from translator.errors import UsageError
+from translator.project.text import read_text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_is_honoured_and_dropped(tmp_path, encoding):
+    (tmp_path / "a.txt").write_bytes("\ufeffgröße\r\n".encode(encoding))
+    assert read_text(tmp_path / "a.txt") == "größe\r\n"
+
+
+def test_a_failure_names_the_file(tmp_path):
+    (tmp_path / "a.txt").write_bytes("größe".encode("latin-1"))
+    with pytest.raises(UsageError, match=r"a\.txt: not valid UTF-8 at byte 2; save it as UTF-8"):
+        read_text(tmp_path / "a.txt")
+    with pytest.raises(UsageError, match=r"b\.txt: No such file"):
+        read_text(tmp_path / "b.txt")
