@@ -1,6 +1,10 @@
+import os
+from pathlib import Path
+
 import pytest
 from porting import run, write_tree
 
+from translator.errors import UsageError
 from translator.project.settings import load_settings
 
 FORMAT_1 = """
@@ -53,6 +57,65 @@ def test_a_wrong_setting_is_named(tmp_path, text, words):
     assert result.exit_code == 2
     assert "warp2wave.toml" in result.stderr
     assert words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("pyproject.toml", "[tool.warp2wave]\ncuda-arch = 90\n".encode("utf-16"), "save it as UTF-8"),
+        ("pyproject.toml", "[tool.warp2wave]\ncuda-arch = 90\n".encode("utf-16-le"), "not TOML in UTF-8"),
+        ("pyproject.toml", "# caf\xe9\n".encode("latin-1"), "at byte 5"),
+        ("pyproject.toml", b"[tool]\nwarp2wave = 90\n", "expected the table"),
+        ("pyproject.toml", b"[[tool.warp2wave]]\ncuda-arch = 90\n", "expected the table"),
+        ("pyproject.toml", b"[warp2wave]\ncuda-arch = 90\n", "under `[tool.warp2wave]`"),
+        ("pyproject.toml", b"[tool.warp2wave\n", "line 1"),
+        ("warp2wave.toml", "# caf\xe9\n".encode("latin-1"), "save it as UTF-8"),
+        ("warp2wave.toml", "cuda-arch = 90\n".encode("utf-16-be"), "not TOML in UTF-8"),
+    ],
+)
+def test_settings_that_cannot_be_read_are_named(tmp_path, name, content, words):
+    result = run("check", write_tree(tmp_path, {name: content}))
+    assert result.exit_code == 2
+    assert name in result.stderr
+    assert words in result.stderr
+
+
+@pytest.mark.parametrize("name", ["warp2wave.toml", "pyproject.toml"])
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (lambda file: file.symlink_to("moved.toml"), "cannot follow the link to moved.toml"),
+        (lambda file: file.symlink_to(file.name), "cannot follow the link"),
+        (os.mkdir, "not a file"),
+        (os.mkfifo, "not a file"),
+    ],
+    ids=["dangling", "loop", "folder", "pipe"],
+)
+def test_settings_that_are_no_file_are_named(tmp_path, name, make, words):
+    make(tmp_path / name)
+    with pytest.raises(UsageError, match=f"{name}: {words}"):
+        load_settings(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["warp2wave.toml", "pyproject.toml"])
+def test_settings_without_permission_are_named(tmp_path, monkeypatch, name):
+    def refuse(_):  # no mode keeps root out
+        raise PermissionError(13, "Permission denied")
+
+    write_tree(tmp_path, {name: ""})
+    monkeypatch.setattr(Path, "read_bytes", refuse)
+    with pytest.raises(UsageError, match=f"{name}: Permission denied"):
+        load_settings(tmp_path)
+
+
+def test_a_mistake_in_the_settings_of_other_tools_is_passed_over(tmp_path):
+    files = {"warp2wave.toml": "cuda-arch = 90", "sub/pyproject.toml": "[project]\nname = {{ name }}"}
+    assert load_settings(write_tree(tmp_path, files) / "sub").cuda_arch == 90
+
+
+def test_a_pyproject_may_have_a_byte_order_mark(tmp_path):
+    files = {"pyproject.toml": "[tool.warp2wave]\r\ncuda-arch = 90\r\n".encode("utf-8-sig")}
+    assert load_settings(write_tree(tmp_path, files)).cuda_arch == 90
 
 
 def test_excluded_files_are_copied_as_they_are(port):

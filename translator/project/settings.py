@@ -11,6 +11,7 @@ from typing import Any
 from translator.errors import UsageError
 from translator.project.cases import Cases, read_cases
 from translator.project.pins import Pin, read_pins
+from translator.project.text import read_text
 from translator.project.values import Reader, fields, flag, nearest, table, text, texts
 from translator.resources import RULES
 
@@ -65,22 +66,40 @@ def load_settings(path: Path) -> Settings:
 
 
 def _read(file: Path) -> dict[str, Any] | None:
+    """None only where the file is known to hold no settings."""
+    if not os.path.lexists(file):
+        return None
     if not file.is_file():
+        is_dangling = file.is_symlink() and not file.exists()
+        raise UsageError(
+            f"{file}: " + (f"cannot follow the link to {file.readlink()}" if is_dangling else "not a file")
+        )
+    is_own = file.name == SETTINGS_FILE
+    content = read_text(file) if is_own else _read_pyproject(file)
+    # A mistake in other tools' settings is theirs to report. With a NUL, the file is no text that can be searched.
+    if not is_own and not re.search(r"warp2wave|\0", content):
         return None
     try:
-        data = file.read_bytes()
-        if file.name != SETTINGS_FILE and b"warp2wave" not in data:
-            return None
-        document = tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
-    except UnicodeError as error:
-        raise UsageError(f"{file}: not valid UTF-8 ({error}); save it as UTF-8") from error
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise UsageError(f"{file}: {error}") from error
+        document = tomllib.loads(content)
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{file}: not TOML in UTF-8: {error}" if "\0" in content else f"{file}: {error}") from error
     tools = document.get("tool")
-    nested = tools.get("warp2wave") if isinstance(tools, dict) else None
-    if isinstance(nested, dict):
+    if isinstance(tools, dict) and "warp2wave" in tools:
+        if not isinstance(nested := tools["warp2wave"], dict):
+            raise UsageError(f"{file}: expected the table `[tool.warp2wave]`, not {nested!r}")
         return nested
-    return document if file.name == SETTINGS_FILE else None
+    if not is_own and "warp2wave" in document:
+        raise UsageError(f"{file}: `warp2wave` is not read here; put the settings under `[tool.warp2wave]`")
+    return document if is_own else None
+
+
+def _read_pyproject(file: Path) -> str:
+    try:
+        return file.read_bytes().decode("utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"{file}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{file}: not valid UTF-8 at byte {error.start}; save it as UTF-8") from error
 
 
 def _apply(settings: Settings, given: dict[str, Any], where: str) -> Settings:
