@@ -33,8 +33,13 @@ def find_members(project: Project, path: str, file: LexedFile, resolver: Resolve
         if is_in_use and token.previous.text in (".", "->"):
             yield Member(token, row)
     finder = _Finder(project, path, file, resolver)
-    yield from finder.qualified()
-    yield from finder.unqualified()
+    qualified = list(finder.qualified())
+    yield from qualified
+    # Under `using namespace thrust`, the `cuda` of `cuda::std::pair` is still libcu++'s.
+    taken = {
+        token.start for member in qualified for token in (member.token, *member.qualifiers) if token.text == "cuda"
+    }
+    yield from (member for member in finder.unqualified() if member.token.start not in taken)
 
 
 class _Finder:
