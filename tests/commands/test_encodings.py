@@ -1,6 +1,7 @@
 """Every byte outside an edit is kept."""
 
 import codecs
+import json
 
 import pytest
 from porting import read_tree, run_json, write_tree
@@ -26,9 +27,10 @@ def translated(tmp_path, data):
         ("latin-1", b"", "größe é"),
         ("gbk", b"", "线程束"),
         ("cp932", b"", "スレッド表"),  # ends in the byte of a backslash
+        ("big5", b"", "成功"),  # and so does this
         ("utf-16-le", codecs.BOM_UTF16_LE, "表 😀"),
         ("utf-16-be", codecs.BOM_UTF16_BE, "größe"),
-        ("utf-16-le", b"", "größe"),
+        ("utf-32-le", codecs.BOM_UTF32_LE, "größe"),
     ],
 )
 def test_encodings_and_line_ends(tmp_path, encoding, mark, comment, newline):
@@ -37,7 +39,7 @@ def test_encodings_and_line_ends(tmp_path, encoding, mark, comment, newline):
 
     output, findings = translated(tmp_path, encoded(BEFORE))
     assert output == encoded(AFTER)
-    is_risky = encoding.startswith(("utf-16", "cp932"))
+    is_risky = encoding.startswith(("utf-16", "utf-32", "cp932", "big5"))
     assert [finding["rule"] for finding in findings] == ["source-encoding"] * is_risky
 
 
@@ -61,3 +63,46 @@ def test_an_inserted_line_goes_after_the_mark(tmp_path):
 def test_columns_count_characters(tmp_path):
     _, findings = translated(tmp_path, codecs.BOM_UTF8 + "/* größe */ texture<int> y;".encode())
     assert (findings[0]["line"], findings[0]["column"]) == (1, 13)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_a_wide_file_without_a_mark_is_named_and_left_whole(tmp_path, encoding):
+    data = BEFORE.format(comment="größe").encode(encoding)
+    output, (finding,) = translated(tmp_path, data)
+    assert (output, finding["rule"], finding["severity"]) == (data, "unreadable-file", "error")
+    assert "byte-order mark" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("data", "lines"),
+    [
+        ("int a;\nint b;  // 功\r\nint c;\n".encode("big5"), [2]),  # one character is enough
+        ("// é\\\nstill a comment\n".encode(), []),
+        ("// é\n#define A é\\\n    b\n// plain \\\nstill a comment\n".encode("latin-1"), []),
+    ],
+)
+def test_only_a_comment_that_may_swallow_a_line_is_reported(tmp_path, data, lines):
+    assert [finding["line"] for finding in translated(tmp_path, data)[1]] == lines
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "cp1251", "big5"])
+def test_python_is_read_in_the_encoding_that_it_declares(tmp_path, encoding):
+    word = {"latin-1": "größe", "cp1251": "размер", "big5": "大小"}[encoding]
+    script = f"""# coding: {encoding}
+from torch.utils.cpp_extension import load_inline
+load_inline("{word}", "", "void f() {{ cudaFree(0); }} // {word}")
+"""
+    run_json("translate", write_tree(tmp_path / "in", {"a.py": script.encode(encoding)}), "-o", tmp_path / "out")
+    output = (tmp_path / "out/a.py").read_text(encoding)
+    assert f'load_inline("{word}", "", "' in output
+    assert f'hipFree(0); }} // {word}"' in output
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("latin-1", "größe"), ("cp932", "スレッド")])
+def test_a_stored_baseline_holds_for_a_line_that_is_not_utf_8(tmp_path, encoding, word):
+    line = f'texture<int> t; const char* s = "{word}";'
+    write_tree(tmp_path, {"a.cu": line.encode(encoding)})
+    (finding,) = run_json("check", tmp_path)[1]
+    row = {"path": "a.cu", "rule": finding["rule"], "code": line, "severity": "error", "near": "00000000"}
+    write_tree(tmp_path, {"base.json": json.dumps({"tool": "warp2wave", "version": 1, "findings": [row]})})
+    assert run_json("check", tmp_path, "--baseline", tmp_path / "base.json") == (0, [])

@@ -1,7 +1,7 @@
 import pytest
 
 from translator.errors import UsageError
-from translator.project.text import read_text
+from translator.project.text import output_text, read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
@@ -16,3 +16,8 @@ def test_a_failure_names_the_file(tmp_path):
         read_text(tmp_path / "a.txt")
     with pytest.raises(UsageError, match=r"b\.txt: No such file"):
         read_text(tmp_path / "b.txt")
+
+
+def test_outputs_that_are_not_text_stay_distinct():
+    outputs = [b"\xe8", b"\xe9", b"\xff\xfea", b"\xff\xfeb", b"\xff\xfe\0\xd8a\0", b"\xff\xfe\1\xd8a\0"]
+    assert len(set(map(output_text, outputs))) == len(outputs)

@@ -1,6 +1,8 @@
 """A Python file, read and never run: what its names stand for, and which literals may reach an expression."""
 
 import ast
+import io
+import tokenize
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,8 +17,10 @@ _GROWING = ("append", "extend", "insert", "update")
 class PythonFile:
     def __init__(self, source: Source) -> None:
         self.source = source
+        data = source.text.encode("latin-1")
         with warnings.catch_warnings(action="ignore"):  # such as of a bad escape, which is the file's own affair
-            self.module = ast.parse(source.text.encode("latin-1"))
+            self.module = ast.parse(data)
+        self.encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
         self.nodes = list(ast.walk(self.module))
 
     def word(self, node: ast.expr | ast.stmt | ast.keyword | ast.alias) -> Word:
@@ -27,10 +31,10 @@ class PythonFile:
     def _offset(self, line: int, column: int) -> int:
         """Python counts columns in the bytes of UTF-8, whatever the file's encoding."""
         start = self.source.offset_of_line(line)
-        if self.source.encoding == "utf-8":
+        if self.encoding == "utf-8":
             return start + column
-        before = self.source.readable(start, self.source.line_end(start)).encode()[:column].decode()
-        return start + len(before.encode(self.source.encoding))
+        text = self.source.text[start : self.source.line_end(start)].encode("latin-1").decode(self.encoding)
+        return start + len(text.encode()[:column].decode().encode(self.encoding))
 
     def meaning(self, node: ast.AST) -> str:
         """The dotted name that an expression has by the file's imports, or nothing."""

@@ -41,7 +41,7 @@ def port_inline_sources(script: Script, file: PythonFile) -> None:
             if finding.rule != "missing-header":  # the call's own include path is not known here
                 _report_inside(script, word, text_of(literal), finding)
         if result.output is not None:
-            script.replace(word, _spelled(script, word, result.output.decode()))
+            script.replace(word, _spelled(script, word, result.output.decode(), file.encoding))
 
 
 def _pieces(file: PythonFile, node: ast.expr, seen: frozenset[str]) -> Iterator[ast.expr]:
@@ -117,7 +117,7 @@ def _report_inside(script: Script, literal: Word, code: str, finding: Finding) -
     script.findings[f"{line}: {finding.message}"] = shown
 
 
-def _spelled(script: Script, original: Word, code: str) -> str:
+def _spelled(script: Script, original: Word, code: str, encoding: str) -> str:
     """A literal for `code`, in the original's quotes where they can hold it."""
     match = _ONE_LITERAL.fullmatch(original.text)
     prefix, quotes = match.group(1, 2) if match else ("", '"""')
@@ -125,4 +125,4 @@ def _spelled(script: Script, original: Word, code: str) -> str:
         prefix, code = "", code.replace("\\", "\\\\").replace("\r", "\\r").replace("\0", "\\x00")
         code = re.sub(rf"{quotes[0]}(?={quotes[:2]}|{quotes[0]}?\Z)", lambda quote: "\\" + quote[0], code)
     literal = prefix + quotes + code.replace("\n", script.source.newline) + quotes
-    return literal.encode(script.source.encoding, "backslashreplace").decode("latin-1")
+    return literal.encode(encoding, "backslashreplace").decode("latin-1")

@@ -4,9 +4,8 @@ import codecs
 import re
 from bisect import bisect_right
 from collections import Counter
-from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 LINE_END = re.compile(r"\r\n|\n|\r")
 
@@ -17,10 +16,8 @@ _WIDE_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_DOUBLE_BYTE_CHARACTERS = {
-    "cp932": re.compile("[\x81-\x9f\xe0-\xfc].", re.DOTALL),
-    "gbk": re.compile("[\x81-\xfe].", re.DOTALL),
-}
+# In Shift-JIS, GBK and Big5, a backslash can be the second byte of a character.
+_HALF_CHARACTER = re.compile(r"(?<=[\x80-\xff])\\(?=[ \t]*[\r\n])")
 
 
 class NotTextError(ValueError):
@@ -30,18 +27,18 @@ class NotTextError(ValueError):
 class Source:
     """Source text with one character for each byte, so that offsets agree with both parsers and no byte is lost.
 
-    UTF-16 and UTF-32 are held as UTF-8, and `encode` turns them back.
+    UTF-16 and UTF-32, known by their marks, are held as UTF-8, and `encode` turns them back.
     """
 
     def __init__(self, data: bytes) -> None:
-        self.wide_encoding = _wide_encoding(data)
+        self.wide_encoding = next((name for mark, name in _WIDE_MARKS.items() if data.startswith(mark)), None)
         if self.wide_encoding:
             try:
                 data = data.decode(self.wide_encoding, "surrogatepass").encode("utf-8", "surrogatepass")
             except UnicodeError as error:
                 raise NotTextError(f"it is not valid {self.wide_encoding.upper()}") from error
         if data.count(b"\0") > max(4, len(data) // 100):  # compilers skip a stray NUL
-            raise NotTextError("it holds binary data")
+            raise NotTextError("it holds NUL bytes, as binary data and UTF-16 without a byte-order mark do")
         self.text = data.decode("latin-1")
         self.start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
 
@@ -53,29 +50,21 @@ class Source:
         return data
 
     @cached_property
-    def encoding(self) -> str:
-        """The likeliest encoding of `text`'s bytes."""
+    def is_utf8(self) -> bool:
         data = self.text.encode("latin-1")
-        for encoding in ("utf-8", *_DOUBLE_BYTE_CHARACTERS):
-            with suppress(UnicodeError):
-                decoded = data.decode(encoding)
-                # Latin-1 often decodes as these too, but seldom to two such characters in a row.
-                if encoding == "utf-8" or re.search("[\u3000-\u9fff]{2}", decoded):
-                    return encoding
-        return "latin-1"
+        return len(data.decode(errors="ignore").encode()) == len(data)
+
+    @cached_property
+    def doubtful_splices(self) -> list[int]:
+        """Where a `//` comment ends in a backslash that may be half of a character."""
+        ends = [] if self.is_utf8 else [match.start() for match in _HALF_CHARACTER.finditer(self.text)]
+        return [end for end in ends if "//" in self.text[self.line_start(end) : end]]
 
     @cached_property
     def code(self) -> str:
-        """`text` as its author saw it: the second byte of a Shift-JIS or GBK character continues no line."""
-        character = _DOUBLE_BYTE_CHARACTERS.get(self.encoding)
-        if character is None:
-            return self.text
-
-        def disarmed(match: re.Match[str]) -> str:
-            ends_line = not self.text[match.end() : self.line_end(match.end())].strip(" \t")
-            return match[0].replace("\\", "\x80") if ends_line else match[0]
-
-        return character.sub(disarmed, self.text)
+        """`text` without those splices, so that the lines after them are translated too."""
+        bounds = pairwise([-1, *self.doubtful_splices, len(self.text)])
+        return "\x80".join(self.text[before + 1 : end] for before, end in bounds)
 
     @cached_property
     def newline(self) -> str:
@@ -112,16 +101,4 @@ class Source:
         return len(self.readable(self.line_start(offset), offset)) + 1
 
     def readable(self, start: int, end: int) -> str:
-        return self.text[start:end].encode("latin-1").decode(self.encoding, "replace")
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _WIDE_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows itself by a NUL beside each ASCII character.
-    if re.match(rb"(?:[\t-~]\0){2}", data):
-        return "utf-16-le"
-    if re.match(rb"(?:\0[\t-~]){2}", data):
-        return "utf-16-be"
-    return None
+        return self.text[start:end].encode("latin-1").decode(errors="replace")

@@ -1,6 +1,5 @@
 """Comparing text word by word. Only numbers with a fraction or an exponent get a tolerance."""
 
-import codecs
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -8,6 +7,7 @@ from itertools import zip_longest
 
 from translator.harness.differences import Comparison, Difference
 from translator.project.cases import Tolerance
+from translator.project.text import output_text
 
 # `12e45678` is a hash and `1.2.3` a version, so neither is a number with a tolerance.
 _FLOAT = re.compile(r"[-+]?(?:\d*\.\d+(?:e[-+]?\d+)?|\d+e[-+]\d+|nan|inf)", re.IGNORECASE | re.ASCII)
@@ -20,14 +20,9 @@ _LONGEST_QUOTE = 100
 Line = tuple[int, str]
 
 
-def decode(data: bytes) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell redirects
-    return data.decode("utf-16", "replace") if is_wide else data.decode("utf-8-sig", "surrogateescape")
-
-
 def kept_lines(data: bytes, ignore: Sequence[re.Pattern[str]], unordered: bool = False) -> list[Line]:
     """With their numbers. Blank lines count for nothing."""
-    lines = enumerate(re.split(r"\r\n?|\n", decode(data)), 1)
+    lines = enumerate(re.split(r"\r\n?|\n", output_text(data)), 1)
     kept = [(number, line) for number, line in lines if line.strip() and not any(each.search(line) for each in ignore)]
     return sorted(kept, key=lambda line: _sort_key(line[1])) if unordered else kept
 

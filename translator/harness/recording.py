@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from translator.errors import UsageError
-from translator.harness.compare_text import decode
 from translator.project.atomic import write_file
+from translator.project.text import output_text
 
 FORMAT_VERSION = 1
 SUFFIX = ".recording.json"
@@ -41,13 +41,15 @@ class Recording:
 
 
 def is_recording(data: bytes) -> bool:
-    return f'"{_FORMAT_NAME}"' in decode(data) and decode(data).lstrip().startswith(("{", "<<<<<<<"))
+    """Also one that is damaged, as by a merge."""
+    text = output_text(data)
+    return f'"{_FORMAT_NAME}"' in text and text.lstrip().startswith(("{", "<<<<<<<"))
 
 
 def read_recording(path: Path, data: bytes | None = None) -> Recording:
     """`data` is its contents, if they have been read."""
     try:
-        document = json.loads(decode(path.read_bytes() if data is None else data))
+        document = json.loads(path.read_bytes() if data is None else data)
         if document["version"] != FORMAT_VERSION:
             raise UsageError(
                 f"{path}: this release reads format {FORMAT_VERSION}, not {document['version']!r}; upgrade warp2wave"

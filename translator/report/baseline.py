@@ -9,7 +9,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
 from translator.engine.findings import Finding, Severity
@@ -34,6 +34,10 @@ class Row:
     def key(self) -> tuple[str, str, str, bool]:
         # A note that becomes a fault, as when its #if arm comes to life, is new.
         return self.path, self.rule, essence(self.code), self.severity == Severity.NOTE
+
+    @property
+    def ascii_key(self) -> tuple[str, str, str, bool]:
+        return replace(self, code=re.sub(r"[^\0-\x7f].*", "?", self.code)).key
 
 
 def essence(code: str) -> str:
@@ -96,7 +100,14 @@ class Baseline:
                 else:
                     left.append((finding, row))
         self.rows = [row for copies in unused.values() for row in copies]
-        return [finding for finding, _ in left]
+        return [finding for finding, row in left if "\ufffd" not in row.code or not self._take_by_opening(row)]
+
+    def _take_by_opening(self, row: Row) -> bool:
+        """A line that is not UTF-8 may be stored in the letters of its own encoding."""
+        old = next((stored for stored in self.rows if stored.ascii_key == row.ascii_key), None)
+        if old:
+            self.rows.remove(old)
+        return old is not None
 
     def write(self, findings: Iterable[Finding], keeps: Callable[[Row], bool]) -> None:
         rows = sorted([*filter(keeps, self.rows), *map(self._row, findings)])

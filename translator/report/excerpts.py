@@ -45,7 +45,7 @@ def _lines(data: bytes) -> list[str]:
         source = Source(data)
     except NotTextError:
         return []
-    lines = LINE_END.split(source.text[source.start :].encode("latin-1").decode(source.encoding, "replace"))
+    lines = LINE_END.split(source.readable(source.start, len(source.text)))
     return lines if lines[-1] else lines[:-1]
 
 

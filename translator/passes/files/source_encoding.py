@@ -1,8 +1,8 @@
 """A file's encoding keeps clang from reading it as its author meant.
 
-clang reads UTF-8 and single bytes. It rejects UTF-16 and UTF-32. In Shift-JIS and GBK, the second byte of a character
-can be that of a backslash, so a `//` comment that ends in one swallows the next line. The file is translated in its own
-encoding; convert it to UTF-8 before building.
+clang reads UTF-8 and single bytes. It rejects UTF-16 and UTF-32. In Shift-JIS, GBK and Big5, the second byte of a
+character can be that of a backslash, so a `//` comment that ends in one swallows the next line. The file is translated
+in its own encoding, that line included; convert it to UTF-8 before building.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from translator.engine.edits import Edit
 from translator.engine.rule import Problem, warning
 from translator.engine.unit import Unit
-from translator.frontend.tokens import SPLICE
 
 
 def check(unit: Unit) -> Iterator[Problem]:
@@ -18,8 +17,6 @@ def check(unit: Unit) -> Iterator[Problem]:
     if source.wide_encoding:
         message = f"this file is {source.wide_encoding.upper()}, which is kept, but which clang cannot read"
         yield warning(Edit(source.start, source.start, ""), message, help)
-    elif source.code is not source.text:
-        for splice in SPLICE.finditer(source.text):
-            if source.code[splice.start()] != "\\":
-                message = "this line's last character ends in a backslash byte, so clang joins the next line to it"
-                yield warning(Edit(splice.start() - 1, splice.start(), ""), message, help)
+    for splice in source.doubtful_splices:
+        message = "this comment's last character may end in a backslash byte, so clang joins the next line to it"
+        yield warning(Edit(splice - 1, splice, ""), message, help)

@@ -22,7 +22,7 @@ def context(project: Project, path: str) -> bool:
 def check(unit: Unit) -> Iterator[Change | Problem]:
     if not has_torch_code(unit.project):
         return
-    if unit.source.encoding != "utf-8" and unit.file.code and context(unit.project, unit.path):
+    if not unit.source.is_utf8 and unit.file.code and context(unit.project, unit.path):
         message = "this file is not UTF-8, so torch's hipify fails if an extension is built from it"
         yield error(unit.file.code[0], message, "save it as UTF-8")
     for token in unit.tokens("min", "max") if unit.is_cuda and unit.path.endswith((".cu", ".cuh")) else ():
