@@ -10,7 +10,9 @@ pytest.register_assert_rewrite("porting")
 
 from porting import translate_tree  # noqa: E402
 
-from translator.harness.toolchain import HOW_TO_GET_HIPCC, find_toolchain  # noqa: E402
+from translator.harness.toolchain import DEFAULT_HIP, Toolchain, fetched_folder, find_toolchain  # noqa: E402
+
+OLDER_HIP = "6.4"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,16 +26,60 @@ def private_cache(tmp_path_factory, pytestconfig):
         yield
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", f"both_hips: runs with the default toolchain, and again with HIP {OLDER_HIP}")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_hips") and "rocm" in metafunc.fixturenames:
+        metafunc.parametrize("rocm", [None, OLDER_HIP], ids=["default", f"hip{OLDER_HIP}"], indirect=True)
+
+
+def _leading_to(toolchain):
+    return {"ROCM_PATH": str(toolchain.root), "PATH": f"{toolchain.hipcc.parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def toolchains(tmp_path_factory):
+    """By HIP version, and under None the default: this machine's own ROCm, or else the fetched 7.2.
+
+    Tests then find the default on PATH alone, so they can hide it, and cannot change which one the user has chosen.
+    """
+    folders = {hip: fetched_folder(hip).resolve() for hip in (DEFAULT_HIP, OLDER_HIP)}
+    found = {hip: Toolchain(root / "bin/hipcc") for hip, root in folders.items() if (root / ".complete").exists()}
+    chosen = find_toolchain()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        own = find_toolchain()
+        for candidate in (own, found.get(DEFAULT_HIP), chosen):
+            if candidate and candidate.is_supported():
+                found[None] = candidate
+                if candidate is not own:
+                    patch.setenv("PATH", _leading_to(candidate)["PATH"])
+                break
+        yield found
+
+
 @pytest.fixture(scope="session")
-def rocm():
+def rocm(request, toolchains):
     """The HIP toolchain. Without one the test skips, except in CI, where it fails."""
-    toolchain = find_toolchain()
-    if toolchain and toolchain.is_supported():
-        return toolchain
-    reason = f"no usable hipcc: {HOW_TO_GET_HIPCC}, or run scripts/test as root on Debian 12"
+    hip = getattr(request, "param", None)
+    if hip in toolchains:
+        return toolchains[hip]
+    reason = f"no usable hipcc: run `warp2wave toolchain{f' --hip {hip} --no-default' if hip else ''}`"
     if os.environ.get("CI") == "true":
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+@pytest.fixture(autouse=True)
+def commands_find_rocm(request):
+    """While a test runs on the older HIP, so do the commands and builds that it starts."""
+    with pytest.MonkeyPatch.context() as patch:
+        if "rocm" in request.fixturenames and request.node.get_closest_marker("both_hips"):
+            for name, value in _leading_to(request.getfixturevalue("rocm")).items():
+                patch.setenv(name, value)
+        yield
 
 
 def _run_compiler(*command):
@@ -76,7 +122,7 @@ def emulate(rocm):
             "--",
             *command,
         ]
-        environment = {**os.environ, **(env or {})}
+        environment = {**os.environ, **_leading_to(rocm), **(env or {})}
         return subprocess.run(
             [str(word) for word in words],
             env=environment,

@@ -13,7 +13,7 @@ from translator.cli import ARGUMENTS
 from translator.errors import UsageError
 from translator.report.printable import printable
 
-_COMMANDS = ("translate", "check", "tune", "record", "verify", "emulate", "explain", "doctor")
+_COMMANDS = ("translate", "check", "tune", "record", "verify", "emulate", "explain", "toolchain", "doctor")
 
 
 class _Group(click.Group):

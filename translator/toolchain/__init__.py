@@ -1,0 +1,1 @@
+"""Assembling a ROCm that compiles and links, from Debian's packages and without root."""
