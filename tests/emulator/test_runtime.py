@@ -25,6 +25,7 @@ def built(hipcc, tmp_path_factory):
     return build
 
 
+@pytest.mark.both_hips
 @pytest.mark.parametrize(("source", "name"), CASES)
 def test_case(source, name, built, emulate):
     done = emulate(built(source), name)

@@ -112,7 +112,10 @@ def _hipcc(settings: Settings) -> tuple[Health, str]:
 
 def _emulator() -> tuple[Health, str]:
     if not (toolchain := find_toolchain()):
-        return Health.ABSENT, "it is built with hipcc's compiler, and `verify` needs it where there is no AMD GPU"
+        return (
+            Health.ABSENT,
+            "`verify` needs it where there is no AMD GPU, and it needs hipcc: run `warp2wave toolchain`",
+        )
     try:
         with emulator_session(toolchain):
             return Health.OK, "built, for gfx942"

@@ -68,7 +68,7 @@ def _package(entry: str) -> Package:
         size=int(fields["Size"]),
         installed_size=int(fields.get("Installed-Size", "0")) * 1024,
         sha256=fields["SHA256"],
-        depends={first["name"]: first["version"] for first, *_ in fields.relations["depends"]},
+        depends={first["name"]: first["version"] for first, *_ in fields.relations["depends"] or ()},
     )
 
 

@@ -12,7 +12,7 @@ from translator.toolchain.mirror import Mirror, Package, Suite
 _SUITES = ("experimental", "sid", "testing", "stable", "oldstable", "oldoldstable")  # newest first
 _RELEASES = ("stable", "oldstable", "oldoldstable")
 _OLDEST_LLVM = 22  # that of ROCm 7.2, for which the emulator's instruction set is tested
-_LIBRARIES = (
+LIBRARIES = (
     *("amdhip64", "amd-comgr", "hsa-runtime", "roctx", "rccl", "miopen", "hipcub", "rocprim", "rocthrust"),
     *("hipblas", "hipblas-common", "hipblaslt", "rocblas", "hiprand", "rocrand", "hipfft", "rocfft"),
     *("hipsparse", "rocsparse", "hipsolver", "rocsolver"),
@@ -47,7 +47,7 @@ def select(mirror: Mirror, hip: str) -> Selection:
     hipcc = require("hipcc", *suites)
     bitcode = next((name for name in hipcc.depends if name.startswith("rocm-device-libs")), "rocm-device-libs")
     llvm_version = max([_OLDEST_LLVM, *map(int, re.findall(r"\d+", bitcode))])
-    headers = [require(f"lib{name}-dev", *suites) for name in _LIBRARIES]
+    headers = [require(f"lib{name}-dev", *suites) for name in LIBRARIES]
     shared = {name for package in headers for name, bound in package.depends.items() if bound and bound[0] == "="}
     libraries = [require(name, *suites) for name in sorted(shared)]
     programs = [require(name.format(llvm_version), base) for name in (*_LLVM_PROGRAMS, "patchelf")]

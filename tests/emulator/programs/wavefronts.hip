@@ -15,7 +15,7 @@ __global__ void wholeWave() {
     for (int offset = 1; offset < warpSize; offset *= 2)
         if (int below = __shfl_up(scan, offset); lane >= offset) scan += below;
     Count thirds = __ballot(lane % 3 == 0), active = __ballot(1);
-    if (threadIdx.x == 63) printf("%d %d %d %llx\n", warpSize, sum, scan, thirds);
+    if (threadIdx.x == 63) printf("%d %d %d %llx\n", int(warpSize), sum, scan, thirds);
     if (threadIdx.x == 64) printf("%llx\n", active);
 }
 
