@@ -77,7 +77,9 @@ def _build(tools: Tools, objects: Store, target: Path) -> None:
         sources = sorted([*_files("*.cpp"), stubs], key=lambda path: path.parent.name != "isa")  # the slowest first
         compiled = pool.map(lambda path: (runtime if path.parent.name == "hip" else machine).compile(path), sources)
         linking = ("-shared", "-pthread", "-ldl", f"-Wl,--version-script={versions},-soname={SONAMES[0]},-Bsymbolic")
-        tools.run(_COMPILER, *compiled, *linking, "-Wl,-z,defs,-z,nodelete", "-o", target / SONAMES[0])
+        # A C++ library that the toolchain links statically must not take the place of the program's own.
+        sealing = "-Wl,-z,defs,-z,nodelete,--exclude-libs=ALL"
+        tools.run(_COMPILER, *compiled, *linking, sealing, "-o", target / SONAMES[0])
     for name in (*SONAMES[1:], "libamdhip64.so"):
         (target / name).symlink_to(SONAMES[0])
 
