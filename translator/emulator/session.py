@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,16 @@ from translator.emulator.faults import Fault, read_fault
 from translator.emulator.library import find_library
 from translator.emulator.statistics import KernelStatistics, total_by_kernel
 from translator.emulator.tools import Tools
+
+_LONGEST_RECORD = 1 << 16
+
+
+@dataclass(frozen=True)
+class Program:
+    """A process that launched a kernel."""
+
+    name: str
+    status: int | None  # None if it never called `exit`, as when a signal ends it
 
 
 class Session:
@@ -42,6 +53,17 @@ class Session:
     def statistics(self) -> list[KernelStatistics]:
         return total_by_kernel(self._records("launches"))
 
+    def programs(self) -> list[Program]:
+        last_records = {(record["pid"], record["name"]): record for record in self._records("programs")}
+        return [Program(record["name"], record["status"]) for record in last_records.values()]
+
+    def latest_kernel(self) -> str | None:
+        """The one that started last. This may be asked often, while programs run."""
+        with (self._folder / "starts").open("rb") as stream:
+            stream.seek(max(0, stream.seek(0, os.SEEK_END) - _LONGEST_RECORD))
+            last = stream.read().rpartition(b"\n")[0].rpartition(b"\n")[2]
+        return json.loads(last.decode(errors="replace"))["name"] if last.startswith(b'{"name"') else None
+
     def _records(self, name: str) -> Iterator[dict[str, Any]]:
         with (self._folder / name).open(encoding="utf-8", errors="surrogateescape") as lines:
             yield from (json.loads(line) for line in lines if line.endswith("\n"))
@@ -59,7 +81,7 @@ def open_session(
         if set(str(library)) & set(" :;"):  # at which the loader would split the path
             (folder / "library").symlink_to(library.parent)
             library = folder / "library" / library.name
-        for name in ("faults", *["launches"] * counts_instructions):
+        for name in ("faults", *["launches", "starts", "programs"] * counts_instructions):
             (folder / name).touch()
         (folder / "unpack").write_bytes(os.fsencode(_unpack_script(tools, cache)))
         yield Session(folder, tools, library)

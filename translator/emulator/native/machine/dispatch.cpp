@@ -192,6 +192,7 @@ private:
 }  // namespace
 
 void run(const Dispatch& dispatch, const Watch& watch) {
+    report_start(dispatch.kernel->name);
     Crew& crew = immortal<IdleCrews>().take();
     unsigned thread_count = std::clamp<u64>(dispatch.grid.count(), 1, host_thread_count());
     while (crew.workers.size() < thread_count) crew.workers.push_back(std::make_unique<Worker>());

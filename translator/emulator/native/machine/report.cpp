@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <cerrno>
+
 #include "machine/device_output.h"
 
 namespace emulator {
@@ -33,6 +36,28 @@ void append(const char* file_name, const std::string& members) {
     close(file);
 }
 
+bool are_launches_wanted() {
+    static const bool are_wanted = session_variable() && access((session_folder() + "/launches").c_str(), F_OK) == 0;
+    return are_wanted;
+}
+
+void report_program(const std::string& status) {
+    append("programs", format(R"("pid": %d, "name": %s, "status": %s)", getpid(),
+                              quoted(program_invocation_short_name).c_str(), status.c_str()));
+}
+
+// A process that a signal ends leaves only the first of its two records.
+void follow_program() {
+    static std::atomic<pid_t> followed;
+    if (followed.exchange(getpid()) == getpid()) return;
+    report_program("null");
+    on_exit(
+        [](int status, void*) {
+            if (followed == getpid()) report_program(std::to_string(status & 0xff));
+        },
+        nullptr);
+}
+
 }  // namespace
 
 void remark(const std::string& message) { std::fprintf(stderr, "warp2wave: %s\n", message.c_str()); }
@@ -53,9 +78,14 @@ void stop(const Fault& fault) {
     _exit(aborted_status);
 }
 
+void report_start(const std::string& kernel) {
+    if (!are_launches_wanted()) return;
+    follow_program();
+    append("starts", format(R"("name": %s)", quoted(demangle(kernel)).c_str()));
+}
+
 void report_launch(const std::string& kernel, u64 waves, const Counts& counts) {
-    static const bool is_wanted = session_variable() && access((session_folder() + "/launches").c_str(), F_OK) == 0;
-    if (!is_wanted) return;
+    if (!are_launches_wanted()) return;
     std::string issued, lanes;
     for (size_t each = 0; each < class_names.size(); ++each) {
         issued += format("%s\"%s\": %lu", each ? ", " : "", class_names[each], counts.issued[each]);
