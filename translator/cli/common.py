@@ -14,6 +14,7 @@ from translator.report.lines import print_lines
 from translator.report.summary import Report
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
+_SHOWS_ALL = "warp2wave.all-findings"
 
 arch_option = click.option("--arch", metavar="GFX", help="The AMD GPU to port to.  [default: gfx942]")
 cuda_arch_option = click.option(
@@ -21,7 +22,7 @@ cuda_arch_option = click.option(
 )
 
 
-def formats_option(*formats: str) -> Callable[[_Command], _Command]:
+def _format_option(*formats: str) -> Callable[[_Command], _Command]:
     return click.option(
         "--format",
         "output_format",
@@ -32,7 +33,23 @@ def formats_option(*formats: str) -> Callable[[_Command], _Command]:
     )
 
 
-format_option = formats_option("text", "json")
+format_option = _format_option("text", "json")
+
+
+def formats_option(*formats: str) -> Callable[[_Command], _Command]:
+    """For a command whose text shortens the list of findings. `shows_all_findings` reads the flag."""
+    all_findings = click.option(
+        "--all-findings",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, _, value: context.meta.update({_SHOWS_ALL: value}),
+        help="In text, show every finding in full, with the notes that ask for nothing.",
+    )
+    return lambda command: _format_option(*formats)(all_findings(command))
+
+
+def shows_all_findings() -> bool:
+    return bool(click.get_current_context().meta.get(_SHOWS_ALL))
 
 
 @contextmanager
@@ -70,4 +87,4 @@ def show_report(report: Report, output_format: str, is_translation: bool, to_std
         click.echo("".join(f"{annotation(finding)}\n" for finding in report.findings), nl=False)
         print_lines(summary_lines(report, is_translation))
     else:
-        print_report(report, is_translation, to_stderr)
+        print_report(report, is_translation, shows_all_findings(), to_stderr)

@@ -3,13 +3,17 @@
 import shlex
 import signal
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from translator.cli.common import cuda_arch_option
+from translator.harness.processes import Watch
 from translator.report.printable import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -55,7 +59,27 @@ def running_options(command: Command) -> Command:
 
 def announce(message: str) -> None:
     if message:
-        click.echo(printable(message), err=True)
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def status_line() -> Iterator[Watch | None]:
+    """One line on standard error that tells what is running, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    start = time.monotonic()
+    with Live(console=Console(stderr=True), transient=True, refresh_per_second=10, redirect_stdout=False) as live:
+
+        def show(activity: str) -> None:
+            elapsed = timedelta(seconds=int(time.monotonic() - start))
+            live.update(Text.assemble((f"{elapsed} ", "dim"), printable(activity), no_wrap=True, overflow="ellipsis"))
+
+        yield show
 
 
 def unwind_on_termination() -> None:

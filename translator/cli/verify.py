@@ -6,12 +6,13 @@ from pathlib import Path
 
 import click
 
-from translator.cli.common import arch_option, format_option, progress_bar
+from translator.cli.common import arch_option, formats_option, progress_bar, shows_all_findings
 from translator.cli.files import check_report
 from translator.cli.page import report_option, write_page
 from translator.cli.rechecking import same_command
-from translator.cli.running import announce, runner_option, running_options, unwind_on_termination
+from translator.cli.running import announce, runner_option, running_options, status_line, unwind_on_termination
 from translator.errors import UsageError
+from translator.harness.own_verification import OwnVerification
 from translator.harness.plan import Plan, make_plan
 from translator.harness.references import Stored, find_stored
 from translator.harness.runners import choose_runner
@@ -22,7 +23,7 @@ from translator.harness.workspace import work_folder
 from translator.project.atomic import write_file
 from translator.report.as_json import json_report
 from translator.report.as_junit import junit_report
-from translator.report.as_text import findings_lines
+from translator.report.as_text import findings_lines, shortened_lines
 from translator.report.lines import print_lines
 from translator.report.summary import Report
 from translator.report.verdicts import verdict_json, verdict_lines
@@ -41,7 +42,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--fail-pattern", metavar="REGEX", help="What it prints if it fails.")
 @click.option("--junit", type=_FILE, metavar="FILE", help="Also write the verdicts here, as JUnit XML.")
 @arch_option
-@format_option
+@formats_option("text", "json")
 @report_option
 def verify(
     path: Path,
@@ -60,10 +61,12 @@ def verify(
 ) -> None:
     """Translate, build and run the CUDA original's port, and compare its results with the original's.
 
-    PATH is one source file, or a project whose settings list its cases. This builds and runs the project's code.
+    PATH is one source file, or a project. Unless its settings list cases, its own Make or CMake build is used, and
+    its own tests are run. This builds and runs the project's code.
     The exit status is 0 only if every case is verified, 1 if one fails, and 2 if one cannot be run or compared here.
     """
-    stored = find_stored(make_plan(path, arguments, names, arch, cuda_arch).overridden(case_options), expect)
+    plan = make_plan(path, arguments, names, arch, cuda_arch, finds_tests=True)
+    stored = find_stored(plan.overridden(case_options), expect)
     plan = _as_recorded(stored, is_arch_chosen=cuda_arch is not None)
     if junit:
         check_report(junit, b'<testsuite name="warp2wave verify"')
@@ -73,23 +76,25 @@ def verify(
     with work_folder(work_dir) as work:
         with progress_bar() as progress:
             subject = plan.translate(progress)
-        verification = Verification(plan, subject, stored, chosen, work, announce)
-        verdicts = [verification.verify(case) for case in plan.cases]
+        with status_line() as watch:
+            kind = OwnVerification if plan.runs_own_tests else Verification
+            verification = kind(plan, subject, stored, chosen, work, announce, watch)
+            verdicts = [verification.verify(case) for case in plan.cases]
         announce(f"The files are kept in {work}" if work_dir else "")
 
     report = Report(recheck=same_command)
     later = {finding for verdict in verdicts for finding in verdict.findings} - set(subject.translation.findings)
     report.add(subject.translation, *later)
+    title = str(path) if plan.is_single_file or plan.runs_own_tests else None
     if output_format == "json":
         where = "emulator" if chosen.is_emulator else "gpu"
         click.echo(json_report(report, runner=where, arch=chosen.arch, cases=list(map(verdict_json, verdicts))))
     else:
-        title = str(path) if plan.is_single_file else None
-        print_lines([*findings_lines(report.findings), *verdict_lines(verdicts, title)])
+        translated = (findings_lines if shows_all_findings() else shortened_lines)(subject.translation.findings)
+        print_lines([*translated, *findings_lines(sorted(later)), *verdict_lines(verdicts, title)])
     if junit:
         write_file(junit.resolve(), junit_report(str(path), verdicts))
     if report_file:
-        title = str(path) if plan.is_single_file else None
         write_page(report_file, report, "verify.html.j2", cases=list(map(verdict_json, verdicts)), case_title=title)
     statuses = {verdict.status for verdict in verdicts}
     sys.exit(1 if Status.FAILED in statuses else 2 if Status.SKIPPED in statuses else 0)

@@ -2,10 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+from translator.buildfiles.porting import is_build_file
+from translator.buildfiles.toolkit import TOOLKIT
 from translator.engine.findings import Finding, about_file
 from translator.frontend.source import NotTextError, Source
 from translator.pipeline.translation import Translation
@@ -16,6 +20,7 @@ _DIAGNOSTIC = re.compile(
     r"^(?:In file included from | +from )?(?P<path>.+?):(?P<line>\d+)[:,]"
     r"(?:\d+: +(?:(?P<kind>(?:fatal )?error|note|warning): |(?P<origin>required from))(?P<text>.*))?$"
 )
+_ENTERING = re.compile(r"^\S*(?:make(?:\[\d+\])?|ninja): (?P<way>Entering|Leaving) directory [`'](?P<folder>.*)'$")
 
 Place = tuple[str, int]  # a path in the tree, and a line of its translation
 
@@ -27,18 +32,35 @@ class PortFolder:
     translation: Translation
     path: Path
 
-    def source_of(self, printed: str) -> str | None:
-        """The project's file that a tool means. A relative path may start in any folder that the build entered."""
-        path, reached = os.path.normpath(printed), self.translation.reached
-        if path.startswith("/"):
-            return inner if (inner := os.path.relpath(path, self.path)) in reached else None
+    def source_of(self, printed: str, folder: Path | None = None) -> str | None:
+        """The project's file that a tool means. A relative path may start in `folder`, or in any other."""
+        path = os.path.normpath(printed)
+        if (inner := os.path.relpath((folder or self.path) / path, self.path)) in self._files:
+            return inner
         tail = re.sub(r"^(?:\.\./)+", "", path)
-        matches = [tail] if tail in reached else [each for each in reached if each.endswith(f"/{tail}")]
+        matches = [tail] if tail in self._files else [name for name in self._files if name.endswith(f"/{tail}")]
         return matches[0] if len(matches) == 1 else None
+
+    @cached_property
+    def _files(self) -> frozenset[str]:
+        build_files = filter(is_build_file, self.translation.project.tree.entries)
+        own = (path for path in build_files if not path.startswith(f"{TOOLKIT}/"))
+        return frozenset((*self.translation.reached, *self.translation.build_files, *own))
+
+    def lines_in_folders(self, output: bytes, start: Path | None = None) -> Iterator[tuple[str, Path]]:
+        """Each line of a build's output, and where make then was."""
+        folders = [start or self.path]
+        for line in plain_lines(output):
+            if not (match := _ENTERING.match(line)):
+                yield line, folders[-1]
+            elif match["way"] == "Entering":
+                folders.append(folders[-1] / match["folder"])
+            elif len(folders) > 1:
+                folders.pop()
 
     def finding(self, place: Place, rule: str, message: str, help: str) -> Finding:
         tree, (path, line) = self.translation.project.tree, place
-        if result := self.translation.results.get(path):
+        if result := self.translation.all_results.get(path):
             line = result.lines.original(line)
         finding = about_file(tree.shown(path), rule, message, help)
         with suppress(OSError, NotTextError):
@@ -51,15 +73,17 @@ class PortFolder:
     def compile_error(self, place: Place, text: str) -> Finding:
         is_missing = "file not found" in text
         help = "list its folder under `include-dirs`" if is_missing else "change the line so that clang accepts it too"
-        return self.finding(place, "compile-error", f"hipcc rejects the port: {self._shortened(text)}", help)
+        return self.finding(place, "compile-error", f"hipcc rejects the port: {self.shortened(text)}", help)
 
-    def compile_errors(self, output: bytes) -> list[Finding]:
+    def compile_errors(self, output: bytes, start: Path | None = None) -> list[Finding]:
         """An error inside a library's header is placed at the project's line that led to it."""
         errors: list[tuple[Place, str]] = []
         unplaced: str | None = None
         including: Place | None = None
-        for match in filter(None, map(_DIAGNOSTIC.match, _lines(output))):
-            path = self.source_of(match["path"])
+        for line, folder in self.lines_in_folders(output, start):
+            if not (match := _DIAGNOSTIC.match(line)):
+                continue
+            path = self.source_of(match["path"], folder)
             place = (path, int(match["line"])) if path else None
             if match["kind"] is None:
                 including = place or including
@@ -74,16 +98,16 @@ class PortFolder:
             errors.append((including, unplaced))
         return [self.compile_error(*error) for error in list(dict.fromkeys(errors))[:_MOST_ERRORS]]
 
-    def _shortened(self, text: str) -> str:
+    def shortened(self, text: str) -> str:
         return text.replace(f"{self.path}/", "")
 
 
-def likely_cause(output: bytes) -> str:
-    """The first line of a failed build's output that sounds like an error, or else the last."""
-    lines = [line.strip() for line in _lines(output) if line.strip()] or ["it printed nothing"]
+def likely_cause(output: bytes, last: int = 1) -> str:
+    """The first line of a failed command's output that sounds like an error, or else the `last` lines."""
+    lines = [line.strip() for line in plain_lines(output) if line.strip()] or ["it printed nothing"]
     cause = re.compile(r"(?i)\berror:|error \d|: not found|no such file|undefined (?:ref|sym)|cannot find|fatal|\*\*\*")
-    return next(filter(cause.search, lines), lines[-1])[:400]
+    return next(filter(cause.search, lines), " | ".join(lines[-last:]))[:400]
 
 
-def _lines(output: bytes) -> list[str]:
+def plain_lines(output: bytes) -> list[str]:
     return _COLOUR.sub("", output.decode(errors="surrogateescape")).splitlines()

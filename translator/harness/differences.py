@@ -21,8 +21,11 @@ class Comparison:
     first: Difference | None = None
     worst: Difference | None = None  # furthest past its tolerance, or else nearest to it
     is_below_atol: bool = False  # they differ by more than `rtol`, and zeros would have matched too
+    summary: str = ""  # where values are not what was compared
 
     def __str__(self) -> str:
+        if self.summary:
+            return self.summary
         worst = self.worst and f"{self.worst.error:.3g} at {self.worst.place}"
         if not self.first:
             within = f", within {worst}" if worst else " exactly"

@@ -51,8 +51,9 @@ class Original:
     _built: dict[str | None, Path] = field(default_factory=dict)  # by command
 
     def record(self, case: Case) -> RecordedCase:
+        if not case.run:
+            raise OriginalFailedError("no `run` says how to run the original")
         folder = self._build(case)
-        assert case.run
         self.announce(f"Running the original: {case.run}")
         clear_outputs(case, folder)
         words = [*self.nvidia.launcher, *shell_words(case.run, folder)]

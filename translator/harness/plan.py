@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shlex
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,9 @@ from pathlib import Path
 from translator.engine.tables import read_table
 from translator.engine.workers import Progress
 from translator.errors import UsageError
+from translator.harness.own_build import OwnBuild, find_builds, is_torch_extension
 from translator.harness.recording import SUFFIX
+from translator.phrases import some_of
 from translator.pipeline.translation import Translation, translate
 from translator.project.cases import Case, overridden
 from translator.project.settings import SETTINGS_FILE, Settings, load_settings
@@ -20,6 +23,10 @@ from translator.project.values import nearest
 
 PROGRAM = "warp2wave-program"
 SINGLE_CASE = "default"
+_MOST_BUILDS = 5
+_HOW_TO_LIST_CASES = (
+    f'say how to build and run the project in {SETTINGS_FILE}: under [verify], build = "make" and run = "./app"'
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,11 @@ class Plan:
     path: Path  # as the user gave it
     settings: Settings
     cases: tuple[Case, ...]
+    own_build: OwnBuild | None = None  # where the settings name none
+
+    @property
+    def runs_own_tests(self) -> bool:
+        return self.cases[0].run is None
 
     @property
     def is_single_file(self) -> bool:
@@ -77,33 +89,70 @@ class Subject:
         return f"sha256:{digest.hexdigest()}"
 
 
-def make_plan(path: Path, arguments: Sequence[str], names: Sequence[str], arch: str | None, sm: str | None) -> Plan:
-    located = locate(path)
+def make_plan(
+    path: Path,
+    arguments: Sequence[str],
+    names: Sequence[str],
+    arch: str | None,
+    sm: str | None,
+    finds_tests: bool = False,
+) -> Plan:
+    """With `finds_tests`, a project that lists no cases has one with no `run`: its own tests."""
+    located, own_build = locate(path), None
     settings = load_settings(folder_of(located)).overridden(arch, sm)
-    cases = _project_cases(path, settings) if located.is_dir() else (_single_case(path, settings, arguments),)
+    if not located.is_dir():
+        cases: tuple[Case, ...] = (_single_case(path, settings, arguments),)
+    elif finds_tests and not settings.verify.named:
+        cases = (_own_tests_case(located, settings),)
+        own_build = None if cases[0].build or cases[0].hip_build else _own_build(path)
+    else:
+        cases = _project_cases(path, settings)
     if arguments and located.is_dir():
         raise UsageError("arguments after `--` are for one file; a project gives them in each case's `run`")
     known = [case.name for case in cases]
     if unknown := next((name for name in names if name not in known), None):
         raise UsageError(f"there is no case `{unknown}`{nearest(unknown, known) or ', only ' + ', '.join(known)}")
-    return Plan(path, settings, tuple(case for case in cases if not names or case.name in names))
+    return Plan(path, settings, tuple(case for case in cases if not names or case.name in names), own_build)
 
 
 def _single_case(path: Path, settings: Settings, arguments: Sequence[str]) -> Case:
-    """It takes the settings' tolerances and limits, and none of their commands or references."""
     if language_suffix(path.name) in HEADER_SUFFIXES | {"", ".json", ".toml"}:
         raise UsageError(f"{path} is not a program: name a source file that has `main`, or a project's folder")
-    run = shlex.join([f"./{PROGRAM}", *arguments])
+    return replace(_shared_case(settings), run=shlex.join([f"./{PROGRAM}", *arguments]))
+
+
+def _shared_case(settings: Settings) -> Case:
+    """With the settings' tolerances and limits, and none of their commands or references."""
     shared = settings.verify.defaults
-    return replace(shared, name=SINGLE_CASE, run=run, build=None, hip_build=None, expect=None, files=(), status=0)
+    return replace(shared, name=SINGLE_CASE, build=None, hip_build=None, expect=None, files=(), status=0)
+
+
+def _own_tests_case(folder: Path, settings: Settings) -> Case:
+    is_whole_project = settings.file is not None and settings.file.parent == folder
+    return replace(settings.verify.defaults, name=SINGLE_CASE) if is_whole_project else _shared_case(settings)
+
+
+def _own_build(path: Path) -> OwnBuild:
+    builds = find_builds(path)
+    compiling = f"`{shlex.join(['warp2wave', 'check', str(path), '--compile'])}` compiles the port"
+    if len(builds) > 1:
+        folders = some_of([str(path / build.file.parent) for build in builds], _MOST_BUILDS)
+        raise UsageError(f"{path} has a build in each of {folders}. Name one of them, or {_HOW_TO_LIST_CASES}")
+    if not builds and is_torch_extension(path):
+        raise UsageError(f"{path} is a PyTorch extension, which `verify` does not build or run yet. {compiling}")
+    if not builds:
+        raise UsageError(
+            f"{path} has no cases, and no Makefile or CMakeLists.txt to build it. {compiling}. "
+            f"To run it, name one source file, or {_HOW_TO_LIST_CASES}"
+        )
+    if not shutil.which(builds[0].tool):
+        raise UsageError(f"{path / builds[0].file} needs {builds[0].tool}, which is not on PATH")
+    return builds[0]
 
 
 def _project_cases(path: Path, settings: Settings) -> tuple[Case, ...]:
     if not settings.file or not settings.verify.named:
-        raise UsageError(
-            f"{path} has no cases. Name one source file, or say how to build and run the project in {SETTINGS_FILE}: "
-            'under [verify], build = "make" and run = "./app"'
-        )
+        raise UsageError(f"{path} has no cases. Name one source file, or {_HOW_TO_LIST_CASES}")
     if settings.file.parent != locate(path):
         raise UsageError(f"the cases are those of the whole project: name {os.path.relpath(settings.file.parent)}")
     return settings.verify.named

@@ -8,7 +8,7 @@ from translator.buildfiles.toolkit import DRIVER, TOOLKIT, toolkit_files
 from translator.harness.compiling import compile_flags, hipcc_command
 from translator.harness.diagnostics import PortFolder
 from translator.harness.plan import PROGRAM, Subject
-from translator.harness.processes import Finished, run_limited
+from translator.harness.processes import Finished, Watch, run_limited
 from translator.harness.toolchain import Toolchain
 from translator.pipeline.outputs import support_outputs
 from translator.project.cases import Case
@@ -28,7 +28,7 @@ def build_command(case: Case) -> str | None:
     return case.hip_build or (case.build and _NVCC.sub("nvcc", case.build))
 
 
-def build_port(subject: Subject, port: PortFolder, toolchain: Toolchain, case: Case) -> Finished:
+def build_port(subject: Subject, port: PortFolder, toolchain: Toolchain, case: Case, watch: Watch | None) -> Finished:
     limits = case.build_time_limit, case.output_limit
     if subject.main:
         output = subject.folder_in(port.path) / PROGRAM
@@ -41,13 +41,23 @@ def build_port(subject: Subject, port: PortFolder, toolchain: Toolchain, case: C
         ]
         words += ["-o", str(output), "-Wl,--as-needed", *subject.libraries("hip")]
         with hipcc_command(port, toolchain, words) as command:
-            return run_limited(command, port.path, os.environ, *limits)
-    project = subject.translation.project
+            return run_limited(command, port.path, os.environ, *limits, watch)
+    words = with_one_output(build_command(case) or ":")
+    return run_limited(words, port.path, install_driver(port, toolchain), *limits, watch)
+
+
+def with_one_output(command: str) -> list[str]:
+    """An error then follows the line that tells in which folder it arose."""
+    return ["sh", "-c", f"exec 2>&1; {command}"]
+
+
+def install_driver(port: PortFolder, toolchain: Toolchain) -> dict[str, str]:
+    """Returns the environment in which `nvcc` is the port's driver."""
+    project = port.translation.project
     driver = toolkit_files([DRIVER], project.tree.settings, project.assumptions)
     Update(port.path, support_outputs(driver), None, force=True).apply()
     environment = build_environment(toolchain, project.tree.settings.arch)
-    environment["PATH"] = os.pathsep.join((str(port.path / TOOLKIT / "bin"), environment["PATH"]))
-    return run_limited(["sh", "-c", build_command(case) or ":"], port.path, environment, *limits)
+    return environment | {"PATH": os.pathsep.join((str(port.path / TOOLKIT / "bin"), environment["PATH"]))}
 
 
 def build_environment(toolchain: Toolchain, arch: str) -> dict[str, str]:

@@ -8,7 +8,7 @@ import shlex
 import signal
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +22,8 @@ _SIGNALLED = 128
 _MARK = "W2W_RUN"
 _PLAIN_COMMAND = re.compile(r"[\w.+-]*/[\w./+-]+(?: +[\w./+=,:-]+)*")
 
+Watch = Callable[[str], None]  # told, many times a second, what a command is doing
+
 
 @dataclass(frozen=True)
 class Finished:
@@ -29,6 +31,10 @@ class Finished:
     stdout: bytes
     stderr: bytes
     excess: str = ""  # the limit at which it was stopped
+
+    @property
+    def output(self) -> bytes:
+        return self.stdout + b"\n" + self.stderr
 
     @property
     def ending(self) -> str:
@@ -58,7 +64,12 @@ def _is_binary(path: Path) -> bool:
 
 
 def run_limited(
-    words: Sequence[str], folder: Path, environment: Mapping[str, str], seconds: float, mebibytes: float
+    words: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str],
+    seconds: float,
+    mebibytes: float,
+    watch: Watch | None = None,
 ) -> Finished:
     with _started(words, folder, environment) as process, selectors.DefaultSelector() as selector:
         outputs = bytearray(), bytearray()
@@ -71,12 +82,18 @@ def run_limited(
             # Once it has ended, only what is already there is read: a child may hold the pipes open for ever.
             if not _read(selector, 0 if has_ended else _POLL_SECONDS) and has_ended:
                 break
+            if watch:
+                watch(_last_line(outputs[0]))
             if sum(map(len, outputs)) > mebibytes * MEBIBYTE:
                 excess = f"output limit of {mebibytes:g} MiB"
             elif time.monotonic() > deadline:
                 excess = f"time limit of {seconds:g} s"
     status = _SIGNALLED - process.returncode if process.returncode < 0 else process.returncode
     return Finished(status, bytes(outputs[0]), bytes(outputs[1]), excess)
+
+
+def _last_line(output: bytearray) -> str:
+    return output[-400:].rstrip().rpartition(b"\n")[2].decode(errors="replace")
 
 
 def _read(selector: selectors.BaseSelector, seconds: float) -> bool:

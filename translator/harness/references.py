@@ -26,7 +26,8 @@ class Reference:
     def lacking(self, case: Case) -> list[str]:
         """Standard output may go unchecked only if something else is checked, as it often holds just timings."""
         files = [file.path for file in case.files if file.path not in self.results.files]
-        return files or ([STDOUT] if self.results.stdout is None and not case.files and not case.pass_pattern else [])
+        is_checked = case.files or case.pass_pattern or case.run is None  # the project's own tests check themselves
+        return files or ([STDOUT] if self.results.stdout is None and not is_checked else [])
 
     def completed(self, case: Case, recorded: RecordedCase, origin: str) -> "Reference":
         """With whatever the settings did not give."""

@@ -1,18 +1,18 @@
 """Choosing where a port runs, and running it there."""
 
-import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from translator.emulator.faults import Fault
 from translator.emulator.host_libraries import unloadable
+from translator.emulator.session import Program
 from translator.errors import UsageError
 from translator.harness.emulation import emulator_session
 from translator.harness.gpus import amd_gpus
 from translator.harness.port_build import build_environment
-from translator.harness.processes import Finished, run_limited, shell_words
+from translator.harness.processes import Finished, Watch, run_limited, shell_words
 from translator.harness.toolchain import Toolchain
 from translator.project.cases import Case
 from translator.project.settings import gpu_targets
@@ -27,7 +27,9 @@ class Run:
     finished: Finished
     faults: Sequence[Fault] = ()
     missing_libraries: Sequence[str] = ()
-    launches: int | None = None  # only the emulator counts them
+    launches: int | None = None  # None where they were not counted
+    programs: Sequence[Program] = ()  # those that launched any, on the emulator
+    latest_kernel: str | None = None
 
     @property
     def refusal(self) -> str | None:
@@ -37,7 +39,7 @@ class Run:
 
     @property
     def assertion(self) -> re.Match[str] | None:
-        return _ASSERTION.search(self.finished.stderr.decode(errors="replace"))
+        return _ASSERTION.search(self.finished.output.decode(errors="replace"))
 
 
 @dataclass(frozen=True)
@@ -50,18 +52,43 @@ class Runner:
     def __str__(self) -> str:
         return f"an emulated {self.arch}" if self.is_emulator else f"a {self.arch} GPU"
 
-    def run(self, case: Case, folder: Path) -> Run:
+    @property
+    def can_run(self) -> bool:
+        return not self.is_emulator or self.arch == EMULATED_ARCH
+
+    def run(self, case: Case, folder: Path, watch: Watch | None = None) -> Run:
         assert case.run
         words = [*self.launcher, *shell_words(case.run, folder)]
         environment = build_environment(self.toolchain, self.arch)  # as `make test` builds too
-        if not self.is_emulator:
-            search_path = ":".join(filter(None, (os.environ.get("LD_LIBRARY_PATH"), f"{self.toolchain.root}/lib")))
-            environment["LD_LIBRARY_PATH"] = search_path
-            return Run(run_limited(words, folder, environment, case.time_limit, case.output_limit))
+        return self.execute(words, folder, environment, (case.time_limit, case.output_limit), watch)
+
+    def execute(
+        self,
+        words: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        limits: tuple[float, float],
+        watch: Watch | None,
+    ) -> Run:
+        """With no launcher. The limits are in seconds and mebibytes."""
+        if not self.is_emulator or not self.can_run:
+            search_path = ":".join(filter(None, (environment.get("LD_LIBRARY_PATH"), f"{self.toolchain.root}/lib")))
+            return Run(run_limited(words, folder, {**environment, "LD_LIBRARY_PATH": search_path}, *limits, watch))
         with emulator_session(self.toolchain, counts_instructions=True) as session:
-            done = run_limited(words, folder, session.environment(environment), case.time_limit, case.output_limit)
+
+            def watch_kernels(line: str) -> None:
+                assert watch
+                kernel = session.latest_kernel()
+                watch(f"kernel {_without_parameters(kernel)}  {line}" if kernel else line)
+
+            done = run_limited(words, folder, session.environment(environment), *limits, watch and watch_kernels)
             launches = sum(kernel.launches for kernel in session.statistics())
-            return Run(done, session.faults(), unloadable(done.stderr), launches)
+            missing = unloadable(done.output)
+            return Run(done, session.faults(), missing, launches, session.programs(), session.latest_kernel())
+
+
+def _without_parameters(kernel: str) -> str:
+    return kernel.replace("(anonymous namespace)::", "").partition("(")[0].removeprefix("void ")
 
 
 def choose_runner(toolchain: Toolchain, choice: str, arch: str, is_fixed: bool, launcher: Sequence[str]) -> Runner:

@@ -22,6 +22,7 @@ class Stage:
     status: Status
     detail: str
     findings: tuple[Finding, ...] = ()
+    outcome: str = ""  # of the case, where the usual words for a stage that ends so would mislead
 
 
 @dataclass
@@ -45,9 +46,9 @@ class Verdict:
         """In a few words."""
         for name, stage in self.stages.items():
             if stage.status is Status.FAILED:
-                return "mismatch" if name == "compare" else f"failed to {name}"
+                return stage.outcome or ("mismatch" if name == "compare" else f"failed to {name}")
             if stage.status is Status.SKIPPED and self.status is Status.SKIPPED:
-                return f"{_UNFINISHED[name]}: {stage.detail}"
+                return stage.outcome or f"{_UNFINISHED[name]}: {stage.detail}"
         return "verified"
 
     @property

@@ -10,18 +10,21 @@ from pathlib import Path
 from translator.emulator.faults import Fault, Place
 from translator.engine.findings import Finding, Severity, about_file
 from translator.errors import UsageError
-from translator.harness.diagnostics import PortFolder, likely_cause
+from translator.harness.build_errors import build_errors
+from translator.harness.diagnostics import PortFolder
 from translator.harness.original import Announce, Original, OriginalFailedError, require_nvidia
 from translator.harness.plan import Plan, Subject
 from translator.harness.port_build import build_command, build_port
+from translator.harness.processes import Finished, Watch
 from translator.harness.recording import Results
 from translator.harness.references import STDOUT, Reference, Stored, compare
-from translator.harness.runners import EMULATED_ARCH, Run, Runner
+from translator.harness.runners import Run, Runner
 from translator.harness.verdicts import Stage, Status, Verdict
 from translator.harness.workspace import clear_outputs, collect_results, copy_tree
 from translator.phrases import counted
 from translator.project.cases import Case
 
+DEBUGGING_HELP = "--work-dir keeps the port, to debug it"
 _FAULT_HELP = {
     "memory": "check the index; if the original makes the same access, it passes there only by luck",
     "launch": "keep the launch within the MI300X's limits, and check the launch's error",
@@ -38,6 +41,7 @@ class Verification:
     runner: Runner
     work: Path
     announce: Announce
+    watch: Watch | None = None
     fallbacks: Mapping[str, Results] = field(default_factory=dict)  # by case, for those with no reference
     is_live_allowed: bool = True
     _builds: dict[str | None, tuple[PortFolder, Stage]] = field(default_factory=dict)  # by command
@@ -76,41 +80,54 @@ class Verification:
             copy_tree(self.subject, port.path, case, is_port=True)
             if has_build := command or self.subject.main:
                 self.announce(f"Building the port: {command or 'hipcc'}")
-            done = build_port(self.subject, port, self.runner.toolchain, case)
+            done = build_port(self.subject, port, self.runner.toolchain, case, self.watch)
             stage = Stage(Status.PASSED, f"for {self.runner.arch}" if has_build else "there is no build command")
             if done.status or done.excess:
-                output = done.stdout + b"\n" + done.stderr
-                cause = likely_cause(output).replace(f"{port.path}/", "")
-                help = "keep the port with --work-dir, and try the build there"
-                help += "" if self.subject.main else "; `hip-build` gives the port a command of its own"
-                general = self._finding("build-failure", f"the port's build {done.ending}: {cause}", help)
-                stage = Stage(
-                    Status.FAILED, f"the build {done.ending}", tuple(port.compile_errors(output) or [general])
-                )
+                stage = self._failed_build(port, done)
             self._builds[command] = port, stage
         return self._builds[command]
 
+    def _failed_build(self, port: PortFolder, done: Finished, start: Path | None = None) -> Stage:
+        help = "keep the port with --work-dir, and try the build there"
+        help += "" if self.subject.main else "; under [verify], `hip-build` gives the port a command of its own"
+        if done.excess:
+            help = "raise `build-time-limit` or `output-limit` under [verify]"
+        errors = build_errors(port, done, start, self._place, help)
+        return Stage(Status.FAILED, f"the build {done.ending}", tuple(errors))
+
     def _run(self, case: Case, port: PortFolder) -> tuple[Stage, Results, str | None]:
-        if self.runner.is_emulator and self.runner.arch != EMULATED_ARCH:
+        if not self.runner.can_run:
             return self._not_run(case, f"needs a {self.runner.arch} GPU"), Results(), None
         folder = self.subject.folder_in(port.path)
         self.announce(f"Running on {self.runner}: {case.run}")
         clear_outputs(case, folder)
-        run = self.runner.run(case, folder)
+        run = self.runner.run(case, folder, self.watch)
         return self._judge(case, port, run), collect_results(case, folder, run.finished), run.refusal
 
-    def _judge(self, case: Case, port: PortFolder, run: Run) -> Stage:
-        done = run.finished
-        if run.missing_libraries:
-            return self._not_run(case, f"needs {', '.join(run.missing_libraries)}")
+    def _stopped(self, case: Case, port: PortFolder, run: Run) -> Stage | None:
+        """By a fault, or by what this machine lacks, whatever the exit status."""
         if faults := [fault for fault in run.faults if fault.is_the_programs]:
             return Stage(Status.FAILED, f"a fault on {self.runner}", (self._fault(port, run, faults[0]),))
-        if run.faults:
-            return self._not_run(case, run.faults[0].message)
-        if done.excess or done.status != case.status:
-            message = f"{self._named(case)} {done.ending}: {done.last_words or 'it printed nothing'}"
-            help = "give it less work, or raise the limit" if done.excess else "--work-dir keeps the port, to debug it"
-            return Stage(Status.FAILED, f"it {done.ending}", (self._finding("run-failure", message, help),))
+        if run.missing_libraries:
+            return self._not_run(case, f"needs {', '.join(run.missing_libraries)}")
+        return self._not_run(case, run.faults[0].message) if run.faults else None
+
+    def _ran(self, run: Run) -> str:
+        launches = "" if run.launches is None else f", {run.launches:,} {'launch' if run.launches == 1 else 'launches'}"
+        return f"on {self.runner}{launches}"
+
+    def _failed_run(self, name: str, run: Run) -> Stage:
+        done = run.finished
+        kernel = f", last in kernel {run.latest_kernel}" if done.excess and run.latest_kernel else ""
+        message = f"{name} {done.ending}{kernel}: {done.last_words or 'it printed nothing'}"
+        help = "give it less work, or raise the limit" if done.excess else DEBUGGING_HELP
+        return Stage(Status.FAILED, f"it {done.ending}", (self._finding("run-failure", message, help),))
+
+    def _judge(self, case: Case, port: PortFolder, run: Run) -> Stage:
+        if stopped := self._stopped(case, port, run):
+            return stopped
+        if run.finished.excess or run.finished.status != case.status:
+            return self._failed_run(self._named(case), run)
         findings: tuple[Finding, ...] = ()
         if run.launches == 0 and self._has_kernels:
             # A project's build may have made a program for the CPU. One file is known to be built with its kernels.
@@ -118,8 +135,7 @@ class Verification:
                 return self._not_run(case, "it launched no kernel", "make the case build and run the GPU code")
             help = "give it arguments or `defines` with which it does"
             findings = (self._finding("weak-verification", "the port launched no kernel", help, Severity.WARNING),)
-        launches = "" if run.launches is None else f", {run.launches:,} {'launch' if run.launches == 1 else 'launches'}"
-        return Stage(Status.PASSED, f"on {self.runner}{launches}", findings)
+        return Stage(Status.PASSED, self._ran(run), findings)
 
     @property
     def _has_kernels(self) -> bool:
@@ -157,7 +173,7 @@ class Verification:
                 reason = f"no reference for {', '.join(reference.lacking(case))}"
                 cause = error if isinstance(error, OriginalFailedError) else self.stored.why_unrecorded(case)
                 reason += f", as {cause}" if cause else ""
-        verdict.comparisons = list(compare(case, reference.results, results))
+        verdict.comparisons += list(compare(case, reference.results, results))
         findings = []
         if reference.sources not in (None, self.subject.digest()):
             message = f"the sources have changed since {self.stored.path} was recorded"
@@ -191,8 +207,12 @@ class Verification:
     def _named(self, case: Case) -> str:
         return "the port" if self.subject.main else f"case `{case.name}`"
 
+    @property
+    def _place(self) -> str:
+        """The one file, or else the file that says how to build and run."""
+        tree, build = self.subject.translation.project.tree, self.plan.own_build
+        file = tree.root / build.file if build else self.plan.settings.file or tree.root
+        return tree.shown(self.subject.main or os.path.relpath(file, tree.root))
+
     def _finding(self, rule: str, message: str, help: str, severity: Severity = Severity.ERROR) -> Finding:
-        """About the one file, or about the settings that hold the cases."""
-        tree, file = self.subject.translation.project.tree, self.plan.settings.file
-        path = self.subject.main or os.path.relpath(file or tree.root, tree.root)
-        return about_file(tree.shown(path), rule, message, help, severity)
+        return about_file(self._place, rule, message, help, severity)

@@ -20,7 +20,7 @@ from translator.project.tree import WORK_FOLDER_MARK, has_source_suffix
 from translator.project.writing import File, Output, Update
 
 _BUILT = (b"\x7fELF", b"!<ar")
-_CUDA_SECTION = b".nv_fatbin\0"
+_CUDA_SECTION, _HIP_SECTION = b".nv_fatbin\0", b".hip_fatbin\0"
 
 
 @contextmanager
@@ -50,7 +50,9 @@ def copy_tree(subject: Subject, folder: Path, case: Case, is_port: bool) -> None
     kept = {path: file for path, file in files.items() if {"CMakeCache.txt", "CMakeFiles"}.isdisjoint(Path(path).parts)}
     binaries = {path: binary for path, file in kept.items() if (binary := _binary(file))}
     for path, binary in binaries.items():
-        if is_port and _holds_cuda_code(binary):  # if the build left it alone, the original would pass for its port
+        if is_port and _holds(
+            binary, _CUDA_SECTION
+        ):  # if the build left it alone, the original would pass for its port
             del kept[path]
     if failed := Update(folder, kept, None, force=True).apply():
         raise UsageError(f"cannot copy {failed[0].path} to {folder}: {failed[0].obstacle}")
@@ -61,15 +63,26 @@ def copy_tree(subject: Subject, folder: Path, case: Case, is_port: bool) -> None
 
 
 def _binary(file: Output) -> Path | None:
-    if not (isinstance(file, File) and isinstance(file.contents, Path)):
-        return None
-    with file.contents.open("rb") as stream:
-        return file.contents if stream.read(4) in _BUILT else None
+    if isinstance(file, File) and isinstance(file.contents, Path) and _is_built(file.contents):
+        return file.contents
+    return None
 
 
-def _holds_cuda_code(binary: Path) -> bool:
+def _is_built(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(4) in _BUILT
+
+
+def _holds(binary: Path, section: bytes) -> bool:
     with binary.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as contents:
-        return contents.find(_CUDA_SECTION) >= 0
+        return contents.find(section) >= 0
+
+
+def has_built_gpu_code(copy: Path) -> bool:
+    """What was copied in has no time of its own, and CMake's trials of the compiler are not the project's."""
+    files = (path for path in copy.rglob("*") if path.is_file() and not path.is_symlink())
+    made = (path for path in files if path.stat().st_mtime > 1 and "CMakeFiles" not in path.parts)
+    return any(_is_built(path) and _holds(path, _HIP_SECTION) for path in made)
 
 
 def _copy_inputs(source: Path, folder: Path, copy: Path, command: str) -> None:

@@ -15,6 +15,7 @@ class Report:
     changed_files: int = 0
     changes: Counter[str] = field(default_factory=Counter)  # by rule
     outcome: str = ""  # a sentence on what was written or compiled
+    next_command: str = ""  # the one that compiles what was only translated
     diff: str | None = None
     baselined: int = 0  # findings that a baseline hides
     recheck: Callable[[Finding], str] = lambda finding: ""  # the command that tells whether one is still there

@@ -42,6 +42,7 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
 def _comparison_json(comparison: Comparison) -> dict[str, Any]:
     document = asdict(comparison)
     del document["is_below_atol"]  # a finding says so
+    del document["summary"]  # and the stage's detail this
     for difference in (document["first"], document["worst"]):
         if difference and difference["error"] == math.inf:  # which JSON cannot hold
             difference["error"] = None

@@ -1,0 +1,174 @@
+"""Verifying a project that lists no cases: by its own build, and its own tests."""
+
+import time
+from dataclasses import replace
+
+from translator.emulator.host_libraries import unloadable
+from translator.engine.findings import Finding, Severity
+from translator.engine.workers import core_count
+from translator.harness.build_errors import failed_recipe, failure_words
+from translator.harness.diagnostics import Place, PortFolder
+from translator.harness.differences import Comparison
+from translator.harness.launch_counter import LaunchCounter
+from translator.harness.own_tests import Finder, Outcome, Suite, read_outcomes
+from translator.harness.port_build import build_command, install_driver, with_one_output
+from translator.harness.runners import Run
+from translator.harness.verdicts import Stage, Status, Verdict
+from translator.harness.verification import DEBUGGING_HELP, Verification
+from translator.harness.workspace import clear_outputs, collect_results, copy_tree, has_built_gpu_code
+from translator.phrases import counted, some_of
+from translator.project.cases import MEBIBYTE, Case
+from translator.project.settings import SETTINGS_FILE
+
+_MOST_NAMES = 5
+_CASES_HELP = f"under [verify] in {SETTINGS_FILE}, give `build`, and a `run` that uses the GPU"
+# A target whose recipe failed must not be up to date at the second try.
+_MAKE_FLAGS = "--eval=.DELETE_ON_ERROR:"
+
+
+class OwnVerification(Verification):
+    def verify(self, case: Case) -> Verdict:
+        start, verdict = time.monotonic(), Verdict(case.name, {"translate": self._translated})
+        port = PortFolder(self.subject.translation, self.work / "hip-1")
+        copy_tree(self.subject, port.path, case, is_port=True)
+        environment = install_driver(port, self.runner.toolchain)
+        verdict.stages["build"] = self._build_all(case, port, environment)
+        if verdict.stages["build"].status is Status.PASSED:
+            self._test(case, port, environment, verdict)
+        verdict.seconds = time.monotonic() - start
+        return verdict
+
+    def _build_all(self, case: Case, port: PortFolder, environment: dict[str, str]) -> Stage:
+        """On the emulator too, since a build may run what it has made."""
+        build, deadline = self.plan.own_build, time.monotonic() + case.build_time_limit
+        start = port.path / build.file.parent if build else port.path
+        if build:
+            self.announce(f"Using {build}")
+            environment = environment | {"MAKEFLAGS": _MAKE_FLAGS}
+        seconds = case.build_time_limit
+        for command in build.commands(core_count()) if build else [build_command(case) or ":"]:
+            self.announce(f"Building the port: {command}")
+            limits = seconds, case.output_limit
+            run = self.runner.execute(with_one_output(command), port.path, environment, limits, self.watch)
+            seconds = round(deadline - time.monotonic())
+            if not run.finished.status or run.finished.excess or run.programs or run.faults or seconds <= 0:
+                break
+        done = run.finished
+        if stopped := self._stopped(case, port, run):
+            return replace(stopped, outcome=f"the build runs a program, which stopped: {stopped.detail}")
+        if done.status or done.excess:
+            return self._failed_build(port, done, start)
+        if errors := port.compile_errors(done.output, start):
+            return Stage(Status.FAILED, "the build passed over a compiler's error", tuple(errors))
+        return Stage(Status.PASSED, f"for {self.runner.arch}" + f", with {build}" * bool(build))
+
+    def _test(self, case: Case, port: PortFolder, environment: dict[str, str], verdict: Verdict) -> None:
+        """A suite that launches nothing may be a linter's, or may only build, so the next is tried."""
+        if not self.runner.can_run:
+            verdict.stages["run"] = self._not_run(case, f"needs a {self.runner.arch} GPU")
+            return
+        build = self.plan.own_build
+        make_folder = port.path if not build else None if build.is_cmake else port.path / build.file.parent
+        idle = []
+        for suite in Finder(port.path, environment, int(case.output_limit * MEBIBYTE)).suites(make_folder):
+            run = self._run_suite(case, port, suite, environment)
+            outcomes = read_outcomes(suite)
+            if not suite.results_file and (errors := port.compile_errors(run.finished.output, suite.folder)):
+                verdict.stages["build"] = Stage(Status.FAILED, f"`{suite.name}` builds more, and fails", tuple(errors))
+                return
+            if failure := self._failure(case, port, suite, run, outcomes):
+                verdict.stages["run"] = failure
+                return
+            if run.launches and not (outcomes and all(test.is_skipped for test in outcomes)):
+                verdict.stages["run"] = Stage(Status.PASSED, f"`{suite.name}` {self._ran(run)}")
+                verdict.stages["compare"] = self._passed(case, port, suite, run, outcomes, verdict)
+                return
+            idle.append(suite.name)
+        verdict.stages["run"] = self._untested(port, idle)
+
+    def _run_suite(self, case: Case, port: PortFolder, suite: Suite, environment: dict[str, str]) -> Run:
+        """For ctest, the output includes what its tests printed."""
+        self.announce(f"Running on {self.runner}: {suite.name}")
+        clear_outputs(case, port.path)
+        words, limits = [*self.runner.launcher, *with_one_output(suite.command)], (case.time_limit, case.output_limit)
+        if self.runner.is_emulator:
+            return self.runner.execute(words, port.path, environment, limits, self.watch)
+        counter = LaunchCounter.built(self.runner.toolchain, self.work)
+        run = self.runner.execute(words, port.path, counter.environment(environment), limits, self.watch)
+        return replace(run, launches=counter.launches())
+
+    def _failure(self, case: Case, port: PortFolder, suite: Suite, run: Run, tests: list[Outcome]) -> Stage | None:
+        done, failed = run.finished, [test for test in tests if test.failure]
+        printed = _printed(failed)
+        run = replace(run, finished=replace(done, stderr=printed))
+        run = replace(run, missing_libraries=[*run.missing_libraries, *unloadable(printed)])
+        stopped = self._stopped(case, port, run)
+        if blamed := [test for test in failed if not _lacks_something(test, run)]:
+            faults = stopped.findings if stopped and stopped.status is Status.FAILED else ()
+            findings = (*faults, *(self._failed_test(port, suite, test) for test in blamed))
+            names = some_of([test.name for test in blamed], _MOST_NAMES)
+            detail = f"{len(blamed):,} of {counted(len(tests), 'test')} failed: {names}"
+            return Stage(Status.FAILED, f"`{suite.name}` {self._ran(run)}: {detail}", findings, detail)
+        if stopped:
+            return stopped
+        if done.excess:
+            return self._failed_run(f"`{suite.name}`", replace(run, finished=done))
+        if done.status != case.status:
+            place, target = failed_recipe(port, done.output, suite.folder)
+            culprit = next((program.name for program in reversed(run.programs) if program.status != 0), target)
+            detail = f"`{suite.name}` failed" + f" at {culprit}" * (culprit not in (None, suite.name.split()[-1]))
+            finding = self._run_failure(port, place, f"{detail}: {failure_words(done.output)}")
+            return Stage(Status.FAILED, f"`{suite.name}` {done.ending}", (finding,), detail)
+        return None
+
+    def _failed_test(self, port: PortFolder, suite: Suite, test: Outcome) -> Finding:
+        printed, line = suite.places.get(test.name, ("", 1))
+        path = port.source_of(printed)
+        reason = f" ({test.failure})" * (test.failure != "Failed")
+        message = f"test `{test.name}` failed{reason}: {failure_words(_printed([test]))}"
+        return self._run_failure(port, (path, line) if path else None, message)
+
+    def _run_failure(self, port: PortFolder, place: Place | None, message: str) -> Finding:
+        words = "run-failure", port.shortened(message), DEBUGGING_HELP
+        return port.finding(place, *words) if place else self._finding(*words)
+
+    def _passed(
+        self, case: Case, port: PortFolder, suite: Suite, run: Run, tests: list[Outcome], verdict: Verdict
+    ) -> Stage:
+        """ctest knows which tests are meant to fail. A recipe's `-` or `|| true` cannot be told from an oversight."""
+        if not tests and (failed := next((program for program in run.programs if program.status != 0), None)):
+            ending = "did not exit normally" if failed.status is None else f"ended with status {failed.status}"
+            reason = f"{failed.name} {ending}, and `{suite.name}` passed over that"
+            help = f"let the recipe fail with it; if it is meant to end so, list the cases in {SETTINGS_FILE}"
+            return Stage(Status.SKIPPED, reason, (self._finding("not-verified", reason, help, Severity.WARNING),))
+        results = collect_results(case, port.path, run.finished)
+        results = replace(results, stdout=_printed(tests)) if tests else results
+        skipped = sum(test.is_skipped for test in tests)
+        summary = f"{len(tests) - skipped:,} of {counted(len(tests), 'test')} passed" if tests else "the tests passed"
+        summary += f", {skipped:,} skipped" * bool(skipped)
+        verdict.comparisons = [Comparison("its own tests", len(tests) - skipped or 1, summary=summary)]
+        return self._compare(case, self.stored.reference(case), results, run.refusal, verdict)
+
+    def _untested(self, port: PortFolder, idle: list[str]) -> Stage:
+        suites = " and ".join(f"`{name}`" for name in idle)
+        reason = f"{suites} launched no kernel" if idle else "found no tests"
+        detail = reason if idle else "found no tests for `ctest`, `make test` or `make check`"
+        outcome, help = f"built, but {reason}", f"add a test that uses the GPU; or, {_CASES_HELP}"
+        if self._has_kernels and not has_built_gpu_code(port.path):
+            outcome = f"built no GPU code, and {reason}"
+            help = f"under [verify] in {SETTINGS_FILE}, set `build` to a command that turns the CUDA code on"
+        finding = self._finding("not-verified", f"the port is not verified: {outcome}", help, Severity.WARNING)
+        return Stage(Status.SKIPPED, detail, (finding,), outcome)
+
+    def _named(self, case: Case) -> str:
+        return "the port"
+
+
+def _printed(tests: list[Outcome]) -> bytes:
+    return "\n".join(test.output for test in tests).encode()
+
+
+def _lacks_something(test: Outcome, run: Run) -> bool:
+    """Whether it failed only because it ran on the emulator."""
+    gaps = (fault.message for fault in run.faults if not fault.is_the_programs)
+    return bool(unloadable(_printed([test]))) or any(message in test.output for message in gaps)
