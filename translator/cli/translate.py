@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from translator.cli.common import arch_option, cuda_arch_option, format_option, progress_bar, show_report
+from translator.cli.common import arch_option, cuda_arch_option, formats_option, progress_bar, show_report
 from translator.cli.destination import chosen_input, destination_options, show_patch
+from translator.cli.next_step import next_command
 from translator.cli.page import report_option, write_page
 from translator.cli.rechecking import command_line, narrowed_check, options_given
 from translator.engine.findings import Finding, Severity
@@ -38,7 +39,7 @@ _NOT_IN_CHECK = WRITING_RULES | {
 @click.option("--fail-on-change", is_flag=True, help="Fail if anything was written or removed, as a commit hook must.")
 @arch_option
 @cuda_arch_option
-@format_option
+@formats_option("text", "json")
 @report_option
 def translate(
     path: Path,
@@ -65,8 +66,9 @@ def translate(
         tree = find_files([path], root, settings, skip=Path(os.path.realpath(output)) if output else None)
         translation = engine.translate(tree, output is not None, progress)
 
+    assumed = options_given(arch=arch, cuda_arch=cuda_arch)
+
     def recheck(finding: Finding) -> str:
-        assumed = options_given(arch=arch, cuda_arch=cuda_arch)
         if not portable and finding.rule not in _NOT_IN_CHECK:
             return narrowed_check(finding, [path], [*assumed, "--no-baseline", "--no-gitignore"])
         mode = options_given(output=output, in_place=in_place, diff=diff, check=not diff, portable=portable)
@@ -85,6 +87,7 @@ def translate(
         report.add(translation, *translation.judged([*delivery.findings, *dropped]))
         is_stale = fail_on_change and bool(delivery.written or delivery.removed)
         report.outcome = delivery.outcome(output)
+    report.next_command = next_command(translation, path, output if portable and not check else None, assumed)
     show_report(report, output_format, is_translation=True, to_stderr=diff)
     if report_file:
         write_page(report_file, report)
