@@ -3,12 +3,8 @@
 
 #include "math/formats.h"
 #include "math/half_raw.h"
-
-#ifdef __HIPCC__
-#include "math/half_types.h"
-#else
-#include <hip/hip_vector_types.h>
-#endif
+// After halves.h, which reads HIP's header with HIP's vector types.
+#include "bfloat16.h"
 
 extern "C++" {
 namespace w2w {
@@ -51,9 +47,7 @@ W2W_INLINE float decode_fp8(unsigned bits, fp8_interpretation_t format) {
 W2W_TO_FP8(float, float2, float, float2, value, pair.x, pair.y)
 W2W_TO_FP8(double, double2, double, double2, value, pair.x, pair.y)
 W2W_RAW_TO_FP8(halfraw, half_raw, half2_raw, half_format)
-#ifdef __HIPCC__
 W2W_RAW_TO_FP8(bfloat16raw, __hip_bfloat16_raw, __hip_bfloat162_raw, bfloat16_format)
-#endif
 #undef W2W_RAW_TO_FP8
 #undef W2W_TO_FP8
 
@@ -88,10 +82,10 @@ struct fp8 {
         return detail::rounded_to_integer<Integer>(float(*this), rounding::zero);
     }
 
-#ifdef __HIPCC__
-    W2W_INLINE explicit fp8(__hip_bfloat16 value) : fp8(detail::widened(value)) {}
-    W2W_INLINE explicit operator __hip_bfloat16() const { return detail::narrowed<__hip_bfloat16>(float(*this)); }
-#endif
+    W2W_INLINE explicit fp8(__hip_bfloat16 value) : fp8(detail::bfloat16_format::decode(detail::to_bits(value))) {}
+    W2W_INLINE explicit operator __hip_bfloat16() const {
+        return detail::from_bits<__hip_bfloat16>(detail::bfloat16_format::encode(float(*this)));
+    }
 };
 
 template <fp8_interpretation_t format>
@@ -102,9 +96,7 @@ struct fp8x2 {
     W2W_INLINE explicit fp8x2(float2 pair) : __x(cvt_float2_to_fp8x2(pair, saturate_finite, format)) {}
     W2W_INLINE explicit fp8x2(double2 pair) : __x(cvt_double2_to_fp8x2(pair, saturate_finite, format)) {}
     W2W_INLINE explicit fp8x2(__half2 pair) : __x(cvt_halfraw2_to_fp8x2(pair, saturate_finite, format)) {}
-#ifdef __HIPCC__
     W2W_INLINE explicit fp8x2(__hip_bfloat162 pair) : __x(cvt_bfloat16raw2_to_fp8x2(pair, saturate_finite, format)) {}
-#endif
 
     W2W_INLINE explicit operator __half2() const { return cvt_fp8x2_to_halfraw2(__x, format); }
     W2W_INLINE explicit operator float2() const {

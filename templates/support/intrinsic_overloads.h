@@ -1,4 +1,4 @@
-// Intrinsics whose types differ in HIP. With its unsigned __popc, `32 - 2 * __popc(bits)` would never be negative.
+// Intrinsics that some HIP gets wrong. With its unsigned __popc, `32 - 2 * __popc(bits)` would never be negative.
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -11,7 +11,13 @@ __device__ inline int __popc(unsigned bits) W2W_PREFERRED { return __builtin_pop
 
 __device__ inline int __popcll(unsigned long long bits) W2W_PREFERRED { return __builtin_popcountll(bits); }
 
-// HIP has a signed and an unsigned overload of each, between which an argument of another type is ambiguous.
+// HIP 6.2's are unsigned.
+__device__ inline int __ffs(int bits) W2W_PREFERRED { return __builtin_ffs(bits); }
+__device__ inline int __ffs(unsigned bits) W2W_PREFERRED { return __builtin_ffs(bits); }
+__device__ inline int __ffsll(long long bits) W2W_PREFERRED { return __builtin_ffsll(bits); }
+__device__ inline int __ffsll(unsigned long long bits) W2W_PREFERRED { return __builtin_ffsll(bits); }
+
+// Between those, an argument of another type would be ambiguous.
 template <typename Integer>
 __device__ int __ffs(Integer bits) W2W_PREFERRED {
     return __builtin_ffs(static_cast<int>(bits));
@@ -25,6 +31,12 @@ __device__ int __ffsll(Integer bits) W2W_PREFERRED {
 __device__ inline unsigned __umul24(unsigned left, unsigned right) W2W_PREFERRED {
     return (left & 0xffffff) * (right & 0xffffff);
 }
+
+// Averages. HIP 6.2's signed ones give 0 or 1, and its unsigned ones overflow.
+__device__ inline int __hadd(int a, int b) W2W_PREFERRED { return (a & b) + ((a ^ b) >> 1); }
+__device__ inline int __rhadd(int a, int b) W2W_PREFERRED { return (a | b) - ((a ^ b) >> 1); }
+__device__ inline unsigned __uhadd(unsigned a, unsigned b) W2W_PREFERRED { return (a & b) + ((a ^ b) >> 1); }
+__device__ inline unsigned __urhadd(unsigned a, unsigned b) W2W_PREFERRED { return (a | b) - ((a ^ b) >> 1); }
 
 // For the types that HIP leaves out. Every other overload, a project's templates included, is a better match.
 template <typename Value, typename... None>

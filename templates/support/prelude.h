@@ -29,6 +29,7 @@ using ::printf;
 }
 
 #include "intrinsic_overloads.h"
+#include "math/host_routines.h"
 #include "math_overloads.h"
 
 #endif

@@ -171,4 +171,19 @@ def simd():
         yield call(f"__{'u' * (name == 'u32')}sad", "u32", f"{name} {name} u32", lambda a, b, c: abs(a - b) + c)
 
 
-FAMILIES = {each.__name__: each for each in (rounding, halves, narrow_floats, simd)}
+def mended():
+    """HIP 6.2 gets these wrong."""
+    for sign, kind in (("", "s32"), ("u", "u32")):
+        yield call(f"(long long)__{sign}hadd", "s64", f"{kind} {kind}", lambda a, b: (a + b) // 2)
+        yield call(f"(long long)__{sign}rhadd", "s64", f"{kind} {kind}", lambda a, b: (a + b + 1) // 2)
+    for name, kind in (("__ffs", "s32"), ("__ffs", "u32"), ("__ffs", "u8"), ("__ffsll", "s64"), ("__ffsll", "u64")):
+        yield call(f"(long long)({name}({{}}) - 40)", "s64", kind, lambda a: (a & -a).bit_length() - 40)
+    yield call("__low2bfloat16", "bf16", "bf16x2", lambda a: a[0])
+    yield call("__low2bfloat162({}).y", "bf16", "bf16x2", lambda a: a[0])
+    for name, kind in (("short", "s16"), ("ushort", "u16")):
+        yield call(f"__{name}_as_bfloat16", kind, kind, lambda a: a)
+        yield call(f"__bfloat16_as_{name}(from<__nv_bfloat16>({{}}))", kind, kind, lambda a: a)
+    yield call("{} ? CUDART_INF_BF16 : CUDART_MIN_DENORM_BF16", "u16", "u8", lambda a: 0x7F80 if a else 1)
+
+
+FAMILIES = {each.__name__: each for each in (rounding, halves, narrow_floats, simd, mended)}

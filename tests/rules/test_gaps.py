@@ -147,9 +147,9 @@ def test_an_erased_launch_error(port):
 
 
 def test_a_header_that_the_host_compiler_cannot_read(port):
-    result = port({"a.cpp": '#include "types.h"\n', "types.h": "#include <cuda_bf16.h>\n"})
+    result = port({"a.c": '#include "types.h"\n', "types.h": "#include <cublasLt.h>\n"})
     assert result.problems == [("warning", "host-compiler-header", 1)]
-    assert port("#include <cuda_bf16.h>\n").problems == []
+    assert port({"a.cpp": "#include <cublasLt.h>\n#include <cuda_bf16.h>\n"}).problems == []
 
 
 def test_an_attribute_after_the_return_type_is_not_the_projects_own_name(port):

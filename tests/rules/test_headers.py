@@ -113,8 +113,9 @@ def test_support_headers_come_before_the_projects_macros_and_namespaces(port, bu
 
 def test_only_the_headers_in_use_are_written(port):
     result = port("__global__ void k() {}\n")
-    written = {path.name for path in (result.out / "warp2wave").iterdir()}
-    assert written == {"manifest.json", "prelude.h", "intrinsic_overloads.h", "math_overloads.h", "preferred.h"}
+    written = {path.name for path in (result.out / "warp2wave").rglob("*.*")}
+    prelude = {"prelude.h", "intrinsic_overloads.h", "math_overloads.h", "preferred.h", "host_routines.h"}
+    assert written == {"manifest.json", *prelude}
 
 
 def test_a_file_with_nothing_to_translate_is_the_same(port):

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from translator.engine.project import Project
 from translator.frontend.arms import Side
 
-_KNOWN_FREE = re.compile(r"hip/(?:hip_(?:runtime|complex|math|vector_types|version)|hiprtc)|hipfft/|warp2wave/")
+_KNOWN_FREE = re.compile(
+    r"hip/(?:hip_(?:runtime|complex|math|vector_types|version)|hiprtc)|hipfft/|warp2wave/(?!bfloat16)"
+)
 _ROCM_OR_TORCH = re.compile(r"(?:hip[a-z]*|roc[a-z]+|rccl|ATen|c10|torch)/")
 
 

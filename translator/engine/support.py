@@ -93,14 +93,19 @@ def _text(header: str) -> str:
     return (_FOLDER / _sources()[header]).read_text("utf-8")
 
 
+@cache
+def _includes(header: str) -> list[str]:
+    names = re.findall(r'^#include "(.+)"', _text(header), re.MULTILINE)
+    return [posixpath.normpath(posixpath.join(posixpath.dirname(header), name)) for name in names]
+
+
 def with_dependencies(headers: Iterable[str]) -> set[str]:
     needed, pending = set(), [header for header in headers if header in _sources()]
     while pending:
         header = pending.pop()
         if header not in needed:
             needed.add(header)
-            for name in re.findall(r'^#include "(.+)"', _text(header), re.MULTILINE):
-                pending.append(posixpath.normpath(posixpath.join(posixpath.dirname(header), name)))
+            pending += _includes(header)
     return needed
 
 

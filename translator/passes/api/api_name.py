@@ -10,6 +10,7 @@ can still differ. Comments, strings and the project's own names are left alone.
 from collections.abc import Iterator
 
 from translator.engine.findings import Severity
+from translator.engine.inclusion import missing_include
 from translator.engine.rule import Change, Problem
 from translator.engine.unit import Unit, Use
 from translator.frontend.brackets import call_arguments
@@ -22,7 +23,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         if row.hip is None:
             continue
         name, include = _spelling(unit, use, row.hip)
-        yield unit.translate(use, name, include)
+        yield unit.translate(use, name, include if unit.is_portable else missing_include(unit, use.token, include))
         if (row.warning or row.note) and (row.warning or row.name not in remarked):
             remarked.add(row.name)
             severity = Severity.WARNING if row.warning else Severity.NOTE

@@ -6,12 +6,14 @@ HIP lacks it, lacks some of its overloads, or computes it differently: its `__ha
 
 from collections.abc import Iterator
 
+from translator.engine.inclusion import missing_include
 from translator.engine.rule import Change
 from translator.engine.unit import Unit
 
 
 def check(unit: Unit) -> Iterator[Change]:
     if unit.is_cuda:
-        yield from (Change(use.token, include=use.row.include) for use in unit.uses(__name__))
+        for use in unit.uses(__name__):
+            yield Change(use.token, include=missing_include(unit, use.token, use.row.include))
         formed = ((use, unit.tables.names[name]) for name, (use, _) in unit.pasting.formed.items())
         yield from (Change(use, include=row.include) for use, row in formed if row.rule == "device-function")

@@ -8,11 +8,12 @@ warps have 64 lanes, so `cub::WarpReduce` becomes `w2w::cub::WarpReduce`, which 
 from collections.abc import Iterator
 
 from translator.engine.edits import Edit, replace
+from translator.engine.inclusion import missing_include
 from translator.engine.members import LIBCUDACXX, Member
 from translator.engine.portable.names import can_extend_cub, has_one_width, is_mappable
 from translator.engine.portable.spelling import pick
 from translator.engine.rule import Change
-from translator.engine.support import LIBCUDACXX_NAMESPACES, PORTABLE, NameMapping, with_dependencies
+from translator.engine.support import LIBCUDACXX_NAMESPACES, PORTABLE, NameMapping
 from translator.engine.unit import Unit
 
 
@@ -21,7 +22,7 @@ def check(unit: Unit) -> Iterator[Change]:
         if not use.row.hip:
             continue
         home, _, name = use.row.hip.rpartition("::")
-        include = None if _is_included(unit, use) else use.row.include
+        include = missing_include(unit, use.token, use.row.include)
         if not home or not use.qualifiers:
             yield unit.rename(use.token, use.row.hip, include)
             continue
@@ -54,15 +55,3 @@ def _for_both_vendors(unit: Unit, use: Member, include: str | None) -> Change:
 def _can_map_cub(unit: Unit, name: str) -> bool:
     project = unit.project
     return can_extend_cub(project) and is_mappable(project, unit.tables.names["cub"]) and has_one_width(project, name)
-
-
-def _is_included(unit: Unit, use: Member) -> bool:
-    """Whether one of the file's toolkit headers becomes the header that the use needs."""
-    arms = unit.file.arms
-    return any(
-        header.item.is_include
-        and header.offset < use.token.start
-        and arms.at(header.offset).requirements <= arms.at(use.token.start).requirements
-        and use.row.include in {row.hip, *with_dependencies([str(row.hip)])}
-        for header, row in unit.project.toolkit_headers(unit.path)
-    )
