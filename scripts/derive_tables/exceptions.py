@@ -51,6 +51,7 @@ class Exceptions:
     private: list[str]
     status_enums: list[str]
     avoided_targets: list[str]
+    appeared: dict[str, list[str]]
     features: dict[str, list[str]]
     skipped_headers: list[str]
     headers: dict[str, Row]

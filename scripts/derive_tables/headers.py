@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from .exceptions import DerivationError, Exceptions, Row, matches
+from .releases import first_releases
 from .rocm import Rocm
 from .toolkit import Toolkit
 
@@ -15,6 +16,21 @@ def derive_headers(exceptions: Exceptions, toolkits: Sequence[Toolkit], rocm: Ro
         for header in sorted(headers)
         if not matches(exceptions.skipped_headers, header)
     }
+
+
+def date_headers(rows: dict[str, Row], exceptions: Exceptions, releases: Sequence[Rocm]) -> dict[str, list[str]]:
+    """By release, the targets that an older one lacks."""
+    groups: dict[str, list[str]] = {}
+    for library in exceptions.libraries:
+        targets = {row["hip"] for row in rows.values() if row["library"] == library.name and "hip" in row}
+        present = {
+            rocm.release: {target for target in targets if rocm.has([target])}
+            for rocm in releases
+            if rocm.has(library.hip)
+        }
+        for release, headers in first_releases(targets, present, exceptions.appeared).items():
+            groups.setdefault(release, []).extend(headers)
+    return groups
 
 
 def _row(header: str, exceptions: Exceptions, rocm: Rocm) -> Row:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from .declarations import Declaration, Declarations, Kind, by_name
 from .exceptions import Exceptions, Library, Row, matches, rewritten
 from .matching import Matcher, Matches, kinds
+from .releases import first_releases
 from .rocm import Rocm
 from .toolkit import Toolkit
 
@@ -21,17 +22,25 @@ class NameTable:
     hip_macros: set[str] = field(default_factory=set)
     renumbered: set[str] = field(default_factory=set)  # enumerators with another value in HIP, and their types
     moved_zero: set[str] = field(default_factory=set)  # types whose enumerator 0 is one of those
+    since: dict[str, list[str]] = field(default_factory=dict)  # by release: the targets that older ones lack
     sections: dict[str, dict[str, Row]] = field(default_factory=lambda: {section: {} for section in SECTIONS})
 
 
-def derive_names(exceptions: Exceptions, toolkits: Sequence[Toolkit], rocm: Rocm) -> Iterator[NameTable]:
+def derive_names(
+    exceptions: Exceptions, toolkits: Sequence[Toolkit], rocm: Rocm, older: Sequence[Rocm] = ()
+) -> Iterator[NameTable]:
     """A name that several libraries declare goes to the first."""
     shared_headers = [header for library in exceptions.libraries if not library.separate for header in library.cuda]
     shared = _read_cuda(toolkits, shared_headers)
     found, taken = Matches(), set[str]()
     for library in exceptions.libraries:
         cuda = _read_cuda(toolkits, library.cuda) if library.separate else shared
-        hip = _Scopes.of(rocm.declarations(library.hip, library.defines))
+        releases = {
+            release.release: _Scopes.of(release.declarations(library.hip, library.defines))
+            for release in (*older, rocm)
+            if release.has(library.hip)
+        }
+        hip = releases[rocm.release]
         targets = {name: each for name, each in hip.top.items() if not matches(exceptions.avoided_targets, name)}
         public = _public_names(library, exceptions, cuda.top) | _undeclared_names(library)
         public = _retired_names(library, targets) | public
@@ -49,14 +58,30 @@ def derive_names(exceptions: Exceptions, toolkits: Sequence[Toolkit], rocm: Rocm
                 table.unchanged.add(name)
             else:
                 table.sections[_section(declarations, exceptions)][name] = row
-            if row.get("hip", name) != name and row["hip"] in hip.macros:
+            if row.get("hip", name) != name and any(row["hip"] in scopes.macros for scopes in releases.values()):
                 table.hip_macros.add(row["hip"])
             table.sections["fields"] |= _renamed_fields(declarations, targets.get(row.get("hip", ""), []))
-        _note_renumbering(table, public, targets, found, exceptions)
+        for scopes in releases.values():
+            _note_renumbering(table, public, scopes.top, found, exceptions)
         for ours, theirs in library.members.items():
             members = _members(ours, cuda.namespaces[ours], hip.namespaces[theirs], library, exceptions)
             table.sections[f"members.{ours}"] = members
+        declared = {release: scopes.names(library) for release, scopes in releases.items()}
+        public_targets = (name for name in _targets(table, cuda) if not _is_private_member(name, exceptions))
+        table.since = first_releases(public_targets, declared, exceptions.appeared)
         yield table
+
+
+def _targets(table: NameTable, cuda: "_Scopes") -> Iterator[str]:
+    """Every HIP name that a port can use. A member is qualified by CUDA's namespace."""
+    yield from table.unchanged
+    for section in SECTIONS:
+        yield from (row["hip"] for row in table.sections[section].values() if "hip" in row and section != "fields")
+    for namespace in table.library.members:
+        rows = table.sections[f"members.{namespace}"]
+        for name in cuda.namespaces[namespace]:
+            if target := rows.get(name, {"hip": name}).get("hip"):
+                yield f"{namespace}::{target}"
 
 
 @dataclass
@@ -72,6 +97,10 @@ class _Scopes:
             namespaces.setdefault(declaration.namespace, set()).add(declaration.name)
         top = by_name(each for each in declarations if not each.namespace and each.kind != Kind.NAMESPACE)
         return cls(top, {each.name for each in declarations if each.kind == Kind.MACRO}, namespaces)
+
+    def names(self, library: Library) -> set[str]:
+        members = (f"{ours}::{name}" for ours, theirs in library.members.items() for name in self.namespaces[theirs])
+        return {*self.top, *members}
 
 
 def _read_cuda(toolkits: Iterable[Toolkit], headers: Sequence[str]) -> _Scopes:
@@ -158,13 +187,17 @@ def _renamed_fields(ours: list[Declaration], theirs: list[Declaration]) -> dict[
     }
 
 
+def _is_private_member(name: str, exceptions: Exceptions) -> bool:
+    return "::_" in name or ("::" in name and matches(exceptions.private, name))
+
+
 def _members(
     namespace: str, ours: set[str], theirs: set[str], library: Library, exceptions: Exceptions
 ) -> dict[str, Row]:
     rows = {}
     for name in ours:
         qualified = f"{namespace}::{name}"
-        if name.startswith("_") or matches(exceptions.private, qualified):
+        if _is_private_member(qualified, exceptions):
             continue
         spellings = (*rewritten(library.renames, qualified), name)
         row = _row(qualified, next((each for each in spellings if each in theirs), None), library, exceptions)

@@ -1,5 +1,6 @@
 """The HIP side: what hipcc declares when it compiles for gfx942."""
 
+import re
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from .declarations import Declaration
 from .parsing import existing, parse
 
 RUNTIME_HEADER = "hip/hip_runtime.h"
+VERSION_HEADER = "include/hip/hip_version.h"
 ARCH = "gfx942"
 
 
@@ -18,10 +20,19 @@ ARCH = "gfx942"
 class Rocm:
     root: Path
     cache: Path | None = None
+    compiler: "Rocm | None" = None  # lends its hipcc to a folder of headers alone
 
     @property
     def include(self) -> Path:
         return self.root / "include"
+
+    @cached_property
+    def release(self) -> str:
+        text = (self.root / VERSION_HEADER).read_text("utf-8")
+        return ".".join(re.findall(r"#define HIP_VERSION_M(?:AJ|IN)OR (\d+)", text))
+
+    def has(self, headers: Sequence[str]) -> bool:
+        return all(existing([pattern], [self.include]) for pattern in headers)
 
     @cached_property
     def builtin_headers(self) -> Path:
@@ -45,5 +56,5 @@ class Rocm:
         return remembered(self.cache, (self.root, arguments), lambda: self._hipcc(*arguments).returncode == 0)
 
     def _hipcc(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        command = [str(self.root / "bin/hipcc"), f"--offload-arch={ARCH}", *arguments]
+        command = [str((self.compiler or self).root / "bin/hipcc"), f"--offload-arch={ARCH}", *arguments]
         return subprocess.run(command, capture_output=True, text=True, errors="replace")

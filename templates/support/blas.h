@@ -30,12 +30,13 @@ static inline hipblasStatus_t w2wblasGetProperty(int property, int* value) {
 
 // Before hipBLAS 3 a handle cannot be given a workspace, and allocates its own.
 static inline hipblasStatus_t w2wblasSetWorkspace(hipblasHandle_t handle, void* workspace, size_t workspaceBytes) {
+    if (!handle) return HIPBLAS_STATUS_NOT_INITIALIZED;
 #if hipblasVersionMajor >= 3
     return hipblasSetWorkspace(handle, workspace, workspaceBytes);
 #else
     (void)workspace;
     (void)workspaceBytes;
-    return handle ? HIPBLAS_STATUS_SUCCESS : HIPBLAS_STATUS_NOT_INITIALIZED;
+    return HIPBLAS_STATUS_SUCCESS;
 #endif
 }
 

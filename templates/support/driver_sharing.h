@@ -72,4 +72,11 @@ static inline hipError_t w2wDrvExternalMemoryGetMappedBuffer(w2wDeviceptr_t* add
     return status;
 }
 
+#if HIP_VERSION >= 70000000
+static inline hipError_t w2wDrvMemGetHandleForAddressRange(void* handle, w2wDeviceptr_t address, size_t byteCount,
+                                                           hipMemRangeHandleType type, unsigned long long flags) {
+    return hipMemGetHandleForAddressRange(handle, w2wToPointer(address), byteCount, type, flags);
+}
+#endif
+
 W2W_END_HOST_CALLS

@@ -18,9 +18,10 @@
 #define W2W_FORM(name, count) name
 #else
 #define W2W_FORM(name, count) name##_##count
-#define W2W_NINTH(a1, a2, a3, a4, a5, a6, a7, a8, ninth, ...) ninth
+#define W2W_TENTH(a1, a2, a3, a4, a5, a6, a7, a8, a9, tenth, ...) tenth
 #define W2W_COUNTED_FORM(name, count) W2W_FORM(name, count)
-#define W2W_CALL_FORM(name, ...) W2W_COUNTED_FORM(name, W2W_NINTH(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, 0))(__VA_ARGS__)
+#define W2W_CALL_FORM(name, ...) \
+    W2W_COUNTED_FORM(name, W2W_TENTH(__VA_ARGS__, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0))(__VA_ARGS__)
 #endif
 
 W2W_BEGIN_HOST_CALLS

@@ -17,6 +17,11 @@ typedef union w2wLaunchAttributeValue {
     int priority;
     int programmaticStreamSerializationAllowed;
     unsigned sharedMemCarveout;
+#if HIP_VERSION >= 70100000
+    hipSynchronizationPolicy syncPolicy;
+    hipLaunchMemSyncDomainMap memSyncDomainMap;
+    hipLaunchMemSyncDomain memSyncDomain;
+#endif
 } w2wLaunchAttributeValue;
 
 typedef struct w2wLaunchAttribute {
@@ -49,6 +54,9 @@ typedef struct w2wDrvLaunchConfig {
 
 // Hints and permissions: a launch without them gives the same results.
 static inline int w2wIsLaunchHint(hipLaunchAttributeID attribute) {
+#if HIP_VERSION >= 70100000
+    if (attribute == hipLaunchAttributeMemSyncDomain || attribute == hipLaunchAttributeMemSyncDomainMap) return 1;
+#endif
     return attribute == w2wLaunchAttributeIgnore || attribute == hipLaunchAttributeAccessPolicyWindow ||
            attribute == hipLaunchAttributePriority || attribute == w2wLaunchAttributeProgrammaticStreamSerialization ||
            attribute == w2wLaunchAttributePreferredSharedMemoryCarveout;
@@ -113,7 +121,40 @@ static inline hipError_t w2wStreamSetAttribute(hipStream_t stream, hipLaunchAttr
                                                const w2wLaunchAttributeValue* value) {
     (void)stream;
     if (!value) return w2wFailWith(hipErrorInvalidValue);
+#if HIP_VERSION >= 70100000
+    if (attribute == hipLaunchAttributeSynchronizationPolicy) {
+        return hipStreamSetAttribute(stream, attribute, (const hipLaunchAttributeValue*)value);
+    }
+#endif
     return w2wIsLaunchHint(attribute) ? hipSuccess : w2wFailWith(hipErrorNotSupported);
+}
+
+// A hint was dropped, so it reads as never set.
+static inline hipError_t w2wStreamGetAttribute(hipStream_t stream, hipLaunchAttributeID attribute,
+                                               w2wLaunchAttributeValue* value) {
+    if (!value) return w2wFailWith(hipErrorInvalidValue);
+    __builtin_memset(value, 0, sizeof *value);
+    if (attribute == hipLaunchAttributePriority) return hipStreamGetPriority(stream, &value->priority);
+#if HIP_VERSION >= 70100000
+    if (attribute == hipLaunchAttributeSynchronizationPolicy) {
+        return hipStreamGetAttribute(stream, attribute, (hipLaunchAttributeValue*)value);
+    }
+#endif
+    return w2wIsLaunchHint(attribute) ? hipSuccess : w2wFailWith(hipErrorNotSupported);
+}
+
+// The way to wait is the one attribute that HIP lets a stream change.
+static inline hipError_t w2wStreamCopyAttributes(hipStream_t destination, hipStream_t source) {
+#if HIP_VERSION >= 70100000
+    w2wLaunchAttributeValue value;
+    hipError_t status = w2wStreamGetAttribute(source, hipLaunchAttributeSynchronizationPolicy, &value);
+    if (status != hipSuccess) return status;
+    return w2wStreamSetAttribute(destination, hipLaunchAttributeSynchronizationPolicy, &value);
+#else
+    (void)destination;
+    (void)source;
+    return hipSuccess;
+#endif
 }
 
 W2W_END_HOST_CALLS

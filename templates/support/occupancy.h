@@ -25,22 +25,40 @@ static inline hipError_t w2wOccupancyMaxPotentialBlockSizeWithFlags(int* minGrid
 
 #endif
 
-// Bisects for the most dynamic shared memory with which `blockCount` blocks still fit on a compute unit.
-static inline hipError_t w2wOccupancyAvailableDynamicSMemPerBlock(size_t* dynamicSharedBytes, const void* kernel,
-                                                                  int blockCount, int threadsPerBlock) {
-    struct hipFuncAttributes attributes;
-    hipError_t status = hipFuncGetAttributes(&attributes, kernel);
-    if (status != hipSuccess) return status;
-    int fits = -1, tooMuch = attributes.maxDynamicSharedSizeBytes + 1;
+// Bisects for the most dynamic shared memory with which `blockCount` blocks still fit on a compute unit. It is given
+// either the runtime's kernel or the driver's function.
+static inline hipError_t w2wMostDynamicSharedBytes(size_t* dynamicSharedBytes, int limit, const void* kernel,
+                                                   hipFunction_t function, int blockCount, int threadsPerBlock) {
+    int fits = -1, tooMuch = limit + 1;
     while (tooMuch - fits > 1) {
         int middle = (fits + tooMuch) / 2, resident = 0;
-        status = hipOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threadsPerBlock, (size_t)middle);
+        hipError_t status =
+            function ? hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function, threadsPerBlock,
+                                                                          (size_t)middle)
+                     : hipOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threadsPerBlock, (size_t)middle);
         if (status != hipSuccess) return status;
         *(resident >= blockCount ? &fits : &tooMuch) = middle;
     }
     if (fits < 0) return w2wFailWith(hipErrorInvalidValue);
     *dynamicSharedBytes = (size_t)fits;
     return hipSuccess;
+}
+
+static inline hipError_t w2wOccupancyAvailableDynamicSMemPerBlock(size_t* dynamicSharedBytes, const void* kernel,
+                                                                  int blockCount, int threadsPerBlock) {
+    struct hipFuncAttributes attributes;
+    hipError_t status = hipFuncGetAttributes(&attributes, kernel);
+    if (status != hipSuccess) return status;
+    return w2wMostDynamicSharedBytes(dynamicSharedBytes, attributes.maxDynamicSharedSizeBytes, kernel, NULL, blockCount,
+                                     threadsPerBlock);
+}
+
+static inline hipError_t w2wDrvOccupancyAvailableDynamicSMemPerBlock(size_t* dynamicSharedBytes, hipFunction_t function,
+                                                                     int blockCount, int threadsPerBlock) {
+    int limit = 0;
+    hipError_t status = hipFuncGetAttribute(&limit, HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function);
+    if (status != hipSuccess) return status;
+    return w2wMostDynamicSharedBytes(dynamicSharedBytes, limit, NULL, function, blockCount, threadsPerBlock);
 }
 
 #ifdef __cplusplus

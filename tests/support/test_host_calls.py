@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import pytest
 
+pytestmark = pytest.mark.both_hips
+
 ROOT = Path(__file__).parents[2]
 FILES = Path(__file__).parent / "host_calls"
 STRICT = ["-Wall", "-Wextra", "-Werror"]
@@ -30,12 +32,13 @@ class Call(NamedTuple):
     expression: str
     expected: str
     needs_cxx: bool
+    needs_hip_7: bool
 
 
 CALLS = [
-    Call(expression, expected.strip(), bool(language))
-    for language, expression, expected in re.findall(
-        r"^(?!#)(c\+\+ )?(.+) =>(.*)$", (FILES / "calls.txt").read_text(), re.MULTILINE
+    Call(expression, expected.strip(), bool(language), bool(release))
+    for release, language, expression, expected in re.findall(
+        r"^(?!#)(hip7 )?(c\+\+ )?(.+) =>(.*)$", (FILES / "calls.txt").read_text(), re.MULTILINE
     )
 ]
 
@@ -119,8 +122,9 @@ def run_on_mocks(tree, host_compiler, prototypes):
 
 
 @pytest.mark.parametrize("compiler", [C, CXX], ids=["c", "c++"])
-def test_calls_reach_hip_as_listed(tree, host_compiler, run_on_mocks, compiler):
+def test_calls_reach_hip_as_listed(tree, rocm, host_compiler, run_on_mocks, compiler):
     calls = [call for call in CALLS if compiler == CXX or not call.needs_cxx]
+    calls = [call for call in calls if rocm.version() >= (7, 1) or not call.needs_hip_7]
     source = write(tree / "calls", program(compiler, [call.expression for call in calls]))
     made_up_pointers = ["-Wno-stringop-overread", "-Wno-stringop-overflow"]
     host_compiler(*compiler, "-Werror", *made_up_pointers, "-c", source, "-o", tree / "calls.o")
@@ -167,8 +171,9 @@ def test_plain_names_exist(tree, host_compiler):
 
 
 @pytest.mark.parametrize("header", HEADERS)
-def test_header_stands_alone(tree, host_compiler, header):
-    rows = [row for row in ROWS.values() if row.get("include") == header]
+def test_header_stands_alone(tree, rocm, host_compiler, header):
+    release = "{}.{}".format(*rocm.version())
+    rows = [row for row in ROWS.values() if row.get("include") == header and row.get("since", release) <= release]
     names = {row[key] for row in rows for key in ("hip", "hardware_width") if key in row}
     source = write(tree / "alone", f'extern "C" {{\n{includes([header])}}}\n{uses(names)}')
     host_compiler(*CXX, *STRICT, "-fsyntax-only", source)

@@ -9,6 +9,7 @@ from derive_tables.exceptions import DerivationError, Library
 from derive_tables.matching import Matcher, Matches
 from derive_tables.names import NameTable
 from derive_tables.parsing import parse
+from derive_tables.releases import first_releases
 from derive_tables.wheels import unpack_headers
 from derive_tables.writing import format_names
 
@@ -86,6 +87,15 @@ def test_rows_are_written_sorted_and_one_to_a_line():
     text = format_names(table)
     assert text.endswith('[functions]\na = "x"\nb = {}\nc = { hip = "z", feature = "tma" }\n')
     assert tomllib.loads(text)["unchanged"] == ["half"]
+
+
+def test_a_name_dates_from_the_release_after_the_last_that_lacks_it():
+    declared = {"6.2": {"old", "back"}, "6.4": {"old", "new"}, "7.2": {"old", "new", "back", "noted", "last"}}
+    assert first_releases(declared["7.2"], declared, {"7.0": ["not.d", "old"]}) == {
+        "6.4": ["new"],
+        "7.0": ["noted"],
+        "7.2": ["back", "last"],
+    }
 
 
 def test_only_headers_are_taken_from_a_wheel(tmp_path):

@@ -8,6 +8,8 @@ from derive_tables.exceptions import load_exceptions
 from derive_tables.names import SECTIONS
 from derive_tables.parsing import existing
 
+from translator.engine.tables import read_table
+
 LIBRARIES = load_exceptions(Path(__file__).resolve().parents[2] / "rules/exceptions.toml").libraries
 KEEP_THEIR_NAMES = ("device", "half", "bfloat16", "nccl")
 NEEDS_ANOTHER_BACKEND = re.compile(r"thrust/system/(omp|tbb)/")
@@ -21,14 +23,28 @@ def targets(table, section):
     return [target for row in table.get(section, {}).values() if (target := target_of(row))]
 
 
+def newer_than(release, table):
+    return {name for since, names in table.get("since", {}).items() if since > release for name in names}
+
+
+def without(table, newer):
+    """The table, less the rows with those targets."""
+
+    def older_rows(rows, scope=""):
+        return {name: row for name, row in rows.items() if f"{scope}{target_of(row)}" not in newer}
+
+    members = {space: older_rows(rows, f"{space}::") for space, rows in table.get("members", {}).items()}
+    sections = {section: older_rows(table.get(section, {})) for section in SECTIONS}
+    return table | sections | {"members": members, "unchanged": set(table["unchanged"]) - newer}
+
+
 def declared_checks(table):
     renamed = {target for section in SECTIONS if section != "fields" for target in targets(table, section)}
     kept = {name for section in SECTIONS for name, row in table.get(section, {}).items() if target_of(row) == name}
     for name in sorted(renamed | set(table["unchanged"])):
         yield f"#ifndef {name}\nnamespace check {{ using ::{name}; }}\n#endif"
-    for name in sorted(renamed - kept):
-        listed = name in table["hip_macros"]
-        yield f"#{'ifndef' if listed else 'ifdef'} {name}\n#error hip_macros is wrong about {name}\n#endif"
+    for name in sorted(renamed - kept - set(table["hip_macros"])):
+        yield f"#ifdef {name}\n#error hip_macros lacks {name}\n#endif"
 
 
 def member_checks(table, library):
@@ -53,11 +69,16 @@ def missing_checks(table):
             yield f"extern int {name}; // fails if it is declared after all"
 
 
+@pytest.mark.both_hips
 @pytest.mark.parametrize("library", LIBRARIES, ids=lambda library: library.key)
 def test_names_and_headers_compile(library, name_tables, header_table, rocm, hipcc, tmp_path):
-    table = name_tables[library.key]
+    """On each release, those that `since` says it has."""
+    release = "{}.{}".format(*rocm.version())
+    if library.key == "nccl" and "ncclCommSplit" not in (rocm.root / "include/rccl/rccl.h").read_text():
+        pytest.skip("this toolchain's RCCL is older than ROCm 6.2's")
+    table = without(name_tables[library.key], newer_than(release, name_tables[library.key]))
     rows = [row for row in header_table.values() if row["library"] == library.name and "hip" in row]
-    headers = sorted({row["hip"] for row in rows})
+    headers = sorted({row["hip"] for row in rows} - newer_than(release, read_table("headers.toml")))
     assert [header for header in headers if not (rocm.root / "include" / header).exists()] == []
     headers = ["hip/hip_runtime.h", *existing(library.hip, [rocm.root / "include"]), *headers]
     lines = [

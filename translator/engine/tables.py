@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 
 from translator.project.cache import cache_folder
 from translator.project.memo import digest, load, stamp, store
-from translator.project.settings import Settings
+from translator.project.settings import HIP_VERSIONS, Settings
 from translator.resources import RULES
 
 _KINDS = ("functions", "types", "constants", "statuses", "macros", "namespaces")
 # Later tables win: derived rows, then the calls and device names that need more than a rename.
 _TABLES = ("names/*.toml", "headers.toml", "calls/*.toml", "device/*.toml")
+_MEMBER_LIBRARIES = {"cub": "CUB", "thrust": "Thrust"}
 _RESERVED = re.compile(
     r"(?i)_|(?:make_)?(?:cu|nv|nccl|cccl_)|.*cuda|warpSize$|thrust|cooperative_groups|(?:tex|surf)(?:\dD|Cube)|atomic"
     r"|\w+4_\d+a$"
@@ -40,6 +41,11 @@ class Row(NamedTuple):
     note: str | None = None
     warning: str | None = None
     help: str | None = None
+    since: str | None = None  # the first release of HIP that can build it, unless the oldest can
+
+    @property
+    def shown(self) -> str:
+        return f"<{self.name}>" if self.kind == "headers" else f"`{self.name}`"
 
     @property
     def is_common_word(self) -> bool:
@@ -82,6 +88,28 @@ class Tables:
     reordered_types: set[str] = field(default_factory=set)
     renumbered: set[str] = field(default_factory=set)  # enumerators with another value in HIP, and their types
     moved_zero: set[str] = field(default_factory=set)  # types whose enumerator 0 is one of those
+    since: dict[str, str] = field(default_factory=dict)  # by HIP name or header, and by `cub::member`
+    hip_version: str = HIP_VERSIONS[-1]
+
+    def is_too_new(self, row: Row) -> bool:
+        return self._is_later(row.since)
+
+    def _is_later(self, release: str | None) -> bool:
+        return release in HIP_VERSIONS[HIP_VERSIONS.index(self.hip_version) + 1 :]
+
+    def hold_to(self, hip_version: str) -> None:
+        """Takes the fallbacks for later releases' names, and gives a row to those that needed none."""
+        self.hip_version = hip_version
+        for name, release in self.since.items():
+            namespace, _, member = name.rpartition("::")
+            if self._is_later(release) and namespace:
+                row = Row(member, "members", _MEMBER_LIBRARIES[namespace], hip=member, since=release)
+                self.members[namespace].setdefault(member, row)
+            elif self._is_later(release) and name in self.unchanged and name not in self.names:
+                self.names[name] = Row(name, "functions", self.unchanged[name], hip=name, since=release)
+        for section, rows in (("names", self.names), ("headers", self.headers)):
+            fallbacks = read_table("older.toml")[section]
+            self.add({section: {name: row for name, row in fallbacks.items() if self.is_too_new(rows[name])}})
 
     @cached_property
     def hip_names(self) -> frozenset[str]:
@@ -121,11 +149,15 @@ class Tables:
         library = table.get("library", "")
         shared = {"rule": table["rule"]} if "rule" in table else {}
 
-        def rows(kind: str, section: Mapping[str, Any], earlier: Mapping[str, Row]) -> dict[str, Row]:
+        self.since |= {name: release for release, names in table.get("since", {}).items() for name in names}
+
+        def rows(kind: str, section: Mapping[str, Any], earlier: Mapping[str, Row], scope: str = "") -> dict[str, Row]:
             built = {}
             for name, value in section.items():
                 own = earlier[name].library if name in earlier else library
                 values = {"library": own, **shared, **(value if isinstance(value, dict) else {"hip": value})}
+                if library != USER_ROWS:
+                    values.setdefault("since", self.since.get(f"{scope}{values.get('hip')}"))
                 built[name] = Row(name, kind or (earlier[name].kind if name in earlier else "functions"), **values)
             return built
 
@@ -135,9 +167,10 @@ class Tables:
         self.fields |= rows("fields", table.get("fields", {}), self.fields)
         self.headers |= rows("headers", table.get("headers", {}), self.headers)
         for namespace, section in table.get("members", {}).items():
-            self.members.setdefault(namespace, {}).update(rows("members", section, {}))
+            self.members.setdefault(namespace, {}).update(rows("members", section, {}, f"{namespace}::"))
         for group in table.get("groups", ()):
-            self.members.setdefault(group["namespace"], {}).update(rows("members", _group_rows(group), {}))
+            namespace = group["namespace"]
+            self.members.setdefault(namespace, {}).update(rows("members", _group_rows(group), {}, f"{namespace}::"))
         for name in table.get("unchanged", ()):
             self.unchanged[name] = library
         for name in table.get("provided", ()):
@@ -173,6 +206,8 @@ def load_tables(settings: Settings) -> Tables:
             for path in sorted(RULES.glob(pattern)):
                 tables.add(read_table(path))
         store(file, version, tables)
+    if settings.hip_version != tables.hip_version:
+        tables.hold_to(settings.hip_version)
     tables.add({"library": USER_ROWS, "names": settings.names, "headers": settings.headers})
     return tables
 
@@ -183,13 +218,12 @@ def feature(name: str) -> Feature:
 
 def describe_gap(row: Row) -> tuple[str, str]:
     """The message and the help for a name or header that is not translated."""
-    subject = f"<{row.name}>" if row.kind == "headers" else f"`{row.name}`"
     if row.feature:
         gap = feature(row.feature)
-        return f"{subject} cannot be ported: {gap.problem}", row.help or gap.help
+        return f"{row.shown} cannot be ported: {gap.problem}", row.help or gap.help
     section = "headers" if row.kind == "headers" else "names"
     general = f"rewrite the code without it, or give a replacement under `[{section}]` in the settings"
-    return f"{subject} ({row.library}) has no counterpart in HIP, so this will not build", row.help or general
+    return f"{row.shown} ({row.library}) has no counterpart in HIP, so this will not build", row.help or general
 
 
 @cache

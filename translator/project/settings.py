@@ -17,6 +17,7 @@ from translator.resources import RULES
 
 SETTINGS_FILE = "warp2wave.toml"
 FORMAT_VERSION = 1
+HIP_VERSIONS = ("6.2", "6.3", "6.4", "7.0", "7.1", "7.2")
 _NAME = r"[A-Za-z_]\w*"
 _ROW_VALUES = {
     "names": rf"(?:(?:::)?{_NAME}(?:::{_NAME})*)?",
@@ -30,6 +31,7 @@ class Settings:
     arch: str = "gfx942"
     cuda_arch: int = 80
     cuda_version: tuple[int, int] = (12, 4)
+    hip_version: str = HIP_VERSIONS[-1]  # the oldest that the port must build on
     portable: bool = False
     std: str = "c++17"
     include_dirs: tuple[Path, ...] = ()
@@ -109,6 +111,7 @@ def _apply(settings: Settings, given: dict[str, Any], where: str) -> Settings:
         "arch": _arch,
         "cuda-arch": _cuda_arch,
         "cuda-version": _cuda_version,
+        "hip-version": _hip_version,
         "portable": flag,
         "std": lambda value: text(value, r"(?:c|gnu)\+\+\d\w", 'a standard such as "c++17"'),
         "include-dirs": lambda value: tuple(
@@ -154,6 +157,15 @@ def _cuda_version(value: object) -> tuple[int, int]:
     if not match:
         raise ValueError(f'expected a CUDA version from 11 to 13, such as "12.4", not {value!r}')
     return int(match[1]), int(match[2] or 0)
+
+
+def _hip_version(value: object) -> str:
+    """What follows the minor number, as in hipconfig's 6.4.43484-123eb5128, makes no difference."""
+    match = re.fullmatch(r"(?i)(?:(?:hip|rocm)[ -]?|v)?(\d+)(?:\.(\d+)(?:\.[\w.-]+)?)?", str(value).strip())
+    version = match and f"{match[1]}.{match[2] or 0}"
+    if version not in HIP_VERSIONS:
+        raise ValueError(f"expected the oldest HIP to build on, one of {', '.join(HIP_VERSIONS)}, not {value!r}")
+    return str(version)
 
 
 def _severities(given: object) -> dict[str, str]:

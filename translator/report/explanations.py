@@ -6,6 +6,7 @@ from textwrap import indent
 from translator.engine.rule import all_rules
 from translator.engine.tables import STANDARD_NAMESPACE, Row, Tables, describe_gap, foreign_libraries, read_table
 from translator.frontend.compilers import QUALIFIERS
+from translator.project.settings import HIP_VERSIONS
 from translator.report.examples import rule_examples
 
 # Words that a rule rewrites by itself, with no row in a table.
@@ -38,7 +39,9 @@ def explain_name(name: str, tables: Tables) -> str | None:
     if rule := _RULES_OF_WORDS.get(name):
         return explain_rule(rule)
     if name in tables.unchanged:
-        return f"{name} ({tables.unchanged[name]}) has the same name in HIP."
+        return f"{name} ({tables.unchanged[name]}) has the same name in HIP.\n{_release(tables.since.get(name))}"
+    if namespace and name in tables.since:
+        return f"{name} keeps its name.\n{_release(tables.since[name])}"
     if name in QUALIFIERS:
         return f"{name} has the same meaning in HIP."
     if namespace.startswith(STANDARD_NAMESPACE):
@@ -54,6 +57,10 @@ def explain_name(name: str, tables: Tables) -> str | None:
     return None
 
 
+def _release(since: str | None) -> str:
+    return f"needs: HIP {since or HIP_VERSIONS[0]} or later"
+
+
 def _describe(row: Row) -> list[str]:
     if row.hip is None or row.feature:
         message, help = describe_gap(row)
@@ -62,6 +69,7 @@ def _describe(row: Row) -> list[str]:
         f"{row.name} ({row.library}) " + (f"becomes {row.hip}." if row.hip else "is removed: HIP needs no such word.")
     ]
     lines += (f"With {count} arguments it becomes {name}." for count, name in (row.by_arity or {}).items())
+    lines.append(_release(row.since))
     details = {
         "header": row.include,
         "defines": ", ".join(row.defines),

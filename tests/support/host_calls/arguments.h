@@ -23,6 +23,12 @@ struct Owned {
 static void kernel(double scale, short bias) { (void)scale, (void)bias; }
 static size_t sharedBytesFor(int threads) { return 200 * (size_t)threads; }
 
+static void *const targets[] = {V(1), V(2)}, *const sources[] = {V(3), V(4)};
+static const size_t sizes[] = {5, 6};
+#if HIP_VERSION >= 70100000
+static hipMemcpyAttributes inOrder = {hipMemcpySrcAccessOrderStream}, atOnce = {hipMemcpySrcAccessOrderDuringApiCall};
+#endif
+
 #define VARIABLES                                                                                \
     int first = 0, second = 0;                                                                   \
     size_t bytes = 0;                                                                            \
@@ -42,6 +48,8 @@ static size_t sharedBytesFor(int threads) { return 200 * (size_t)threads; }
     cudaLaunchConfig_t config = {grid, block, 5, P(6), &attribute, 1};                           \
     CUlaunchAttribute driverAttribute = {CU_LAUNCH_ATTRIBUTE_IGNORE, {{1}}};                     \
     CUlaunchConfig driverConfig = {1, 2, 3, 4, 5, 6, 7, P(8), &driverAttribute, 1};              \
+    cudaMemcpy3DPeerParms peers = {0};                                                           \
+    CUDA_MEMCPY3D_PEER driverPeers = {0};                                                        \
     nvtxEventAttributes_t event = {NVTX_VERSION, NVTX_EVENT_ATTRIB_STRUCT_SIZE};                 \
     event.messageType = NVTX_MESSAGE_TYPE_ASCII;                                                 \
     event.message.ascii = "step";                                                                \

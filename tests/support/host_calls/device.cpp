@@ -56,9 +56,10 @@ hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void*) {
 }
 
 hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunction_t) {
-    *value = attribute == HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES       ? kStaticSharedBytes
-             : attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024
-                                                                     : 94;
+    *value = attribute == HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES               ? kStaticSharedBytes
+             : attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK         ? 1024
+             : attribute == HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? kSharedBytes - kStaticSharedBytes
+                                                                             : 94;
     return hipSuccess;
 }
 

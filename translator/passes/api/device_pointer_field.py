@@ -15,11 +15,16 @@ from translator.frontend.brackets import last_before
 
 def check(unit: Unit) -> Iterator[Change]:
     cast = unit.wrapper("(hipDeviceptr_t)")
+    # In this struct of the runtime's, the members are the devices' numbers.
+    declarators = (token.next for token in unit.tokens("cudaMemcpy3DPeerParms"))
+    with_numbers = {(token if token.is_name else token.next).text for token in declarators}
     for member in unit.tokens(*unit.tables.device_pointer_fields):
         first = member.next.next
         is_stored = member.previous.text in (".", "->") and member.next.text == "="
         is_cast = first.next.text == "hipDeviceptr_t" or first.text == cast
         if not is_stored or member.text in unit.index.declarations or is_cast:
+            continue
+        if member.previous.previous.text in with_numbers:
             continue
         last = last_before(first, frozenset(";,"))
         outlines = (unit.index.outlines[path] for path in unit.index.compiled_with(unit.path))

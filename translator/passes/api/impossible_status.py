@@ -24,6 +24,10 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         keyword, colon = label
         if row.hip is None and row.kind == "statuses":
             yield note(token, f"HIP never returns `{row.name}`, so its label is commented out", "nothing to do")
+        elif row.kind == "statuses" and unit.tables.is_too_new(row):
+            yield note(
+                token, f"HIP has `{row.name}` only from {row.since}, so its label is commented out", "nothing to do"
+            )
         elif row.hip:
             earlier = seen.setdefault((enclosing(keyword).start, row.hip), [])
             requirements = unit.file.arm(token).requirements

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from translator.engine.rule import Problem, Span, error, note
 from translator.engine.tables import Row, describe_gap
 from translator.engine.unit import Unit
-from translator.frontend.arms import Arm
+from translator.engine.version_tests import tests_version
 from translator.frontend.brackets import case_label
 
 
@@ -28,17 +28,8 @@ def check(unit: Unit) -> Iterator[Problem]:
         if (row.hip is None or row.feature) and subject not in reported:
             reported.add(subject)
             message, help = describe_gap(row)
-            if row.library == "NCCL" and _needs_newer_rccl(unit, unit.file.arms.at(at.start)):
+            # RCCL has NCCL's names and version numbers.
+            if row.library == "NCCL" and tests_version(unit, unit.file.arms.at(at.start), "NCCL_"):
                 yield note(at, f"{message} (in an #if arm that depends on RCCL's version)", help)
             else:
                 yield error(at, message, help)
-
-
-def _needs_newer_rccl(unit: Unit, arm: Arm, follows_macros: bool = True) -> bool:
-    """RCCL has NCCL's names and version numbers, so code that tests them takes only what is there."""
-    words = {word for each in arm.lineage() for word in each.condition}
-    macros = (each for word in words if follows_macros for each in unit.index.macros.get(word, ()))
-    arms = (
-        unit.project.read(e.path).arms.at(e.offset) for e in macros if e.path in unit.index.compiled_with(unit.path)
-    )
-    return any(word.startswith("NCCL_") for word in words) or any(_needs_newer_rccl(unit, e, False) for e in arms)

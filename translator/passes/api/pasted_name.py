@@ -24,7 +24,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             yield from _resolve(unit, use, piece, unit.tables.names[name])
     for use in unit.pasting.too_large:
         message = f"`{use.text}` expands to over {MAX_STEPS:,} tokens, so the names that it pastes are not translated"
-        yield warning(use, message, "if it forms CUDA names, define each as its HIP counterpart")
+        yield error(use, message, "if it forms CUDA names, define each as its HIP counterpart")
     yield from _unused_pasters(unit)
 
 
