@@ -17,12 +17,15 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "warp2wave")  # noqa: PTH111  Path raises with no home
 
 
-def cached(subject: str, inputs: object, compute: Callable[[], Any]) -> Any:
-    """`compute()`, or what it gave for equal `inputs` before. Both must be JSON data."""
+def cached(
+    subject: str, inputs: object, compute: Callable[[], Any], holds: Callable[[Any], bool] = lambda _: True
+) -> Any:
+    """`compute()`, or what it gave for equal `inputs` before, if that still `holds`. Both must be JSON data."""
     digest = hashlib.sha256(json.dumps([_FORMAT, inputs]).encode()).hexdigest()
     path = cache_folder() / subject / f"{digest}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return json.loads(path.read_bytes())[digest]
+        if holds(earlier := json.loads(path.read_bytes())[digest]):
+            return earlier
     result = compute()
     with suppress(OSError):
         write_file(path, json.dumps({digest: result}).encode())

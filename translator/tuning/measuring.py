@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -76,27 +77,40 @@ class Measurer:
             self.failures[path] = [extension.blocked[path]]
             return {}
         source, extra = extension.sources.get(path, (port.path / path, ()))
-        words = [*compile_flags(port, self.toolchain, path), *extra, *_FLAGS, "-c", str(source)]
+        words = [*compile_flags(port, self.toolchain, path), *self._ways_out(path), *extra, *_FLAGS, "-c", str(source)]
         read = [*self.translation.project.index.closure(path), *(p for p in files if f"{SUPPORT_FOLDER}/" in p)]
         inputs = [self._compiler, [word.replace(str(port.path), "") for word in words], _digest(files, read)]
         try:
-            rows = cached("resources", inputs, lambda: self._compile(port, path, words))
+            measured = cached("measurements", inputs, lambda: self._compile(port, path, words), _is_current)
         except _CompileError as error:
             self.failures[path] = error.findings
             return {}
-        return {name: Resources(**row) for name, row in rows.items()}
+        return {name: Resources(**row) for name, row in measured["kernels"].items()}
 
-    def _compile(self, port: PortFolder, path: str, words: list[str]) -> dict[str, dict[str, int]]:
+    def _ways_out(self, path: str) -> list[str]:
+        """The copy has no neighbours, so "../common/a.h" is looked for from the original's folder."""
+        index, root = self.translation.project.index, self.translation.project.tree.root
+        leaving = (file for file in index.closure(path) if any(place.outside for place in index.found[file].values()))
+        return sorted({f"-iquote{(root / file).parent}" for file in leaving})
+
+    def _compile(self, port: PortFolder, path: str, words: list[str]) -> dict[str, Any]:
+        """Each kernel's resources, and the headers from outside the tree that they follow from."""
         with tempfile.TemporaryDirectory(dir=port.path) as folder:
             output = Path(folder, "kernels")
-            with hipcc_command(port, self.toolchain, [*words, "-o", str(output)]) as command:
+            listing = ("-Xclang", "-header-include-file", "-Xclang", f"{folder}/headers", "-Xclang", "-sys-header-deps")
+            with hipcc_command(port, self.toolchain, [*words, *listing, "-o", str(output)]) as command:
                 done = run_limited(command, port.path, os.environ, TIME_LIMIT_SECONDS, _MOST_MEBIBYTES)
             if done.status or not output.exists():
                 cause = f"it {done.ending}" if done.excess else likely_cause(done.stderr)
                 raise _CompileError(port.compile_errors(done.stderr) or [port.compile_error((path, 1), cause)])
             with output.open("rb") as stream:
                 kernels = kernel_metadata(ELFFile(stream))
-        return dict(zip(self._demangled(each[".name"] for each in kernels), map(_resources, kernels), strict=True))
+            read = {os.path.realpath(port.path / os.fsdecode(name)) for name in _listed(Path(folder, "headers"))}
+        names = self._demangled(kernel[".name"] for kernel in kernels)
+        return {
+            "kernels": dict(zip(names, map(_resources, kernels), strict=True)),
+            "outside": {name: _stamp(name) for name in sorted(read) if not name.startswith(f"{port.path}/")},
+        }
 
     def _demangled(self, symbols: Iterable[str]) -> list[str]:
         own = self.toolchain.llvm_folder() / "llvm-cxxfilt"
@@ -121,6 +135,22 @@ def _resources(kernel: dict[str, Any]) -> dict[str, int]:
         "spilled_bytes": min(4 * kernel.get(".vgpr_spill_count", 0), kernel[".private_segment_fixed_size"]),
         "most_threads": kernel[".max_flat_workgroup_size"],
     }
+
+
+def _listed(file: Path) -> list[bytes]:
+    """clang writes a path on each line, escaped as in C."""
+    return [re.sub(rb"\\(.)", rb"\1", line) for line in file.read_bytes().splitlines()]
+
+
+def _stamp(path: str) -> list[int] | None:
+    with suppress(OSError):
+        status = Path(path).stat()
+        return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    return None
+
+
+def _is_current(measured: dict[str, Any]) -> bool:
+    return all(_stamp(path) == stamp for path, stamp in measured["outside"].items())
 
 
 def _digest(files: Mapping[str, bytes], paths: list[str]) -> str:
