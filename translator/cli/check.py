@@ -11,6 +11,7 @@ import click
 
 from translator.cli.baselines import Baselines
 from translator.cli.common import arch_option, cuda_arch_option, formats_option, progress_bar, show_report
+from translator.cli.dashed_files import TakesDashedFiles
 from translator.cli.files import check_report
 from translator.cli.page import report_option, write_page
 from translator.cli.rechecking import narrowed_check, options_given
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-@click.command()
+@click.command(cls=TakesDashedFiles)
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
 @click.option("--compile", "compiles", is_flag=True, help="Also compile the port with hipcc, in a temporary folder.")
 @click.option(
