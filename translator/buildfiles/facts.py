@@ -1,6 +1,5 @@
 """The include paths and macros that a tree's build gives each source, found without running anything."""
 
-import json
 import os
 import posixpath
 import re
@@ -12,18 +11,20 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from translator.buildfiles.cmake_syntax import read_commands
+from translator.buildfiles.database import Command, find_databases, read_database, unreadable_database
 from translator.buildfiles.flags import read_flags
 from translator.buildfiles.make_syntax import REFERENCE, read_lines
 from translator.buildfiles.python_syntax import PythonFile
 from translator.buildfiles.torch_facts import extension_flags
+from translator.engine.findings import Finding
 from translator.frontend.source import Source
 from translator.project.cache import cached
+from translator.project.formats import DAMAGE
 from translator.project.memo import Memo
 from translator.project.tree import Tree
 
 _DEFINE = re.compile(r"[A-Za-z_]\w*(?:=[^$`\0]*)?", re.ASCII)
 _SEPARABLE = re.compile(rb"SEPARABLE_COMPILATION|-rdc\b|relocatable-device-code|\s(?:-dc|--device-c)\s")
-_DATABASES = ("compile_commands.json", "build/compile_commands.json")
 _LONGEST_VALUE = 1 << 16
 
 
@@ -57,7 +58,7 @@ class BuildFacts:
 
     def of(self, path: str) -> Facts:
         """From the compilation database if it has the file, and otherwise from the build files above it."""
-        return self._database.get(path) or self._of_folder(posixpath.dirname(path))
+        return self._databases[0].get(path) or self._of_folder(posixpath.dirname(path))
 
     def is_separable(self, path: str) -> bool:
         """Whether a build file above it asks for relocatable device code."""
@@ -91,17 +92,26 @@ class BuildFacts:
             read(file, self.tree.root, facts)
         return facts
 
+    @property
+    def findings(self) -> list[Finding]:
+        return self._databases[1]
+
     @cached_property
-    def _database(self) -> dict[str, Facts]:
-        found = {}
-        for name in reversed(_DATABASES):
-            with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-                for entry in json.loads((self.tree.root / name).read_bytes()):
-                    base, facts = self.tree.root / entry["directory"], Facts()
-                    facts.add_flags(base, entry.get("arguments") or shlex.split(entry["command"]))
-                    facts.include_dirs = [each for each in facts.include_dirs if each.is_dir() and not _is_cudas(each)]
-                    found[os.path.relpath(os.path.realpath(base / entry["file"]), self.tree.root)] = facts
-        return found
+    def _databases(self) -> tuple[dict[str, Facts], list[Finding]]:
+        found, findings = dict[str, Facts](), []
+        for name in reversed(find_databases(self.tree)):
+            try:
+                found |= {path: _of_command(command) for path, command in read_database(self.tree, name).items()}
+            except DAMAGE as error:
+                findings.append(unreadable_database(self.tree, name, error))
+        return found, findings
+
+
+def _of_command(command: Command) -> Facts:
+    facts = Facts()
+    facts.add_flags(command.folder, command.words)
+    facts.include_dirs = [folder for folder in facts.include_dirs if os.path.isdir(folder) and not _is_cudas(folder)]  # noqa: PTH112  Path raises in a closed folder
+    return facts
 
 
 def _is_cudas(folder: Path) -> bool:

@@ -1,6 +1,8 @@
 """What `translate` and `tune` share: where their output goes."""
 
+import os
 import re
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +11,10 @@ from typing import Any, TypeVar
 import click
 
 from translator.pipeline.delivery import check_destination
-from translator.project.tree import locate
+from translator.project.git import repository_of
+from translator.project.tree import folder_of, locate
+from translator.report.as_diff import MAKES_EXECUTABLE
+from translator.report.printable import printable
 from translator.report.summary import Report
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -47,3 +52,13 @@ def show_patch(report: Report, patch: bytes, output_format: str) -> None:
     if sys.stdout.isatty():  # a terminal would act on a file's escape sequences
         patch = re.sub(rb"[\0-\x08\x0b-\x1f\x7f]", lambda match: b"^" + bytes([match[0][0] ^ 64]), patch)
     click.echo(patch, nl=False)
+    if MAKES_EXECUTABLE in patch:
+        _advise_on_modes(locate(click.get_current_context().params["path"]))
+
+
+def _advise_on_modes(source: Path) -> None:
+    folder = folder_of(source)
+    if (top := repository_of(folder)) not in (None, folder):
+        command = f"git apply --directory={shlex.quote(os.path.relpath(folder, top))}"
+        advice = f"Git makes the patch's scripts executable only from the top of the repository: run `{command}` there."
+        click.echo(printable(advice), err=True)

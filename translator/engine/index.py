@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -26,6 +26,7 @@ class Index:
 
     def __post_init__(self) -> None:
         self._closures: dict[str, dict[str, Position]] = {}
+        self.outlines = {path: _respelled(outline, self.found[path]) for path, outline in self.outlines.items()}
 
     def includes(self, path: str) -> Iterator[tuple[int, str]]:
         """The tree's files that `path` includes on AMD, each with the offset of its name."""
@@ -135,3 +136,12 @@ def _by_name(items: Iterable[Placed[Named]]) -> dict[str, list[Placed[Named]]]:
     for placed in items:
         by_name[placed.item.name].append(placed)
     return dict(by_name)
+
+
+def _respelled(outline: Outline, found: Mapping[int, Found]) -> Outline:
+    """Rules see each header's name in its right case."""
+    spellings = {offset: place.spelling for offset, place in found.items() if place.spelling}
+    if not spellings:
+        return outline
+    names = ((header, spellings.get(header.offset, header.item.name)) for header in outline.headers)
+    return replace(outline, headers=[header._replace(item=replace(header.item, name=name)) for header, name in names])

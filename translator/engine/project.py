@@ -1,5 +1,6 @@
 """What holds for a file because of the files around it: its language, its dialect and its warp size."""
 
+import posixpath
 import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
@@ -120,6 +121,13 @@ class Project:
             is_own = self.index.found[path][header.offset].path is not None
             if header.side in TRANSLATED_SIDES and not is_own and (row := self._header_row(header.item.name)):
                 yield header, row
+
+    def reached_through_original(self, path: str, header: Placed[HeaderName]) -> str | None:
+        """The header of the tree that an include names by a path which, from the output, leads back to the input."""
+        written = posixpath.normpath(posixpath.join(posixpath.dirname(path), header.item.name))
+        leaves = self.is_mirrored and written.startswith(("/", "../"))
+        target = self.index.found[path][header.offset].path
+        return target if target and leaves and (self.tree.root / written).exists() else None
 
     def _header_row(self, name: str) -> Row | None:
         """A portable source names a toolkit header by its stand-in."""

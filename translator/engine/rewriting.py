@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from translator.engine.edits import Composite, Edit, apply_edits, collisions
 from translator.engine.findings import Finding, Severity, about_file
+from translator.engine.linked_headers import for_every_depth
 from translator.engine.packed import Packed
 from translator.engine.portable.placement import with_fewest_includes
 from translator.engine.preamble import preamble_edits
@@ -34,7 +35,8 @@ def rewrite(unit: Unit) -> FileResult:
         changes = [(rule, with_fewest_includes(unit.project, unit.path, change)) for rule, change in changes]
     mappings = frozenset(each for _, change in changes for each in change.mappings)
     preamble = _preamble(unit, suppressions, [change for _, change in changes])
-    text, lines = apply_edits(unit.source, [*preamble, *(edit for _, change in changes for edit in change.edits)])
+    edits = [*preamble, *(edit for _, change in changes for edit in change.edits)]
+    text, lines = apply_edits(unit.source, for_every_depth(unit, edits))
     findings = suppressions.applied(_finding(unit, rule, problem) for rule, problem in problems)
     counts = Counter(rule for rule, change in changes if change.edits or change.aliases)
     output = unit.source.encode(text) if text != unit.source.text else None

@@ -1,5 +1,6 @@
 """The arms of a file's `#if` chains, and which vendor's compiler builds each."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from translator.frontend.conditions import State, both, evaluate
 from translator.frontend.directives import CONDITIONALS, Directive
 from translator.frontend.twins import does_same_job
 
+_SEEKS_SUPPORT_HEADER = re.compile(r'__has_include\("(?:\.\./)*warp2wave/.+"\)')
 _HIP_COUNTERPARTS = {"__CUDA_ARCH__": ("__HIP_DEVICE_COMPILE__",)}
 
 
@@ -43,13 +45,14 @@ class Arm:
 
     @cached_property
     def condition(self) -> tuple[str, ...]:
-        """Empty for `#else`, an include guard and the whole file."""
+        """Empty for `#else`, an include guard, the whole file, and a linked header's search for a support header."""
         if self.directive is None or self.is_guard or self.directive.keyword == "else":
             return ()
         if self.directive.keyword.endswith("def"):
             negation = ("!",) * self.directive.keyword.endswith("ndef")
             return (*negation, "defined", "(", self.directive.subject.text or "0", ")")
-        return tuple(token.text for token in self.directive.operands)
+        words = tuple(token.text for token in self.directive.operands)
+        return () if len(words) == 4 and _SEEKS_SUPPORT_HEADER.fullmatch("".join(words)) else words
 
     def lineage(self) -> "Iterator[Arm]":
         """This arm and those around it, innermost first."""

@@ -85,7 +85,7 @@ def header_names(directive: Directive, source: Source) -> list[HeaderName]:
         match = _HEADER_NAME.match(source.text, opener.start)
         if match and (directive.keyword != "define" or match.end() == directive.end):
             name = (match[1] or match[2]).strip().encode("latin-1").decode("utf-8", "surrogateescape")
-            names.append(HeaderName(name.replace("\\", "/"), bool(match[2]), *match.span(), is_include))
+            names.append(HeaderName(re.sub(r"\\+", "/", name), bool(match[2]), *match.span(), is_include))
     return names
 
 

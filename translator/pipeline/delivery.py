@@ -13,8 +13,9 @@ from translator.phrases import counted
 from translator.pipeline.translation import Translation
 from translator.project.atomic import locked
 from translator.project.manifest import MANIFEST
+from translator.project.origins import origin_of
 from translator.project.tree import EntryKind, folder_of, has_source_suffix
-from translator.project.writing import WHOLE_FOLDER, Action, Folder, Output, Step, Update
+from translator.project.writing import Action, File, Folder, Output, Step, Update
 
 _STALENESS = {
     Action.CREATE: "this file is missing from the output",
@@ -28,12 +29,15 @@ class Delivery:
     findings: list[Finding]
     written: int = 0
     removed: int = 0
+    on_leftovers: str = ""  # what became of an earlier build's files
 
     def outcome(self, output: Path | None) -> str:
         if not self.written and not self.removed:
-            return "Nothing was written." if self.findings else "The output is up to date."
+            is_current = not any(finding.severity is Severity.ERROR for finding in self.findings)
+            return "The output is up to date." if is_current else "Nothing was written."
         removal = f", and removed {self.removed:,}" if self.removed else ""
-        return f"Wrote {counted(self.written, 'file')} {f'to {output}' if output else 'in place'}{removal}."
+        place = f"to {output}" if output else "in place"
+        return f"Wrote {counted(self.written, 'file')} {place}{removal}. {self.on_leftovers}".rstrip()
 
 
 def check_destination(output: Path, source: Path) -> None:
@@ -54,7 +58,7 @@ def deliver(
     """Writes to `output`, or in place if that is None."""
     if output:
         folder = Path(os.path.realpath(output))
-        origin = WHOLE_FOLDER if source.is_dir() else os.path.relpath(source, folder)
+        origin = origin_of(source, folder)
     else:
         folder, origin = translation.project.tree.root, None
     with nullcontext() if check else locked(folder):
@@ -71,8 +75,10 @@ def _deliver(
 
     # Git keeps no empty folders, so their absence from a checkout does not make it stale.
     steps = [step for step in update.steps if not isinstance(outputs.get(step.path), Folder)]
+    leftovers = translation.leftovers
     if check:
-        return Delivery([_stale(step, shown(step)) for step in steps])
+        stale = [_stale(step, shown(step)) for step in steps if not _is_cleaned_away(step, outputs)]
+        return Delivery([*stale, *leftovers.findings()])
     if output:
         _refuse_to_replace_inputs(translation, output, steps)
     elif unsafe := [step for step in steps if step.loses_work or step.obstacle]:
@@ -81,16 +87,27 @@ def _deliver(
         if unsafe[0].obstacle:
             raise UsageError(f"cannot write {subject} ({unsafe[0].obstacle}), so nothing was changed")
         raise UsageError(f"git could not restore {subject}, so nothing was changed; commit first, or pass --force")
+    if output:
+        on_leftovers = leftovers.not_carried()
+    else:  # once the sources are ported, what is built beside them is the port's
+        on_leftovers = leftovers.outdate_in_place() if steps and translation.changes else ""
     skipped = {step.path: step for step in update.apply()}
     done = [step for step in steps if step.path not in skipped]
     findings = [_skipped(step, shown(step)) for step in skipped.values()]
+    findings += leftovers.findings()
     for step in done:
         if (step.path, step.action) == (TARGET, Action.REPLACE) and (step.shared_with or not output):
             message = "the assumed architecture or version has changed, for the files that were translated earlier too"
             help = "keep `cuda-arch` and `cuda-version` in the settings, so that every run agrees"
             findings.append(about_file(shown(step), "changed-assumptions", message, help, Severity.WARNING))
     removed = sum(step.action is Action.REMOVE for step in done)
-    return Delivery(findings, len(done) - removed, removed)
+    return Delivery(findings, len(done) - removed, removed, on_leftovers)
+
+
+def _is_cleaned_away(step: Step, outputs: Mapping[str, Output]) -> bool:
+    """`make clean` and a checkout both leave a port without its built files."""
+    output = outputs.get(step.path)
+    return step.action is Action.CREATE and isinstance(output, File) and output.is_built
 
 
 def _refuse_to_replace_inputs(translation: Translation, output: Path, steps: list[Step]) -> None:

@@ -1,5 +1,8 @@
 """Following a tree's includes until every file that they reach is outlined."""
 
+import re
+from functools import cache
+
 from translator.buildfiles.facts import BuildFacts
 from translator.buildfiles.porting import is_build_file
 from translator.engine.findings import Finding
@@ -12,6 +15,10 @@ from translator.engine.workers import Progress
 from translator.frontend.directives import HeaderName
 from translator.project.includes import Found, IncludeFinder
 from translator.project.tree import SUPPORT_FOLDER, has_source_suffix
+
+_SYSTEM_HEADER = re.compile(
+    r"\w+|(?:Python|[Ww]indows|assert|complex|errno|float|limits|math|memory|mpi|omp|signal|strings?|time)\.h|(?:GL|sys)/.+"
+)
 
 
 def index_tree(
@@ -30,8 +37,22 @@ def index_tree(
             return Found()
         # A guess must not let `util/cuda_runtime.h` capture the toolkit's header.
         place = finder.find(path, name, header.quoted, may_guess=reader.tables.header(name) is None)
+        if place == Found() and header.is_include and not reader.tables.header(name):
+            place = find_in_any_case(path, header)
         is_toolkit = reader.tables.header(name) and (place.outside or str(place.path).startswith(replaced))
         return Found() if is_toolkit else place
+
+    def find_in_any_case(path: str, header: HeaderName) -> Found:
+        name, of_toolkit = header.name, toolkit_spelling(header.name)
+        # A name in lower case is a system's, as `<png.h>` beside a project's `PNG.h`, unless it has quotes or a folder.
+        is_projects = (header.quoted or "/" in name or not name.islower()) and not _SYSTEM_HEADER.fullmatch(name)
+        place = finder.find_in_any_case(path, name, header.quoted, not of_toolkit) if is_projects else Found()
+        return Found(spelling=of_toolkit) if place == Found() else place
+
+    @cache
+    def toolkit_spelling(name: str) -> str | None:
+        listed = (known for known in reader.tables.headers if known.lower() == name.lower())
+        return next(listed, name.lower() if reader.tables.header(name.lower()) else None)
 
     kept = tuple(library.folder for library in vendored)
     passed_over = (*kept, f"{SUPPORT_FOLDER}/hip/")  # written for torch's hipify, and leading only to our headers

@@ -34,21 +34,23 @@ def mirrored_files(translation: Translation) -> dict[str, Output]:
         for p, file in originals
         if p != MANIFEST and not (support_header_name(p) == p and isinstance(file, File))
     }
-    return kept | changed_files(translation)
+    outputs = kept | changed_files(translation)
+    return {path: output for path, output in outputs.items() if path not in translation.leftovers.left_out}
 
 
 def original_files(translation: Translation) -> dict[str, Output]:
     """A copy of the input."""
     tree = translation.project.tree
     outputs: dict[str, Output] = {}
-    for path, kind in (dict.fromkeys(translation.reached, EntryKind.FILE) | tree.entries).items():
+    reached = (path for path in translation.reached if not tree.is_generated(path))
+    for path, kind in (dict.fromkeys(reached, EntryKind.FILE) | tree.entries).items():
         original = tree.root / path
         if kind is EntryKind.FOLDER:
             outputs[path] = Folder(mode_of(original) | 0o700)
         elif kind is EntryKind.LINK:
             outputs[path] = _link(tree, original)
         elif kind is EntryKind.FILE and os.access(original, os.R_OK):
-            outputs[path] = File(original, mode_of(original))
+            outputs[path] = File(original, mode_of(original), is_built=path in translation.leftovers.products)
         else:
             outputs[path] = Unknown()
     return outputs
@@ -59,11 +61,9 @@ def mode_of(path: Path) -> int:
 
 
 def _link_suffices(translation: Translation, path: str) -> bool:
-    """Whether `path` is a link to a file with the same translation. One in another folder needs other include paths."""
+    """Whether `path` is a link to a file with the same translation."""
     tree = translation.project.tree
-    if tree.entries.get(path) is not EntryKind.LINK:
-        return False
-    target = translation.results.get((tree.root / path).resolve().relative_to(tree.root).as_posix())
+    target = translation.results.get(tree.links[path]) if path in tree.links else None
     return target is not None and target.output == translation.results[path].output
 
 

@@ -29,8 +29,9 @@ from translator.frontend.lexed import LexedFile
 from translator.frontend.source import Source
 from translator.pipeline.dependence import result_keys
 from translator.pipeline.indexing import index_tree
+from translator.pipeline.leftovers import Leftovers
 from translator.project.memo import Memo
-from translator.project.tree import Tree
+from translator.project.tree import EntryKind, Tree
 
 _FEWEST_FILES_TO_REMEMBER = 12
 _QUOTED_INCLUDE = re.compile(r'#[ \t]*include[ \t]*"([^"\r\n]+)"')
@@ -73,6 +74,10 @@ class Translation:
     @property
     def changes(self) -> Counter[str]:
         return sum((result.changes for result in self.all_results.values()), Counter())
+
+    @cached_property
+    def leftovers(self) -> Leftovers:
+        return Leftovers(self.project.tree)
 
     @cached_property
     def support(self) -> dict[str, bytes]:
@@ -127,14 +132,18 @@ def _indexed(reader: Reader, is_mirrored: bool, progress: Progress) -> Translati
     tree = reader.tree
     build = BuildFacts(tree, reader.memo)
     index, failures = index_tree(reader, build, find_vendored(tree, tree.entries), progress)
-    # Where single files were named, their includes show only now which libraries are there.
+    # Where single files were named, their includes show only now which links and libraries are there.
+    for path in index.outlines.keys() - tree.entries.keys():
+        if (tree.root / path).is_symlink() and tree.real_path(path) in index.outlines:
+            tree.entries[path] = EntryKind.LINK
     vendored = find_vendored(tree, {*tree.entries, *index.outlines})
     project = Project(tree, reader.tables, reader.assumptions, index, is_mirrored, build, reader)
     kept = tuple(library.folder for library in vendored)
     paths = [path for path in index.outlines if not path.startswith(kept) and not tree.is_excluded(path)]
+    paths = [path for path in paths if not tree.is_generated(path)]
     paths = [path for path in paths if path in tree.focus or not tree.focus]
     reached = {*index.outlines, *failures, *(path for path in tree.sources if path.startswith(kept))}
-    findings = [*failures.values(), *skipped_entries(tree, reached, is_mirrored)]
+    findings = [*failures.values(), *build.findings, *skipped_entries(tree, reached, is_mirrored)]
     findings += (vendored_note(tree, library) for library in vendored)
     return Translation(project, {path: FileResult() for path in paths}, sorted(reached), findings)
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import subprocess
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 
 def repository_of(folder: Path) -> Path | None:
@@ -12,16 +12,17 @@ def repository_of(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)  # noqa: PTH110  Path raises in a closed folder
 
 
-def tracked_files(repository: Path) -> dict[str, str]:
-    index = repository / ".git/index"
-    return _blobs(repository, index.stat().st_mtime_ns if index.is_file() else 0)
+def is_tracked(path: Path) -> bool:
+    """A folder is, if a file below it is."""
+    repository = repository_of(path.parent)
+    return repository is not None and path.relative_to(repository).as_posix() in _paths(repository, _age(repository))
 
 
 def can_restore(file: Path) -> bool:
     repository = repository_of(file.parent)
     if repository is None:
         return False
-    stored = tracked_files(repository).get(file.relative_to(repository).as_posix())
+    stored = _blobs(repository, _age(repository)).get(file.relative_to(repository).as_posix())
     if stored is None:
         return False
     data = os.fsencode(file.readlink()) if file.is_symlink() else file.read_bytes()
@@ -29,6 +30,18 @@ def can_restore(file: Path) -> bool:
     # With core.autocrlf, git stores LF and checks out CRLF.
     forms = (data, data.replace(b"\r\n", b"\n"))
     return any(hashlib.new(algorithm, b"blob %d\0" % len(form) + form).hexdigest() == stored for form in forms)
+
+
+def _age(repository: Path) -> int:
+    index = repository / ".git/index"
+    return index.stat().st_mtime_ns if index.is_file() else 0
+
+
+@lru_cache
+def _paths(repository: Path, index_time: int) -> frozenset[str]:
+    files = _blobs(repository, index_time)
+    parents = {PurePosixPath(name).parent for name in files}
+    return frozenset(files) | {str(folder) for parent in parents for folder in (parent, *parent.parents)}
 
 
 @lru_cache

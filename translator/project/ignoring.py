@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from translator.project.git import repository_of, tracked_files
+from translator.project.git import is_tracked, repository_of
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,10 @@ class GitIgnore:
         self._top, self._named = repository_of(root) or root, named
         self._patterns: dict[Path, list[_Pattern]] = {}
         self._matched: dict[Path, bool] = {}
-        self._tracked: dict[Path, set[Path]] = {}
 
     def ignores(self, path: Path, is_folder: bool = False) -> bool:
-        return path not in self._named and self._matches(path, is_folder) and not self._is_tracked(path)
+        """A file that was added is not ignored, whatever matches it."""
+        return path not in self._named and self._matches(path, is_folder) and not is_tracked(path)
 
     def _matches(self, path: Path, is_folder: bool) -> bool:
         if path == self._top or not path.is_relative_to(self._top):
@@ -61,17 +61,6 @@ class GitIgnore:
             own = folder / ".gitignore"
             self._patterns[folder] = outer + ([] if os.path.islink(own) else _read(own, folder))  # noqa: PTH114  Path raises in a closed folder
         return self._patterns[folder]
-
-    def _is_tracked(self, path: Path) -> bool:
-        """A file that was added is not ignored, whatever matches it."""
-        repository = repository_of(path.parent)
-        if repository is None:
-            return False
-        if repository not in self._tracked:
-            files = [PurePosixPath(name) for name in tracked_files(repository)]
-            folders = {folder for parent in {file.parent for file in files} for folder in (parent, *parent.parents)}
-            self._tracked[repository] = {repository / each for each in (*files, *folders)}
-        return path in self._tracked[repository]
 
 
 def _git_folder(repository: Path) -> Path:

@@ -26,7 +26,7 @@ def output_text(data: bytes) -> str:
 
 def _decode(data: bytes, errors: str) -> str:
     """UTF-8, or what a byte-order mark says."""
-    import webencodings  # type: ignore[import-untyped]
+    import webencodings  # type: ignore[import-untyped, unused-ignore]
 
     return str(webencodings.decode(data, "utf-8", errors=errors)[0])
 

@@ -13,6 +13,14 @@ from typing import TYPE_CHECKING
 from translator.errors import UsageError
 from translator.frontend.limits import check_size
 from translator.project.atomic import TEMPORARY_PREFIX
+from translator.project.generated import (
+    CMAKE_CACHE,
+    cmake_folders_in,
+    generated_names,
+    is_generated_folder,
+    is_kept_by_hand,
+)
+from translator.project.git import is_tracked
 from translator.project.ignoring import GitIgnore
 from translator.project.settings import Settings, load_settings
 
@@ -32,6 +40,9 @@ class EntryKind(Enum):
     FOLDER = "folder"
     SPECIAL = "special file"
     UNREADABLE_FOLDER = "unreadable folder"
+
+
+_KINDS = {stat.S_IFREG: EntryKind.FILE, stat.S_IFLNK: EntryKind.LINK}
 
 
 @lru_cache(1 << 16)
@@ -60,6 +71,7 @@ class Tree:
     settings: Settings
     entries: dict[str, EntryKind] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)  # translation starts from these, and follows their includes
+    generated: set[str] = field(default_factory=set)  # what builds and installers made; it is not among the entries
     is_whole: bool = False  # a folder was named, and is mirrored whole
     selection: Selection = Selection()
     git: GitIgnore | None = None
@@ -83,12 +95,34 @@ class Tree:
         """Whether `path` is inside the root once links are followed."""
         return Path(os.path.realpath(path)).is_relative_to(self.root)
 
+    def real_path(self, path: str) -> str:
+        return os.path.relpath(os.path.realpath(self.root / path), self.root)
+
+    @cached_property
+    def links(self) -> dict[str, str]:
+        """What each leads to."""
+        return {path: self.real_path(path) for path, kind in self.entries.items() if kind is EntryKind.LINK}
+
     @cached_property
     def link_targets(self) -> frozenset[str]:
         """What links in other folders lead to."""
-        links = (path for path, kind in self.entries.items() if kind is EntryKind.LINK)
-        targets = {link: os.path.relpath(os.path.realpath(self.root / link), self.root) for link in links}
-        return frozenset(target for link, target in targets.items() if Path(link).parent != Path(target).parent)
+        return frozenset(target for link, target in self.links.items() if Path(link).parent != Path(target).parent)
+
+    @cached_property
+    def linked_depths(self) -> dict[str, list[int]]:
+        """For each name of a header that links give several depths, all of those."""
+        names: dict[str, set[str]] = {}
+        for link, target in self.links.items():
+            if language_suffix(link) in HEADER_SUFFIXES and not target.startswith("../"):
+                names.setdefault(target, {target}).add(link)
+        depths = ((group, sorted({name.count("/") for name in group})) for group in names.values())
+        return {name: found for group, found in depths if len(found) > 1 for name in group}
+
+    def is_generated(self, path: str) -> bool:
+        """Such a file is read where it is included, but is neither translated nor copied."""
+        if not self.generated or path in self.entries:
+            return False
+        return path in self.generated or any(str(folder) in self.generated for folder in PurePosixPath(path).parents)
 
     def is_excluded(self, path: str) -> bool:
         if self.selection.exclude:
@@ -163,7 +197,7 @@ def find_files(
     for path in map(locate, paths):
         if path.is_dir():
             tree.is_whole = True
-            found = dict(_walk(path, root, skip, tree.git))
+            found = dict(_walk(tree, path, skip))
             tree.entries |= found
             tree.sources += (name for name, kind in found.items() if _is_source(tree, name, kind))
         else:
@@ -185,27 +219,43 @@ def _is_source(tree: Tree, name: str, kind: EntryKind) -> bool:
     return kind is EntryKind.FILE and has_source_suffix(name)
 
 
-def _walk(top: Path, root: Path, skip: Path | None, git: GitIgnore | None) -> Iterator[tuple[str, EntryKind]]:
-    """Links are listed and never followed, so a loop cannot trap the walk."""
-    pending = [top]
+def _walk(tree: Tree, top: Path, skip: Path | None) -> Iterator[tuple[str, EntryKind]]:
+    """Links are listed and never followed, so a loop cannot trap the walk. It also fills `tree.generated`."""
+
+    def name_of(path: Path) -> str:
+        return path.relative_to(tree.root).as_posix()
+
+    pending = [(top, False, False)]
     while pending:
-        folder = pending.pop()
+        folder, is_generated, is_below_cache = pending.pop()
         try:
-            children = [(child, child.lstat().st_mode) for child in sorted(folder.iterdir())]
+            modes = {child.name: child.lstat().st_mode for child in sorted(folder.iterdir())}
         except OSError as error:
             if folder == top:
                 raise UsageError(f"{top}: {error.strerror}") from error
-            yield folder.relative_to(root).as_posix(), EntryKind.UNREADABLE_FOLDER
+            yield name_of(folder), EntryKind.UNREADABLE_FOLDER
             continue
-        if any(child.name == WORK_FOLDER_MARK for child, _ in children) and folder != top:
-            continue
-        for child, mode in children:
-            if child.name in _VERSION_CONTROL or child.name.startswith(TEMPORARY_PREFIX) or child == skip:
+        if folder != top:
+            if WORK_FOLDER_MARK in modes:
                 continue
-            if git and git.ignores(child, stat.S_ISDIR(mode)):
+            if not is_generated and (is_generated := is_generated_folder(folder, modes)):
+                tree.generated.add(name_of(folder))
+            if is_generated and not is_kept_by_hand(folder):
                 continue
-            kinds = {stat.S_IFREG: EntryKind.FILE, stat.S_IFLNK: EntryKind.LINK, stat.S_IFDIR: EntryKind.FOLDER}
-            kind = kinds.get(stat.S_IFMT(mode), EntryKind.SPECIAL)
-            yield child.relative_to(root).as_posix(), kind
-            if kind is EntryKind.FOLDER:
-                pending.append(child)
+            yield name_of(folder), EntryKind.FOLDER
+        is_below_cache |= CMAKE_CACHE in modes
+        made = set() if is_generated else set(generated_names(folder, modes, is_below_cache))
+        for name, mode in modes.items():
+            child = folder / name
+            if name in _VERSION_CONTROL or name.startswith(TEMPORARY_PREFIX) or child == skip:
+                continue
+            if name in made and not is_kept_by_hand(child):
+                tree.generated.add(name_of(child))
+            elif is_generated and not is_tracked(child):
+                continue
+            elif tree.git and tree.git.ignores(child, stat.S_ISDIR(mode)):
+                tree.generated.update(map(name_of, cmake_folders_in(child) if stat.S_ISDIR(mode) else ()))
+            elif stat.S_ISDIR(mode):
+                pending.append((child, is_generated, is_below_cache))
+            else:
+                yield name_of(child), _KINDS.get(stat.S_IFMT(mode), EntryKind.SPECIAL)

@@ -5,22 +5,25 @@ import os
 import posixpath
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
 from translator.project.atomic import LARGE_FILE, write_file, write_link
+from translator.project.generated import CMAKE_CACHE
 from translator.project.git import can_restore
+from translator.project.line_ends import converted_forms, serves_for
 from translator.project.manifest import MANIFEST, Written, read_manifest, write_manifest
+from translator.project.origins import after_move, are_neighbours, is_present
+from translator.project.products import date_back, product_kind
 from translator.project.tree import SUPPORT_FOLDER
-
-WHOLE_FOLDER = "."  # the origin of a mirrored folder; that of a single file is its path from the output
 
 
 @dataclass(frozen=True)
 class File:
     contents: bytes | Path  # the bytes, or a file to copy
     mode: int | None = None
+    is_built: bool = False  # a copy of it is dated back, and the port's own build may replace that
 
 
 @dataclass(frozen=True)
@@ -61,13 +64,14 @@ class Update:
 
     def __init__(self, folder: Path, outputs: Mapping[str, Output], origin: str | None, force: bool) -> None:
         self._folder, self._outputs, self._origin, self._force = folder, outputs, origin, force
-        self._stored = read_manifest(folder, force)
+        self._saved = read_manifest(folder, force)
+        self._stored = after_move(self._saved, folder, origin, outputs) if origin else self._saved
         self._record = dict(self._stored)
         self._digests: dict[str, str] = {}
         self._removed: set[str] = set()
         self._links: dict[str, bool] = {}
         self._obstacles: dict[str, str | None] = {}
-        self._still_ours: set[str] = set()
+        self._still_ours: dict[str, str] = {}  # with the digest that each is recorded under
         # Removals come first, so that a file can take the place of a folder. Sources come after what they include.
         self.steps = [step for path in self._stored if path not in outputs and (step := self._plan_removal(path))]
         self._removed = {step.path for step in self.steps if not step.loses_work}
@@ -78,9 +82,9 @@ class Update:
         """Takes every safe step, and returns the others."""
         skipped = [step for step in self.steps if step.obstacle or step.loses_work]
         safe = [step for step in self.steps if not (step.obstacle or step.loses_work)]
-        # New files are recorded beforehand, so that after a kill they are not taken for a person's.
-        new = (step.path for step in safe if step.action is Action.CREATE and step.path in self._digests)
-        self._save(self._record | {path: entry for path in new if (entry := self._entry(path))})
+        # Files are recorded beforehand, so that after a kill they are not taken for a person's.
+        written = (step.path for step in safe if step.path in self._digests)
+        self._save(self._record | {path: entry for path in written if (entry := self._coming_entry(path))})
         try:
             for step in safe:
                 try:
@@ -92,9 +96,9 @@ class Update:
         return skipped
 
     def _save(self, record: dict[str, Written]) -> None:
-        if record != self._stored and not self._obstacle(MANIFEST):
+        if record != self._saved and not self._obstacle(MANIFEST):
             write_manifest(self._folder, record)
-            self._stored = dict(record)
+            self._saved = dict(record)
 
     def _plan_removal(self, path: str) -> Step | None:
         written = self._stored[path]
@@ -102,13 +106,14 @@ class Update:
         if self._origin not in written.origins or is_unknown:
             return None
         if others := self._other_origins(path):
-            self._record[path] = Written(written.digest, list(others))
+            self._record[path] = replace(written, origins=others)
             return None
         current = None if self._is_behind_link(path) else _digest_on_disk(self._folder / path)
-        if current is None:
+        is_edited = current is not None and not self._recorded_as(path, current)
+        if current is None or (is_edited and self._is_rebuilt(path)):
             del self._record[path]
             return None
-        return Step(path, Action.REMOVE, loses_work=current != written.digest)
+        return Step(path, Action.REMOVE, loses_work=is_edited)
 
     def _plan_write(self, path: str) -> Step | None:
         output, destination = self._outputs[path], self._folder / path
@@ -124,19 +129,24 @@ class Update:
             current = None if self._is_behind_link(path) else _digest_on_disk(destination)
             if current is None:
                 return Step(path, Action.CREATE, obstacle=self._obstacle(path))
-            if current == wanted and _has_mode(destination, output):
+            recorded, rivals = self._recorded_as(path, current), self._rivals(path)
+            if recorded and not rivals:
+                self._still_ours[path] = recorded
+            if _has_mode(destination, output) and (
+                current == wanted or (recorded != current and _is_converted(destination, output))
+            ):
                 # An equal file that was there first stays a person's, and is never removed.
                 if path in self._stored or _is_support(path):
+                    self._digests[path] = recorded or wanted
                     self._remember(path)
                 return None
-            if _is_support(path) and _differs_in_line_ends_only(destination, output):
+            if isinstance(output, File) and output.is_built and not recorded and self._is_rebuilt(path):
                 return None
-            if self._is_ours(path, current):
-                self._still_ours.add(path)
-            is_safe = self._force or current == wanted or path in self._still_ours or can_restore(destination)
+            is_safe = self._force or current == wanted or path in self._still_ours
+            is_safe = is_safe or (not rivals and can_restore(destination))
         except OSError as error:
             return Step(path, Action.REPLACE, obstacle=error.strerror or str(error))
-        return Step(path, Action.REPLACE, not is_safe, self._obstacle(path), self._other_origins(path))
+        return Step(path, Action.REPLACE, not is_safe, self._obstacle(path), rivals or self._other_origins(path))
 
     def _is_large_copy(self, path: str, output: File | Link) -> bool:
         if not isinstance(output, File) or not isinstance(output.contents, Path) or path not in self._stored:
@@ -155,14 +165,27 @@ class Update:
             each for each in (self._stored[path].origins if path in self._stored else ()) if each != self._origin
         )
 
-    def _is_ours(self, path: str, current: str) -> bool:
-        """Not if it is the translation of another file of that name, which an input from another folder includes."""
-        if path not in self._stored or self._stored[path].digest != current:
-            return False
-        if _is_support(path) or self._origin in (None, WHOLE_FOLDER):
-            return True
-        others = (each for each in self._other_origins(path) if each != WHOLE_FOLDER and (self._folder / each).exists())
-        return all(posixpath.dirname(each) == posixpath.dirname(self._origin or "") for each in others)
+    def _recorded_as(self, path: str, current: str) -> str | None:
+        """The manifest's digest for the file, if nobody has changed it since it was written."""
+        if path not in self._stored:
+            return None
+        known = self._stored[path].digest, self._stored[path].earlier
+        if current in known:
+            return current
+        forms = (_digest(File(form)) for form in converted_forms(self._folder / path))
+        return next((digest for digest in forms if digest in known), None)
+
+    def _rivals(self, path: str) -> tuple[str, ...]:
+        """The inputs from other folders that have a file of this name."""
+        if self._origin is None or _is_support(path):
+            return ()
+        others = (other for other in self._other_origins(path) if is_present(other, self._folder))
+        return tuple(other for other in others if not are_neighbours(other, self._origin))
+
+    def _is_rebuilt(self, path: str) -> bool:
+        """Whether the port's own build has written it."""
+        is_cmakes = any((self._folder / folder / CMAKE_CACHE).exists() for folder in Path(path).parents[:-1])
+        return is_cmakes or ((self._folder / path).is_file() and product_kind(self._folder / path) is not None)
 
     def _take(self, step: Step) -> None:
         destination = self._folder / step.path
@@ -176,8 +199,10 @@ class Update:
             case Link(target):
                 write_link(destination, target)
                 self._remember(step.path)
-            case File(contents, mode):
+            case File(contents, mode, is_built):
                 write_file(destination, contents, mode)
+                if is_built:
+                    date_back(destination)
                 self._remember(step.path)
 
     def _entry(self, path: str) -> Written | None:
@@ -185,7 +210,11 @@ class Update:
         if self._origin is None and not _is_support(path) and path not in self._still_ours:
             return None
         origins = {*(self._record[path].origins if path in self._record else ()), self._origin}
-        return Written(self._digests[path], sorted(filter(None, origins)))
+        return Written(self._digests[path], tuple(sorted(filter(None, origins))))
+
+    def _coming_entry(self, path: str) -> Written | None:
+        entry = self._entry(path)
+        return entry and replace(entry, earlier=self._still_ours.get(path))
 
     def _remember(self, path: str) -> None:
         if entry := self._entry(path):
@@ -229,9 +258,8 @@ def _has_mode(path: Path, output: File | Link) -> bool:
     return isinstance(output, Link) or output.mode is None or not (path.stat().st_mode ^ output.mode) & 0o100
 
 
-def _differs_in_line_ends_only(path: Path, output: File | Link) -> bool:
-    """As after a checkout with core.autocrlf."""
-    return isinstance(output, File) and path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == output.contents
+def _is_converted(path: Path, output: File | Link) -> bool:
+    return isinstance(output, File) and serves_for(path, output.contents)
 
 
 def _digest(output: File | Link) -> str:

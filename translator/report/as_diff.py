@@ -3,21 +3,28 @@
 import difflib
 import os
 import re
+import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from translator.project.line_ends import serves_for
 from translator.project.writing import File, Output
 
+MAKES_EXECUTABLE = b"old mode 100644\nnew mode 100755\n"
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 
 
 def unified_diff(root: Path, outputs: Mapping[str, Output]) -> bytes:
-    chunks: list[bytes] = []
+    """Git reads the paths in its own headers from the top of the repository, so only the modes have those."""
+    chunks, modes = list[bytes](), list[bytes]()
     for path, output in sorted(outputs.items()):
         if isinstance(output, File) and isinstance(output.contents, bytes):
-            before = (root / path).read_bytes() if (root / path).is_file() else None
-            chunks += _file_diff(path, before, output.contents)
-    return b"".join(chunks)
+            file = root / path
+            if not serves_for(file, output.contents):
+                chunks += _file_diff(path, file.read_bytes() if file.is_file() else None, output.contents)
+            if (output.mode or 0) & stat.S_IXUSR and not (file.is_file() and file.stat().st_mode & stat.S_IXUSR):
+                modes.append(b"diff --git %s %s\n%s" % (_quoted(f"a/{path}"), _quoted(f"b/{path}"), MAKES_EXECUTABLE))
+    return b"".join(chunks + modes)
 
 
 def _file_diff(path: str, before: bytes | None, after: bytes) -> Iterator[bytes]:

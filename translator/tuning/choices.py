@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from translator.errors import UsageError
-from translator.project.formats import read_record
+from translator.project.formats import DAMAGE, read_record
 from translator.project.tree import SUPPORT_FOLDER
 
 STORE = f"{SUPPORT_FOLDER}/tuning.json"
@@ -62,8 +62,20 @@ def read_tuning(folder: Path) -> Tuning:
             )
             for key, row in stored["kernels"].items()
         }
-        return Tuning(choices, dict(stored["compute_units"]))
+        tuning = Tuning(choices, dict(stored["compute_units"]))
+        _check_numbers(tuning)
+        return tuning
     except (FileNotFoundError, NotADirectoryError):
         return Tuning()
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except DAMAGE as error:
         raise UsageError(f"{file} is damaged ({error}); restore it, or delete it and tune again") from error
+
+
+def _check_numbers(tuning: Tuning) -> None:
+    """They go into a header."""
+    numbers: list[object] = [*tuning.compute_units.values()]
+    for choice in tuning.choices.values():
+        numbers += (n for bound in choice.bounds.values() for n in (bound.threads, bound.waves) if n is not None)
+        numbers += (choice.shape.block, choice.shape.blocks_per_unit) if choice.shape else ()
+    if wrong := [number for number in numbers if type(number) is not int]:
+        raise ValueError(f"expected a whole number, not {wrong[0]!r}")

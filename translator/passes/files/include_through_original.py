@@ -14,9 +14,7 @@ from translator.engine.unit import Unit
 
 def check(unit: Unit) -> Iterator[Change]:
     folder = posixpath.dirname(unit.path)
-    for header in unit.index.outlines[unit.path].headers if unit.project.is_mirrored else ():
-        target = unit.index.found[unit.path][header.offset].path
-        written = posixpath.normpath(posixpath.join(folder, header.item.name))
-        if target and written.startswith(("/", "../")) and (unit.project.tree.root / written).exists():
+    for header in unit.index.outlines[unit.path].headers:
+        if target := unit.project.reached_through_original(unit.path, header):
             path = posixpath.relpath(target, folder or ".").encode(errors="surrogateescape").decode("latin-1")
             yield Change(header.item, [Edit(header.item.start, header.item.end, f'"{path}"')])

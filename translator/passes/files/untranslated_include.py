@@ -33,8 +33,10 @@ def check(unit: Unit) -> Iterator[Problem]:
 
 
 def _support_root(unit: Unit, path: str) -> str | None:
-    """The folder from which an earlier run translated `path`."""
-    for header in unit.index.outlines[path].headers:
-        if name := support_header_name(header.item.name):
-            return posixpath.normpath(posixpath.join(posixpath.dirname(path), header.item.name)).removesuffix(name)
-    return None
+    """The folder from which an earlier run translated `path`. A linked header tries several."""
+    roots = [
+        posixpath.normpath(posixpath.join(posixpath.dirname(path), header.item.name)).removesuffix(name)
+        for header in unit.index.outlines[path].headers
+        if (name := support_header_name(header.item.name))
+    ]
+    return "" if "" in roots else next(iter(roots), None)

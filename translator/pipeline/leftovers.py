@@ -1,0 +1,73 @@
+"""What an earlier build left in the tree, and how it is kept from passing for the port's."""
+
+import os
+import posixpath
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from translator.engine.findings import Finding, Severity, about_file
+from translator.project.products import Kind, Product, date_back, examine
+from translator.project.tree import HEADER_SUFFIXES, EntryKind, Tree, has_source_suffix, language_suffix
+
+_MOST_NAMED = 8
+
+
+@dataclass
+class Leftovers:
+    tree: Tree
+
+    @cached_property
+    def products(self) -> dict[str, Product]:
+        files = [path for path, kind in self.tree.entries.items() if kind is EntryKind.FILE]
+        compiled = (path for path in files if has_source_suffix(path) and language_suffix(path) not in HEADER_SUFFIXES)
+        stems = {posixpath.basename(path).partition(".")[0] for path in compiled}
+        others = (path for path in files if not has_source_suffix(path))
+        return {path: product for path in others if (product := examine(self.tree.root / path, stems))}
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """With the links to them, or `ln -s` would fail when the port is built."""
+        tree = self.tree
+        remade = {path for path, product in self.products.items() if product.is_remade}
+        stranded = {link for link, target in tree.links.items() if target in remade or tree.is_generated(target)}
+        return remade | stranded
+
+    def findings(self) -> Iterator[Finding]:
+        for path, product in self.products.items():
+            is_for_linking = product.kind is Kind.OBJECT or {"a", "so"} & {*posixpath.basename(path).split(".")[1:]}
+            if product.is_nvidias and is_for_linking and not product.has_source and not self.tree.is_excluded(path):
+                message = "this was built for NVIDIA from sources that are not in the tree, so it cannot run on AMD"
+                help = "if the port links it, translate its sources too, and build it again"
+                yield about_file(self.tree.shown(path), "nvidia-binary", message, help, Severity.WARNING)
+
+    def not_carried(self) -> str:
+        """What to tell the user of a mirror."""
+        named = [path for path in (*self.tree.generated, *self.left_out) if not path.endswith("__pycache__")]
+        return _sentence("Left out what a build or an installer made", named) if named else ""
+
+    def outdate_in_place(self) -> str:
+        """Returns what to tell the user. A list of headers must go, since make stops at one that is not there."""
+        lists = {path: product for path, product in self.products.items() if product.kind is Kind.DEPENDENCIES}
+        removed = {path for path, product in lists.items() if product.is_nvidias}
+        failed = set()
+        for path in self.products:
+            try:
+                (os.unlink if path in removed else date_back)(self.tree.root / path)
+            except OSError:
+                failed.add(path)
+        return " ".join(
+            _sentence(opening, paths)
+            for opening, paths in (
+                ("Dated back, to be built again", self.products.keys() - removed - failed),
+                ("Removed, as the compiler writes them again", removed - failed),
+                ("Delete these before building, as they are read-only and out of date", failed),
+            )
+            if paths
+        )
+
+
+def _sentence(opening: str, paths: Collection[str]) -> str:
+    first = sorted(paths, key=lambda path: (path.count("/"), path))[:_MOST_NAMED]
+    rest = f" and {len(paths) - len(first):,} more" if len(paths) > len(first) else ""
+    return f"{opening}: {', '.join(first)}{rest}."
