@@ -23,6 +23,7 @@ DOCUMENTS = "html:\n\tsphinx-build . out\n"
         ({"Makefile": MAKE, "CMakeLists.txt": "enable_testing()"}, ["Makefile, chosen over CMakeLists.txt"]),
         ({"Makefile": "# CMAKE generated file\ntest: a.cu", "CMakeLists.txt": CMAKE}, ["CMakeLists.txt"]),
         ({"src/Makefile": MAKE, "out/Makefile": MAKE, "out/CMakeCache.txt": ""}, ["src/Makefile"]),
+        ({"src/CMakeLists.txt": CMAKE, "src/CMakeCache.txt": ""}, ["src/CMakeLists.txt"]),
         ({"a/Makefile": MAKE, "b/CMakeLists.txt": CMAKE}, ["a/Makefile", "b/CMakeLists.txt"]),
         ({"docs/Makefile": DOCUMENTS, "Makefile/readme": ""}, []),
     ],

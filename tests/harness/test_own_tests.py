@@ -62,7 +62,11 @@ def test_the_next_command_verifies_a_make_project_and_its_port(project, rocm, ve
     assert result.exit_code == 0
     assert "with my src/Makefile" in result.stdout
     assert "`make test` on an emulated gfx942, 1 launch" in result.stdout
-    assert len(result.stderr.replace("warp2wave: building the emulator", "\0").split("\0")[-1].splitlines()) <= 3
+    assert [line.split()[0] for line in result.stderr.splitlines() if "once" not in line] == [
+        "Using",
+        "Building",
+        "Running",
+    ]
     assert read_tree(folder) == before
     assert outcome(verify("port")) == (0, "verified")
 
@@ -98,6 +102,7 @@ def test_a_cmake_project_names_its_failing_tests(project, verify):
         ("test:\n\tAPP idle", 2, "built, but `make test` launched no kernel"),
         ("test:\n\tAPP\n\tAPP wrong", 1, "`make test` failed at app"),
         ("test: unit\nunit:\n\tfalse", 1, "`make test` failed at unit"),
+        ("test:\n\t-echo libhipblas.so.3: cannot open shared >&2; false", 2, "compiled, not run: needs hipBLAS"),
         ("test:\n\t-APP fault", 1, "failed to run"),
         ("test:\n\tAPP fault || true", 1, "failed to run"),
         ("test:\n\tAPP wrong | cat", 2, "ran, not compared: app ended with status 1, and `make test` passed over that"),
@@ -191,6 +196,24 @@ def test_the_builds_own_error_is_placed_in_the_original(files, path, line, words
     assert words in error[2]
 
 
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("yes", "test `second` was stopped at its output limit"),
+        ("sh -c [[printf 'a\\377\\033<b>'; false]]", "test `second` failed: a"),
+    ],
+)
+def test_ctest_names_a_test_whatever_it_prints(command, words, project, verify):
+    tests = f"enable_testing()\nadd_test(first true)\nadd_test(second {command})"
+    project({"CMakeLists.txt": CMAKE + tests, "warp2wave.toml": "[verify]\noutput-limit = 1"})
+    assert errors(verify("."))[0][2].startswith(words)
+
+
+def test_a_folder_of_tests_may_have_the_target(app, project, verify):
+    project({"Makefile": NVCC + "all:\n", "tests/Makefile": f"check:\n\t@{app} wrong\n"})
+    assert errors(verify(".")) == [("tests/Makefile", 2, "`make -C tests check` failed at app: last is 3")]
+
+
 def test_a_build_that_leaves_out_the_kernels_says_so(project, verify):
     project({"Makefile": "all:\ntest:\n\ttrue\n", "a.cu": PROGRAM})
     assert outcome(verify(".")) == (2, "built no GPU code, and `make test` launched no kernel")
@@ -198,7 +221,8 @@ def test_a_build_that_leaves_out_the_kernels_says_so(project, verify):
 
 def test_settings_and_options_hold_for_the_projects_own_tests(app, project, verify):
     makefile = f"all:\n\tfalse\nother:\ntest:\n\t@{app}\n"
-    project({"Makefile": makefile, "warp2wave.toml": '[verify]\nbuild = "make other"', "wanted": "last is 4"})
+    settings = '[verify]\nbuild = "make -C src other"'
+    project({"src/Makefile": NVCC + makefile, "warp2wave.toml": settings, "wanted": "last is 4"})
     assert outcome(verify(".")) == (0, "verified")
     assert outcome(verify(".", "--fail-pattern", "^last")) == (1, "mismatch")
     assert outcome(verify(".", "--expect", "wanted")) == (1, "mismatch")

@@ -68,8 +68,8 @@ CASES = '[verify]\nrun = "./app"'
     [
         ({"team's (1)/Makefile": MAKEFILE}, ["team's (1)", "-o", "out"], ["verify", "team's (1)"]),
         ({"-p/src/Makefile": MAKEFILE}, ["./-p", "--in-place", "--force"], ["verify", "./-p"]),
-        ({"Makefile": MAKEFILE}, [".", "-o", "out", "--cuda-arch", "75"], ["verify", ".", "--cuda-arch=75"]),
-        ({"src/Makefile": MAKEFILE}, [".", "-o", "out"], ["verify", "."]),
+        ({"Makefile": MAKEFILE}, [".", "--diff", "--cuda-arch", "75"], ["verify", ".", "--cuda-arch=75"]),
+        ({"src/Makefile": MAKEFILE}, [".", "-o", "out"], ["verify", "out"]),
         ({"p/Makefile": MAKEFILE}, ["p", "-o", "out", "--portable"], ["verify", "out"]),
         ({"warp2wave.toml": CASES, "p/a.cu": MAIN}, ["p", "-o", "out"], ["verify", "."]),
         ({"p/a.cu": MAIN}, ["p", "-o", "out"], ["check", "p", "--compile"]),
@@ -81,7 +81,7 @@ CASES = '[verify]\nrun = "./app"'
 )
 def test_the_next_command(files, arguments, expected, tree):
     tree(files)
-    assert shlex.split(run("translate", *arguments).stdout.splitlines()[-1]) == ["warp2wave", *expected]
+    assert shlex.split(run("translate", *arguments).output.splitlines()[-1]) == ["warp2wave", *expected]
 
 
 def test_the_next_command_finds_a_program_that_is_not_on_path(tree, monkeypatch):

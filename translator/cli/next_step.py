@@ -15,14 +15,16 @@ from translator.project.tree import HEADER_SUFFIXES, language_suffix
 _PROGRAM = "warp2wave"
 
 
-def next_command(translation: Translation, path: Path, portable_port: Path | None, options: Sequence[str]) -> str:
+def next_command(translation: Translation, path: Path, output: Path | None, options: Sequence[str]) -> str:
     """`verify` where it has something to run, and else `check --compile`.
 
-    Both translate again, so that they can name the original's lines. They would not do so portably.
+    Both translate again, so that they can name the original's lines. They get the port itself if it is portable,
+    which theirs might not be, or if it lies inside the original, whose build might then take it in.
     """
     command, subject, flags = _next_step(translation, path)
-    if portable_port and subject == path:
-        subject = portable_port if path.is_dir() else portable_port / path.name
+    is_portable = translation.project.tree.settings.portable
+    if output and subject == path and (is_portable or output.resolve().is_relative_to(path.resolve())):
+        subject = output if path.is_dir() else output / path.name
     return _as_called() + command_line(command, [subject], [*flags, *options]).removeprefix(_PROGRAM)
 
 

@@ -87,7 +87,7 @@ def translate(
         report.add(translation, *translation.judged([*delivery.findings, *dropped]))
         is_stale = fail_on_change and bool(delivery.written or delivery.removed)
         report.outcome = delivery.outcome(output)
-    report.next_command = next_command(translation, path, output if portable and not check else None, assumed)
+    report.next_command = next_command(translation, path, None if check else output, assumed)
     show_report(report, output_format, is_translation=True, to_stderr=diff)
     if report_file:
         write_page(report_file, report)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from translator.engine.findings import Finding, about_file
-from translator.harness.diagnostics import Place, PortFolder, likely_cause, plain_lines
+from translator.harness.diagnostics import Place, PortFolder, plain_lines
 from translator.harness.processes import Finished
 
 _RULE = "build-failure"
 _MOST_ERRORS = 10
-_LONGEST_MESSAGE = 600
+_LONGEST_MESSAGE, _LONGEST_LINE = 700, 200
 _LAST_LINES = 3
 
 _CMAKE_ERROR = re.compile(
@@ -22,6 +22,7 @@ _CMAKE_FRAME = re.compile(r"^ +(.+?):(\d+) \(", re.MULTILINE)
 _MAKEFILE_ERROR = re.compile(r"(?P<path>.+?):(?P<line>\d+): \*\*\* (?P<text>.*?)(?:  Stop\.)?$")
 _FAILED_RECIPE = re.compile(r"\S*make(?:\[\d+\])?: \*\*\* \[(?:(?P<path>.+?):(?P<line>\d+): )?(?P<target>.*)\] ")
 _BUILD_TOOLS_LINE = re.compile(r"\S*make(?:\[\d+\])?: (?:\*\*\* (?:\[|Waiting|Deleting)|Entering|Leaving)|ninja: build")
+_TOOLS_ERROR = re.compile(r": (?:fatal )?error: |ld: cannot find")
 # lld gives the place on the next line, and GNU's ld on the same one.
 _LINK_ERRORS = (
     re.compile(r"error: (?P<text>(?:undefined|duplicate) .*symbol: .*)\n>>> \w+ \w+ (?:.*\()?(?P<place>[^\n()]*)"),
@@ -67,7 +68,8 @@ def _other_error(port: PortFolder, done: Finished, start: Path | None) -> _Error
             if error := _MAKEFILE_ERROR.match(line):
                 return _place(port, error["path"], error["line"], folder), f"make rejects the port: {error['text']}"
     place, _ = failed_recipe(port, done.output, start)
-    return place, f"the port's build {done.ending}: {failure_words(done.output)}"
+    first_error = next(filter(_TOOLS_ERROR.search, plain_lines(done.output)), None)
+    return place, f"the port's build {done.ending}: {first_error or last_words(done.output)}"
 
 
 def failed_recipe(port: PortFolder, output: bytes, start: Path | None) -> tuple[Place | None, str | None]:
@@ -78,10 +80,10 @@ def failed_recipe(port: PortFolder, output: bytes, start: Path | None) -> tuple[
     return None, None
 
 
-def failure_words(output: bytes) -> str:
-    """What the command that failed said, and not make's report of it."""
-    own = [line for line in plain_lines(output) if line.strip() and not _BUILD_TOOLS_LINE.match(line)]
-    return likely_cause("\n".join(own).encode(errors="surrogateescape"), _LAST_LINES)
+def last_words(output: bytes) -> str:
+    """What the command that failed said last, and not make's report of it."""
+    lines = [line.strip() for line in plain_lines(output) if line.strip() and not _BUILD_TOOLS_LINE.match(line)]
+    return " | ".join(line[-_LONGEST_LINE:] for line in lines[-_LAST_LINES:]) or "it printed nothing"
 
 
 def _place(port: PortFolder, printed: str | None, line: str | None, folder: Path | None) -> Place | None:

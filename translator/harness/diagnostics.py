@@ -102,11 +102,11 @@ class PortFolder:
         return text.replace(f"{self.path}/", "")
 
 
-def likely_cause(output: bytes, last: int = 1) -> str:
-    """The first line of a failed command's output that sounds like an error, or else the `last` lines."""
+def likely_cause(output: bytes) -> str:
+    """The first line of a failed build's output that sounds like an error, or else the last."""
     lines = [line.strip() for line in plain_lines(output) if line.strip()] or ["it printed nothing"]
     cause = re.compile(r"(?i)\berror:|error \d|: not found|no such file|undefined (?:ref|sym)|cannot find|fatal|\*\*\*")
-    return next(filter(cause.search, lines), " | ".join(lines[-last:]))[:400]
+    return next(filter(cause.search, lines), lines[-1])[:400]
 
 
 def plain_lines(output: bytes) -> list[str]:

@@ -109,7 +109,7 @@ def _contents(file: Path) -> bytes:
 
 def _is_foreign(folder: Path) -> bool:
     """What a tool wrote: a port, a copy or CMake's output."""
-    marks = MANIFEST, WORK_FOLDER_MARK, CMAKE_CACHE
+    marks = MANIFEST, WORK_FOLDER_MARK, *[CMAKE_CACHE] * (not os.path.lexists(folder / CMAKE_FILE))
     return folder.name.startswith(".") or any(os.path.lexists(folder / mark) for mark in marks)
 
 

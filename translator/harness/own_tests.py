@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from translator.harness.own_build import CMAKE_CACHE, MAKEFILES, in_folder
-from translator.harness.processes import run_limited
+from translator.harness.processes import Finished, run_limited
 
 _TARGETS = ("test", "check")
 _CTEST_FILE = "CTestTestfile.cmake"
@@ -43,18 +43,19 @@ class Finder:
 
     def suites(self, make_folder: Path | None) -> Iterator[Suite]:
         """Best first. A Makefile may only drive CMake, so both are asked."""
-        if make_folder and any((make_folder / name).is_file() for name in MAKEFILES):
-            yield from self._make_suites(make_folder)
+        for subfolder in ("", "test", "tests"):
+            if make_folder and any((make_folder / subfolder / name).is_file() for name in MAKEFILES):
+                yield from self._make_suites(make_folder / subfolder, f"make -C {subfolder}" if subfolder else "make")
         if caches := sorted(self.port.rglob(CMAKE_CACHE), key=lambda path: (len(path.parts), path)):
             yield from self._cmake_suites(caches[0].parent)
 
-    def _make_suites(self, folder: Path) -> Iterator[Suite]:
+    def _make_suites(self, folder: Path, shown: str) -> Iterator[Suite]:
         # No rule makes `:`, so make prints all its rules and runs none.
         rules = self._query(folder, "make", "--print-data-base", "--question", "--no-builtin-rules", ":")
         for target in (target for target in _TARGETS if _has_rule(rules, target)):
             # A folder or a file of that name would pass for its result.
             forcing = f"--eval=.PHONY:{target} " * os.path.lexists(folder / target)
-            yield self._suite(f"make {target}", f"make {forcing}{target}", folder)
+            yield self._suite(f"{shown} {target}", f"make {forcing}{target}", folder)
 
     def _cmake_suites(self, folder: Path) -> Iterator[Suite]:
         _gather_tests(folder)
@@ -67,8 +68,9 @@ class Finder:
         if tests and (not targets or all("command" in test for test in tests)):
             results = folder / "warp2wave-tests.xml"
             sizes = (f"--test-output-size-{kind} {self.most_output}" for kind in ("passed", "failed"))
-            command = in_folder(folder.relative_to(self.port), f"ctest --output-junit {results.name} {' '.join(sizes)}")
-            yield Suite("ctest", command, folder, results, dict(_test_places(listing)))
+            # Unless it is verbose, ctest gathers what a test prints, and no limit on output would hold.
+            command = f"ctest --verbose --output-junit {results.name} {' '.join(sizes)}"
+            yield replace(self._suite("ctest", command, folder), results_file=results, places=dict(_places(listing)))
         yield from targets
 
     def _suite(self, name: str, command: str, folder: Path) -> Suite:
@@ -102,16 +104,22 @@ def _gather_tests(folder: Path) -> None:
         (folder / _CTEST_FILE).write_bytes(os.fsencode("".join(lines)))
 
 
-def _test_places(listing: dict[str, Any]) -> Iterator[tuple[str, tuple[str, int]]]:
+def _places(listing: dict[str, Any]) -> Iterator[tuple[str, tuple[str, int]]]:
     graph = listing["backtraceGraph"]
     for test in listing["tests"]:
         if "backtrace" in test and "line" in (node := graph["nodes"][test["backtrace"]]):
             yield test["name"], (graph["files"][node["file"]], node["line"])
 
 
-def read_outcomes(suite: Suite) -> list[Outcome]:
+def latest_test(output: bytes) -> str | None:
+    """The one that ctest started last."""
+    names = re.findall(rb"^ +Start +\d+: (.+)", output, re.MULTILINE)
+    return os.fsdecode(names[-1]) if names else None
+
+
+def read_outcomes(suite: Suite, done: Finished) -> list[Outcome]:
     """Empty where the suite is not ctest's, or was stopped."""
-    if not suite.results_file or not suite.results_file.exists():
+    if done.excess or not suite.results_file or not suite.results_file.exists():
         return []
     outcomes = []
     for test in ElementTree.parse(suite.results_file).iter("testcase"):

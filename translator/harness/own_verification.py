@@ -2,15 +2,17 @@
 
 import time
 from dataclasses import replace
+from pathlib import Path
 
 from translator.emulator.host_libraries import unloadable
 from translator.engine.findings import Finding, Severity
 from translator.engine.workers import core_count
-from translator.harness.build_errors import failed_recipe, failure_words
+from translator.harness.build_errors import failed_recipe, last_words
 from translator.harness.diagnostics import Place, PortFolder
 from translator.harness.differences import Comparison
 from translator.harness.launch_counter import LaunchCounter
-from translator.harness.own_tests import Finder, Outcome, Suite, read_outcomes
+from translator.harness.own_build import find_builds
+from translator.harness.own_tests import Finder, Outcome, Suite, latest_test, read_outcomes
 from translator.harness.port_build import build_command, install_driver, with_one_output
 from translator.harness.runners import Run
 from translator.harness.verdicts import Stage, Status, Verdict
@@ -22,6 +24,7 @@ from translator.project.settings import SETTINGS_FILE
 
 _MOST_NAMES = 5
 _CASES_HELP = f"under [verify] in {SETTINGS_FILE}, give `build`, and a `run` that uses the GPU"
+_TIMEOUT_HELP = "the emulator is far slower than a GPU: raise the test's TIMEOUT, or give it less work"
 # A target whose recipe failed must not be up to date at the second try.
 _MAKE_FLAGS = "--eval=.DELETE_ON_ERROR:"
 
@@ -54,7 +57,8 @@ class OwnVerification(Verification):
             if not run.finished.status or run.finished.excess or run.programs or run.faults or seconds <= 0:
                 break
         done = run.finished
-        if stopped := self._stopped(case, port, run):
+        stopped = self._stopped(case, port, _hearing(run, done.output))
+        if stopped and (done.status or stopped.status is Status.FAILED):
             return replace(stopped, outcome=f"the build runs a program, which stopped: {stopped.detail}")
         if done.status or done.excess:
             return self._failed_build(port, done, start)
@@ -67,12 +71,10 @@ class OwnVerification(Verification):
         if not self.runner.can_run:
             verdict.stages["run"] = self._not_run(case, f"needs a {self.runner.arch} GPU")
             return
-        build = self.plan.own_build
-        make_folder = port.path if not build else None if build.is_cmake else port.path / build.file.parent
         idle = []
-        for suite in Finder(port.path, environment, int(case.output_limit * MEBIBYTE)).suites(make_folder):
+        for suite in Finder(port.path, environment, int(case.output_limit * MEBIBYTE)).suites(self._make_folder(port)):
             run = self._run_suite(case, port, suite, environment)
-            outcomes = read_outcomes(suite)
+            outcomes = read_outcomes(suite, run.finished)
             if not suite.results_file and (errors := port.compile_errors(run.finished.output, suite.folder)):
                 verdict.stages["build"] = Stage(Status.FAILED, f"`{suite.name}` builds more, and fails", tuple(errors))
                 return
@@ -86,11 +88,19 @@ class OwnVerification(Verification):
             idle.append(suite.name)
         verdict.stages["run"] = self._untested(port, idle)
 
+    def _make_folder(self, port: PortFolder) -> Path | None:
+        """Where to look for a test target, also after a build that the settings give."""
+        if build := self.plan.own_build:
+            return None if build.is_cmake else port.path / build.file.parent
+        builds = find_builds(self.plan.path)
+        return port.path / builds[0].file.parent if len(builds) == 1 else port.path
+
     def _run_suite(self, case: Case, port: PortFolder, suite: Suite, environment: dict[str, str]) -> Run:
-        """For ctest, the output includes what its tests printed."""
         self.announce(f"Running on {self.runner}: {suite.name}")
         clear_outputs(case, port.path)
-        words, limits = [*self.runner.launcher, *with_one_output(suite.command)], (case.time_limit, case.output_limit)
+        is_compared = self.stored.reference(case).results.stdout is not None
+        shell = ["sh", "-c", suite.command] if is_compared else with_one_output(suite.command)
+        words, limits = [*self.runner.launcher, *shell], (case.time_limit, case.output_limit)
         if self.runner.is_emulator:
             return self.runner.execute(words, port.path, environment, limits, self.watch)
         counter = LaunchCounter.built(self.runner.toolchain, self.work)
@@ -99,10 +109,7 @@ class OwnVerification(Verification):
 
     def _failure(self, case: Case, port: PortFolder, suite: Suite, run: Run, tests: list[Outcome]) -> Stage | None:
         done, failed = run.finished, [test for test in tests if test.failure]
-        printed = _printed(failed)
-        run = replace(run, finished=replace(done, stderr=printed))
-        run = replace(run, missing_libraries=[*run.missing_libraries, *unloadable(printed)])
-        stopped = self._stopped(case, port, run)
+        stopped = self._stopped(case, port, _hearing(run, _printed(failed) if tests else done.output))
         if blamed := [test for test in failed if not _lacks_something(test, run)]:
             faults = stopped.findings if stopped and stopped.status is Status.FAILED else ()
             findings = (*faults, *(self._failed_test(port, suite, test) for test in blamed))
@@ -112,12 +119,13 @@ class OwnVerification(Verification):
         if stopped:
             return stopped
         if done.excess:
-            return self._failed_run(f"`{suite.name}`", replace(run, finished=done))
+            running = latest_test(done.stdout)
+            return self._failed_run(f"test `{running}`" if running else f"`{suite.name}`", run)
         if done.status != case.status:
             place, target = failed_recipe(port, done.output, suite.folder)
             culprit = next((program.name for program in reversed(run.programs) if program.status != 0), target)
             detail = f"`{suite.name}` failed" + f" at {culprit}" * (culprit not in (None, suite.name.split()[-1]))
-            finding = self._run_failure(port, place, f"{detail}: {failure_words(done.output)}")
+            finding = self._run_failure(port, place, f"{detail}: {last_words(done.output)}")
             return Stage(Status.FAILED, f"`{suite.name}` {done.ending}", (finding,), detail)
         return None
 
@@ -125,11 +133,12 @@ class OwnVerification(Verification):
         printed, line = suite.places.get(test.name, ("", 1))
         path = port.source_of(printed)
         reason = f" ({test.failure})" * (test.failure != "Failed")
-        message = f"test `{test.name}` failed{reason}: {failure_words(_printed([test]))}"
-        return self._run_failure(port, (path, line) if path else None, message)
+        message = f"test `{test.name}` failed{reason}: {last_words(_printed([test]))}"
+        help = _TIMEOUT_HELP if test.failure == "Timeout" and self.runner.is_emulator else DEBUGGING_HELP
+        return self._run_failure(port, (path, line) if path else None, message, help)
 
-    def _run_failure(self, port: PortFolder, place: Place | None, message: str) -> Finding:
-        words = "run-failure", port.shortened(message), DEBUGGING_HELP
+    def _run_failure(self, port: PortFolder, place: Place | None, message: str, help: str = DEBUGGING_HELP) -> Finding:
+        words = "run-failure", port.shortened(message), help
         return port.finding(place, *words) if place else self._finding(*words)
 
     def _passed(
@@ -162,6 +171,11 @@ class OwnVerification(Verification):
 
     def _named(self, case: Case) -> str:
         return "the port"
+
+
+def _hearing(run: Run, output: bytes) -> Run:
+    """With `output` for its standard error, which ctest and the joining of streams have moved."""
+    return replace(run, finished=replace(run.finished, stderr=output), missing_libraries=unloadable(output))
 
 
 def _printed(tests: list[Outcome]) -> bytes:

@@ -39,7 +39,7 @@ class Run:
 
     @property
     def assertion(self) -> re.Match[str] | None:
-        return _ASSERTION.search(self.finished.output.decode(errors="replace"))
+        return _ASSERTION.search(self.finished.stderr.decode(errors="replace"))
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Runner:
 
             done = run_limited(words, folder, session.environment(environment), *limits, watch and watch_kernels)
             launches = sum(kernel.launches for kernel in session.statistics())
-            missing = unloadable(done.output)
+            missing = unloadable(done.stderr)
             return Run(done, session.faults(), missing, launches, session.programs(), session.latest_kernel())
 
 
