@@ -236,7 +236,7 @@ def test_launches_are_counted_on_a_gpu_too(mode, expected, app, project, verify)
 
 
 def test_a_terminal_shows_the_running_kernel(app, project):
-    project({"Makefile": f"all:\ntest:\n\t{app} hang\n"})
+    project({"CMakeLists.txt": CMAKE + f"enable_testing()\nadd_test(slow {app} hang)"})
     ours, theirs = pty.openpty()
     words, environment = [*COMMAND, "verify", ".", "--time-limit", "5"], os.environ | {"TERM": "xterm"}
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=theirs, env=environment, text=True) as process:
@@ -245,6 +245,6 @@ def test_a_terminal_shows_the_running_kernel(app, project):
         with os.fdopen(ours, "rb", 0) as terminal, suppress(OSError):  # which is how a terminal ends
             while data := terminal.read(4096):
                 shown += data
-        assert "time limit of 5 s, last in kernel wait_for_ever" in process.stdout.read()
-    assert b"kernel wait_for_ever" in shown
+        assert "test `slow` was stopped at its time limit of 5 s, last in kernel wait_for_ever" in process.stdout.read()
+    assert b"kernel wait_for_ever  test slow" in shown
     assert process.returncode == 1

@@ -15,6 +15,7 @@ from translator.harness.processes import Finished, run_limited
 
 _TARGETS = ("test", "check")
 _CTEST_FILE = "CTestTestfile.cmake"
+_QUIET_TEST = re.compile(r"(\d+): Test timeout computed.*")
 _QUERY_LIMITS = 120, 256  # seconds and mebibytes
 
 
@@ -25,6 +26,11 @@ class Suite:
     folder: Path
     results_file: Path | None = None  # ctest's
     places: Mapping[str, tuple[str, int]] = field(default_factory=dict)  # where each of ctest's tests is added
+
+    def activity(self, line: str) -> str:
+        """What ctest prints last, while a quiet test runs, names it only by its number."""
+        names = {str(number): name for number, name in enumerate(self.places, 1)}
+        return _QUIET_TEST.sub(lambda match: f"test {names.get(match[1], match[1])}", line)
 
 
 @dataclass(frozen=True)
@@ -107,8 +113,8 @@ def _gather_tests(folder: Path) -> None:
 def _places(listing: dict[str, Any]) -> Iterator[tuple[str, tuple[str, int]]]:
     graph = listing["backtraceGraph"]
     for test in listing["tests"]:
-        if "backtrace" in test and "line" in (node := graph["nodes"][test["backtrace"]]):
-            yield test["name"], (graph["files"][node["file"]], node["line"])
+        node = graph["nodes"][test["backtrace"]] if "backtrace" in test else {}
+        yield test["name"], (graph["files"][node["file"]] if node else "", node.get("line", 1))
 
 
 def latest_test(output: bytes) -> str | None:

@@ -101,10 +101,12 @@ class OwnVerification(Verification):
         is_compared = self.stored.reference(case).results.stdout is not None
         shell = ["sh", "-c", suite.command] if is_compared else with_one_output(suite.command)
         words, limits = [*self.runner.launcher, *shell], (case.time_limit, case.output_limit)
+        show = self.watch
+        watch = (lambda line: show(suite.activity(line))) if show else None
         if self.runner.is_emulator:
-            return self.runner.execute(words, port.path, environment, limits, self.watch)
+            return self.runner.execute(words, port.path, environment, limits, watch)
         counter = LaunchCounter.built(self.runner.toolchain, self.work)
-        run = self.runner.execute(words, port.path, counter.environment(environment), limits, self.watch)
+        run = self.runner.execute(words, port.path, counter.environment(environment), limits, watch)
         return replace(run, launches=counter.launches())
 
     def _failure(self, case: Case, port: PortFolder, suite: Suite, run: Run, tests: list[Outcome]) -> Stage | None:
