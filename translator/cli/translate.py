@@ -28,6 +28,7 @@ _NOT_IN_CHECK = WRITING_RULES | {
     "changed-assumptions",
     "include-outside-root",
     "include-through-original",
+    "nvidia-binary",
     "unreadable-file",
 }
 

@@ -20,7 +20,7 @@ from translator.harness.torch_compiling import Extension, prepare_extension
 from translator.pipeline.outputs import changed_files
 from translator.pipeline.translation import Translation
 from translator.project.tree import HEADER_SUFFIXES, language_suffix
-from translator.project.writing import File, Update
+from translator.project.writing import File, Link, Output, Update
 
 TIME_LIMIT_SECONDS = 900
 _MOST_MEBIBYTES = 64
@@ -50,9 +50,7 @@ def compile_translation(translation: Translation, toolchain: Toolchain, progress
     units, findings = translation_units(translation), set()
     with tempfile.TemporaryDirectory(prefix="warp2wave-") as scratch, ThreadPoolExecutor(core_count()) as pool:
         folder = Path(scratch).resolve()
-        originals = {path: File(translation.project.tree.root / path) for path in translation.reached}
-        originals |= {path: File(translation.project.tree.root / path) for path in earlier_support(translation)}
-        Update(folder, originals | changed_files(translation), None, force=True).apply()
+        Update(folder, _originals(translation) | changed_files(translation), None, force=True).apply()
         port = PortFolder(translation, folder)
         extension = prepare_extension(port, units)
         results = pool.map(lambda path: _compile(port, toolchain, path, extension), units)
@@ -60,6 +58,14 @@ def compile_translation(translation: Translation, toolchain: Toolchain, progress
             findings.update(errors)
             progress("Compiling", done, len(units))
     return sorted(findings)
+
+
+def _originals(translation: Translation) -> dict[str, Output]:
+    """A link stays one, or a header with `#pragma once` would be read under both its names."""
+    tree, paths = translation.project.tree, {*translation.reached, *earlier_support(translation)}
+    files: dict[str, Output] = {path: File(tree.root / path) for path in paths}
+    links = {path: target for path, target in tree.links.items() if path in paths and target in paths}
+    return files | {path: Link(os.path.relpath(target, Path(path).parent)) for path, target in links.items()}
 
 
 def earlier_support(translation: Translation) -> set[str]:

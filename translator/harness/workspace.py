@@ -16,10 +16,10 @@ from translator.harness.processes import Finished
 from translator.harness.recording import Results
 from translator.pipeline.outputs import mirrored_files, original_files
 from translator.project.cases import Case
+from translator.project.products import product_kind
 from translator.project.tree import WORK_FOLDER_MARK, has_source_suffix
-from translator.project.writing import File, Output, Update
+from translator.project.writing import Update
 
-_BUILT = (b"\x7fELF", b"!<ar")
 _CUDA_SECTION, _HIP_SECTION = b".nv_fatbin\0", b".hip_fatbin\0"
 
 
@@ -46,31 +46,14 @@ def copy_tree(subject: Subject, folder: Path, case: Case, is_port: bool) -> None
     translation = subject.translation
     files = mirrored_files(translation) if is_port else original_files(translation)
     folder.mkdir(parents=True)
-    # CMake's cache names the folder and the compiler that it was made with.
-    kept = {path: file for path, file in files.items() if {"CMakeCache.txt", "CMakeFiles"}.isdisjoint(Path(path).parts)}
-    binaries = {path: binary for path, file in kept.items() if (binary := _binary(file))}
-    for path, binary in binaries.items():
-        if is_port and _holds(
-            binary, _CUDA_SECTION
-        ):  # if the build left it alone, the original would pass for its port
-            del kept[path]
-    if failed := Update(folder, kept, None, force=True).apply():
+    if is_port:  # if the build left such a binary alone, the original would pass for its port
+        root = translation.project.tree.root
+        originals = {path for path in translation.leftovers.products if _holds(root / path, _CUDA_SECTION)}
+        files = {path: file for path, file in files.items() if path not in originals}
+    if failed := Update(folder, files, None, force=True).apply():
         raise UsageError(f"cannot copy {failed[0].path} to {folder}: {failed[0].obstacle}")
-    for path in binaries.keys() & kept.keys():
-        os.utime(folder / path, (1, 1))  # or make might take the other vendor's binary for up to date
     if subject.main:
         _copy_inputs(translation.project.tree.root / subject.main, subject.folder_in(folder), folder, case.run or "")
-
-
-def _binary(file: Output) -> Path | None:
-    if isinstance(file, File) and isinstance(file.contents, Path) and _is_built(file.contents):
-        return file.contents
-    return None
-
-
-def _is_built(file: Path) -> bool:
-    with file.open("rb") as stream:
-        return stream.read(4) in _BUILT
 
 
 def _holds(binary: Path, section: bytes) -> bool:
@@ -82,7 +65,7 @@ def has_built_gpu_code(copy: Path) -> bool:
     """What was copied in has no time of its own, and CMake's trials of the compiler are not the project's."""
     files = (path for path in copy.rglob("*") if path.is_file() and not path.is_symlink())
     made = (path for path in files if path.stat().st_mtime > 1 and "CMakeFiles" not in path.parts)
-    return any(_is_built(path) and _holds(path, _HIP_SECTION) for path in made)
+    return any(product_kind(path) and _holds(path, _HIP_SECTION) for path in made)
 
 
 def _copy_inputs(source: Path, folder: Path, copy: Path, command: str) -> None:
