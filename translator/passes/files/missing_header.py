@@ -1,17 +1,22 @@
 """A GPU source includes, in quotes, a header that is not in the tree.
 
 Whatever CUDA it holds is neither translated nor checked. If it is the project's own, translate a folder that holds
-it, and list its folder under `include-dirs`. A header of the system or of another package needs nothing.
+it, and list its folder under `include-dirs`. A header of the system or of another package needs nothing, and one
+that the build makes is not reported.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator
 
+from translator.engine.project import Project
 from translator.engine.rule import Problem, warning
 from translator.engine.support import support_header_name
 from translator.engine.tables import foreign_libraries
 from translator.engine.unit import Unit
+from translator.frontend.directives import HeaderName
 from translator.project.includes import Found
+from translator.project.made_files import made_file_names
 from translator.project.tree import has_source_suffix
 
 _SYSTEM = re.compile(
@@ -23,12 +28,23 @@ _SYSTEM = re.compile(
 def check(unit: Unit) -> Iterator[Problem]:
     if not unit.is_cuda or not any(map(unit.project.is_device_source, unit.index.roots(unit.path))):
         return
-    for header in unit.index.outlines[unit.path].headers:
-        name = header.item.name
-        is_missing = unit.index.found[unit.path][header.offset] == Found()
-        if not (is_missing and header.item.is_include and header.item.quoted and header.is_certain):
-            continue
-        is_known = unit.tables.header(name) or support_header_name(name) or _SYSTEM.fullmatch(name)
-        if has_source_suffix(name) and not is_known and not any(each.has_header(name) for each in foreign_libraries()):
-            message = f"`{name}` is not in the tree, so any CUDA in it is not translated"
-            yield warning(header.item, message, "if it is the project's, translate a folder that holds it")
+    for header in context(unit.project, unit.path):
+        message = f"`{header.name}` is not in the tree, so any CUDA in it is not translated"
+        yield warning(header, message, "if it is the project's, translate a folder that holds it")
+
+
+def context(project: Project, path: str) -> list[HeaderName]:
+    return [
+        header.item
+        for header in project.index.outlines[path].headers
+        if header.item.is_include and header.item.quoted and header.is_certain
+        if project.index.found[path][header.offset] == Found() and _is_unaccounted_for(project, header.item.name)
+    ]
+
+
+def _is_unaccounted_for(project: Project, name: str) -> bool:
+    if not has_source_suffix(name) or project.tables.header(name) or support_header_name(name):
+        return False
+    if _SYSTEM.fullmatch(name) or any(library.has_header(name) for library in foreign_libraries()):
+        return False
+    return posixpath.basename(name) not in project.remember(made_file_names, lambda: made_file_names(project.tree))
