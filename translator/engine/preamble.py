@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from translator.engine.edits import Edit, insert
+from translator.engine.outline import TRANSLATED_SIDES
 from translator.engine.rule import Change
 from translator.engine.support import (
     PORTABLE,
@@ -25,7 +26,7 @@ from translator.frontend.tokens import end_of_trivia
 
 _FIRST = (PRELUDE, VECTOR_TYPES_WITH_HALVES, VECTOR_TYPES)  # these set the scene for every other header
 _ON_AMD = "defined(__HIP_PLATFORM_AMD__) || defined(__HIPCC__)"
-_NEEDS_NO_HIP = ("target.h", "preferred.h", "portable.h")
+_NEEDS_NO_HIP = ("target.h", "preferred.h", "portable.h", "host_qualifiers.h")
 
 
 @dataclass
@@ -61,6 +62,13 @@ class _Planner:
                     self._present.setdefault(each, []).append((header.start, arm))
         if unit.is_portable:
             self._note_stand_ins()
+        elif not self._is_device_source:
+            self._note_renamed_headers()
+
+    def _note_renamed_headers(self) -> None:
+        for header, row in self._unit.project.toolkit_headers(self._unit.path):
+            if header.item.is_include and row.hip and header.side in TRANSLATED_SIDES:
+                self._present.setdefault(row.hip, []).append((header.offset, self._file.arms.at(header.offset)))
 
     def _note_stand_ins(self) -> None:
         """Every support header of a portable tree reads the mapping, and a stand-in reads ROCm's header too."""
@@ -105,21 +113,22 @@ class _Planner:
         return not self._file.code or offset < self._file.code[0].start
 
     def _conditional_place(self, offset: int, arm: Arm) -> tuple[int, Arm]:
-        """A file that also builds without a GPU toolkit must not get an unconditional include."""
+        """Under the use's own conditions where it can be, since a build without the use may lack the header."""
         file = self._file
+        places = []
         for at in self._toolkit_includes:
             holder = file.arms.at(at)
             if at <= offset and holder.requirements <= arm.requirements and file.is_at_file_scope(at):
-                return file.source.line_start(file.directive_at(at).start), holder
-        for outer in arm.lineage():
-            if (
-                outer.requirements
-                and outer.start <= offset
-                and file.is_at_file_scope(outer.start)
-                and not outer.is_guard
-            ):
-                return self._after(outer.start), outer
-        return self._top_place
+                places.append((file.source.line_start(file.directive_at(at).start), holder))
+        places += (
+            (self._after(outer.start), outer)
+            for outer in arm.lineage()
+            if outer.requirements
+            and not outer.is_guard
+            and outer.start <= offset
+            and file.is_at_file_scope(outer.start)
+        )
+        return max(places, key=lambda place: len(place[1].requirements), default=self._top_place)
 
     def _top(self) -> _Block:
         return self._block(*self._top_place)
