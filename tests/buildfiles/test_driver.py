@@ -1,83 +1,191 @@
-"""The stand-in for nvcc."""
+"""What the stand-in for nvcc asks of clang, by clang's own account."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from typing import NamedTuple
 
 import pytest
 
-MAKEFILE = {"Makefile": "a:\n\tnvcc a.cu\n"}
+from translator.buildfiles.flags import all_flags
+
+MAKEFILE = {"Makefile": "a:\n\tnvcc a.cu\n", "a.cu": ""}
 NVCC = "warp2wave/toolkit/bin/nvcc"
-RECORDER = '#!/bin/sh\nprintf "%s\\n" "$@"\n'
+
+
+class Passes(NamedTuple):
+    host: list
+    device: list
+    warnings: str
 
 
 @pytest.fixture
-def hipcc_words(port, shell, tmp_path):
-    """What the driver gives to hipcc."""
-    folder, recorder = port(MAKEFILE).out, tmp_path / "rocm/bin/hipcc"
-    recorder.parent.mkdir(parents=True)
-    recorder.write_text(RECORDER)
-    recorder.chmod(0o755)
-    return lambda flags, **variables: shell(
-        folder, f"PATH={recorder.parent}:$PATH {NVCC} {flags}", **variables
-    ).splitlines()
+def folder(port):
+    return port(MAKEFILE).out
+
+
+@pytest.fixture
+def passes(folder, attempt):
+    """The arguments of clang's two passes over a.cu."""
+
+    def run(flags):
+        done = attempt(folder, f"{NVCC} {flags} -c a.cu -o a.o", HIPCC_COMPILE_FLAGS_APPEND="-###")
+        assert done.returncode == 0, done.stderr
+        commands = [shlex.split(line) for line in done.stderr.splitlines() if '"-cc1"' in line]
+        host, device = sorted(commands, key=lambda words: "-fcuda-is-device" in words)
+        return Passes(host, device, "".join(re.findall("nvcc warning.*", done.stderr)))
+
+    return run
+
+
+def level(words):
+    return next((word for word in reversed(words) if re.fullmatch(r"-O\w", word)), "-O0")
+
+
+def values(words, flag):
+    return [words[at + 1] for at, word in enumerate(words) if word == flag]
 
 
 @pytest.mark.parametrize(
-    ("flags", "present", "absent"),
+    ("flags", "host", "device"),
     [
-        ("-use_fast_math", ["-fgpu-approx-transcendentals"], ["-ffast-math", "-use_fast_math"]),
-        ("-lineinfo", ["-gline-tables-only"], ["-lineinfo"]),
-        ("-Xcompiler -fPIC,-fopenmp", ["-fPIC", "-fopenmp"], ["-Xcompiler"]),
-        ("--compiler-options='-Wall -fPIC'", ["-Wall", "-fPIC"], []),
-        ("-gencode arch=compute_80,code=sm_80 -arch=native", ["--offload-arch=gfx942"], ["arch=compute_80,code=sm_80"]),
-        ("-rdc true --fmad=false", ["-fgpu-rdc", "-ffp-contract=off"], ["true"]),
-        ("-ccbin g++ -Xptxas -v -maxrregcount 32", [], ["g++", "-v", "32"]),
-        ("-std=c++11", ["-std=c++17"], ["-std=c++11"]),
-        ("""-DNAME='"two words"' -I a,b""", ['-DNAME="two words"', "-Ia", "-Ib"], []),
+        ("", "-O0", "-O3"),
+        ("-O0 -g", "-O0", "-O3"),
+        ("-O2", "-O2", "-O3"),
+        ("-O1 -Xcompiler -O3", "-O1", "-O3"),
+        ("-Xcompiler -Os", "-Os", "-O3"),
+        ("-G -O3", "-O3", "-O0"),
+        ("-G -dopt on", "-O0", "-O3"),
     ],
 )
-def test_flags(hipcc_words, flags, present, absent):
-    words = hipcc_words(f"{flags} -c a.cu")
-    assert set(present) <= set(words)
-    assert not set(absent) & set(words)
-
-
-def test_libraries_and_targets(hipcc_words):
-    words = hipcc_words("a.o -lcublas -lcurand_static -lcudadevrt -lm", HIP_ARCH="gfx90a,gfx1100")
-    assert [word for word in words if word.startswith("-l")] == ["-lhipblas", "-lhiprand", "-lm"]
-    assert words[:2] == ["--offload-arch=gfx90a", "--offload-arch=gfx1100"]
-
-
-def test_it_reports_the_assumed_version(hipcc_words):
-    assert "release 12.4, V12.4" in hipcc_words("--version")[-1]
-
-
-SEPARATE = {
-    "twice.cu": "__device__ int twice(int x) { return 2 * x; }\n",
-    "run.cu": """
-        #include <cstdio>
-        __device__ int twice(int);
-        static __constant__ int given[1];
-        __global__ void kernel() { printf("%s %d\\n", LABEL, twice(given[0])); }
-        extern "C" void run(int x) { cudaMemcpyToSymbol(given, &x, 4); kernel<<<1, 1>>>(); cudaDeviceSynchronize(); }
-        """,
-    "main.c": """
-        #include <cuda_runtime.h>
-        void run(int);
-        int main(void) { int class = 21; run(class); return cudaGetLastError(); }
-        """,
-}
+def test_device_code_is_optimised_unless_debugged_and_host_code_when_asked(passes, flags, host, device):
+    found = passes(flags)
+    assert (level(found.host), level(found.device)) == (host, device)
 
 
 @pytest.mark.parametrize(
-    "link",
+    ("option", "effect"),
     [
-        "nvcc main.c twice.o run.o -o a",
-        "nvcc -lib twice.o run.o -o libk.a && nvcc main.c -L. -lk -o a",
-        "nvcc -dlink twice.o run.o -o d.o && gcc -I/usr/local/cuda/include main.c twice.o run.o d.o -lcudart -o a",
+        ("-ffinite-math-only", "-ffinite-math-only"),
+        ("-ffast-math", "-ffast-math"),
+        ("-fno-signed-zeros", "-fno-signed-zeros"),
+        ("-freciprocal-math", "-freciprocal-math"),
+        ("-fno-unroll-loops", "-fno-unroll-loops"),
+        ("-fsanitize=undefined", "-fsanitize-recover"),
+        ("-fopenmp", "-fopenmp"),
     ],
-    ids=["objects", "archive", "device link"],
 )
-def test_separate_compilation(port, shell, emulate, link):
-    makefile = f"a:\n\tnvcc -Xcompiler -fPIC -DLABEL='\"it is\"' -dc twice.cu run.cu\n\t{link}\n"
-    result = port({"Makefile": makefile, **SEPARATE})
-    shell(result.out, "make")
-    done = emulate(result.out / "a")
-    assert (done.returncode, done.stdout) == (0, "it is 42\n"), done.stderr
+def test_host_options_stay_out_of_device_code(passes, option, effect):
+    host, device, warnings = passes(f"-Xcompiler {option}")
+    assert [any(word.startswith(effect) for word in words) for words in (host, device)] == [True, False]
+    assert not warnings
+
+
+@pytest.mark.parametrize(
+    ("option", "effect"),
+    [("-funsigned-char", "-fno-signed-char"), ("-fshort-enums", "-fshort-enums"), ("-DA=1", "A=1"), ("-I,inc", "inc")],
+)
+def test_host_options_that_shape_the_source_reach_both_sides(passes, option, effect):
+    found = passes(f"-Xcompiler {option}")
+    assert effect in found.host
+    assert effect in found.device
+
+
+def test_options_that_only_gxx_has_are_named_and_left_out(passes):
+    found = passes(
+        "-Xcompiler -ftree-loop-distribution,-fsingle-precision-constant,-fno-omit-frame-pointer,-flto,-static-libgcc"
+    )
+    assert re.findall(r"option (\S+),", found.warnings) == ["-ftree-loop-distribution", "-fsingle-precision-constant"]
+    assert "-mframe-pointer=all" in found.host
+    assert not [word for word in found.host if word.startswith("-flto")]
+
+
+@pytest.mark.parametrize(
+    ("flags", "macros"),
+    [
+        ("-DA,B=2", ["A", "B=2"]),
+        ("--define-macro A, -D=B", ["A", "B"]),
+        ("""'-DA="x, y",B'""", ['A="x, y"', "B"]),
+        (r"'-DA=f(1\,2)'", ["A=f(1,2)"]),
+        ("""-Xcompiler ',"-DA=1 2","-DB"' -Xcompiler '-DC -DD'""", ["A=1 2", "B", "C", "D"]),
+        ("-DA=\\$HOME", ["A=$HOME"]),
+        ("-D__CUDA_NO_HALF_OPERATORS__=1", ["__HIP_NO_HALF_OPERATORS__=1"]),
+    ],
+)
+def test_lists_are_parted_as_nvcc_parts_them(passes, flags, macros):
+    for words in passes(flags)[:2]:
+        given = [value.replace("\\$", "$") for value in values(words, "-D")]
+        assert [macro for macro in given if macro[0] != "_" or "HALF" in macro] == macros
+
+
+def test_folders_keep_their_order(passes, folder):
+    (folder / "more.txt").write_bytes(b'-I"d e"\r\n-If\r\n')
+    host = passes("-I b,c -Xcompiler -Ia --options-file more.txt").host
+    assert [name for name in values(host, "-I") if name[0] != "/"] == ["a", "b", "c", "d e", "f"]
+
+
+FLUSHES, APPROXIMATES = "-fdenormal-fp-math-f32=preserve-sign,preserve-sign", "-fgpu-approx-transcendentals"
+IMPRECISE = "-fno-hip-fp32-correctly-rounded-divide-sqrt"
+
+
+@pytest.mark.parametrize(
+    ("flags", "effects"),
+    [
+        ("", set()),
+        ("-use_fast_math", {FLUSHES, APPROXIMATES, IMPRECISE}),
+        ("--ftz=false --use_fast_math -prec-sqrt true", {APPROXIMATES}),
+        ("-prec-div=false", set()),
+        ("--fmad=false", {"-ffp-contract=off"}),
+    ],
+)
+def test_arithmetic(passes, flags, effects):
+    found = passes(flags)
+    assert {FLUSHES, APPROXIMATES, IMPRECISE, "-ffp-contract=off", "-ffast-math"} & set(found.device) == effects
+    assert not {FLUSHES, "-ffp-contract=off", "-ffast-math"} & set(found.host)
+
+
+@pytest.mark.parametrize(
+    ("flags", "standard"),
+    [("", "gnu++17"), ("-std=c++11", "c++17"), ("--std c++20", "c++20"), ("-Xcompiler -std=gnu++14", "gnu++17")],
+)
+def test_standard(passes, flags, standard):
+    assert [word for word in passes(flags).device if word.startswith("-std=")] == [f"-std={standard}"]
+
+
+def test_flags_for_nvidias_tools_change_nothing(passes):
+    flags = (
+        "-gencode arch=compute_80,code=sm_80 -arch=native -ccbin g++ -Xptxas -v -maxrregcount 32 -t4 -ldir x -Ofc max"
+    )
+    lasting = [[word for word in passes(given).device if not re.search("/tmp|cuid", word)] for given in (flags, "")]
+    assert lasting[0] == lasting[1]
+
+
+def test_targets(folder, attempt):
+    printed = attempt(folder, f"{NVCC} --dryrun -c a.cu", HIP_ARCH="gfx90a,gfx1100").stderr
+    assert re.findall(r"--offload-arch=(\w+)", printed) == ["gfx90a", "gfx1100"]
+    assert not (folder / "a.o").exists()
+
+
+def test_it_reports_the_assumed_version(folder, shell):
+    assert "release 12.4, V12.4" in shell(folder, f"{NVCC} --version")
+
+
+def test_dependencies_have_nvccs_layout(port, shell):
+    folder = port({**MAKEFILE, "a.cu": '#include "b.h"\n#include "c d.h"\n', "b.h": "", "c d.h": ""}).out
+    assert shell(folder, f"{NVCC} -MM a.cu").splitlines()[:3] == ["a.o : a.cu \\", "    b.h \\", "    c\\ d.h"]
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="no nvcc")
+def test_every_option_of_nvcc_has_a_row():
+    text = subprocess.run(["nvcc", "--help"], capture_output=True, text=True, check=True).stdout
+    rows = {spelling: flag.takes_value for flag in all_flags() for spelling in flag.spellings}
+    options = re.findall(r"^(--[\w-]+) ?(\S*) *\((-[\w-]+)\)", text, re.MULTILINE)
+    assert len(options) > 100
+    shown_without_their_values = {"--dependency-output", "--qpp-config"}
+    wanted = {
+        name: bool(value) or long in shown_without_their_values
+        for long, value, short in options
+        for name in (long, short)
+    }
+    assert {name: rows.get(name) for name in wanted} == wanted

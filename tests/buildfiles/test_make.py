@@ -64,3 +64,28 @@ def test_a_makefile_that_is_read_through_a_link(tmp_path, shell):
     run("translate", tmp_path / "in", "-o", tmp_path / "out")
     command = "make -s && ln -s ../../Make.linux Make.inc && make -s -f Make.inc"
     assert shell(tmp_path / "out/a/b", command) == "served by hipcc\n" * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("include config.inc", "config.inc"),
+        ("-include $(TOP)/Makedefs", "build/Makedefs"),
+        ("SITE ?= site.cfg\ninclude $(SITE)", "site.cfg"),
+        ("include arch/$(ARCH)", "arch/linux"),
+        ("include $(wildcard *.rules)", "gpu.rules"),
+        ("sinclude local.conf", "local.conf.example"),
+        ("include outer.mk", "inner"),
+    ],
+)
+def test_included_files_of_any_name(port, line, name):
+    others = {"outer.mk": "include inner\n", "arch/README": "Use nvcc.\n", "unused.cfg": "CC = nvcc\n"}
+    result = port({"Makefile": f"{line}\n", name: "CC = nvcc\n", **others})
+    assert result[name].endswith("warp2wave/toolkit/rocm.mk\nCC = $(W2W_NVCC)\n")
+    assert all(map(result.is_unchanged, ["Makefile", *others]))
+
+
+def test_flags_that_may_be_another_tools_get_no_warning(port):
+    makefile = b"LINK = nvcc\nOUT = -o\na:\n\t$(LINK) -keep $(OUT) a\nmatlab: LINK = mex\nmatlab: OUT = -output\n"
+    result = port({"Makefile": makefile})
+    assert (result.problems, result.notes) == ([], [("build-flag", 4)])

@@ -15,6 +15,7 @@ from translator.frontend.source import Source
 
 IMPORTS = "import os, subprocess, torch\nfrom torch.utils.cpp_extension import CUDAExtension, load_inline\n"
 KERNEL = "__global__ void k(int* p) { *p = __shfl_down_sync(~0u, *p, 1); }"
+OPTIMISATION = ["-O3", "-Xarch_host", "-O0"]
 FAKE_TORCH = {
     "torch/__init__.py": """
         import os
@@ -85,17 +86,28 @@ def test_flags(port):
     spec.loader.exec_module(module)
     expected = {
         ("-gencode", "arch=compute_80,code=sm_80", "-arch sm_80", "-t4", "-Xptxas", "-v", "--extended-lambda"): [],
-        ("--fmad=false", "-lineinfo", "-std=c++17"): ["-ffp-contract=off", "-gline-tables-only", "-std=c++17"],
-        ("-Xcompiler", "-Wall,-ffast-math", "-O0"): ["-Wall", "-Xarch_host", "-ffast-math", "-Xarch_host", "-O0"],
+        ("--fmad=false", "-std=c++17"): ["-std=c++17", "-Xarch_device", "-ffp-contract=off"],
+        ("-Xcompiler", "-Wall,-ffast-math", "-O2"): ["-Wall", "-Xarch_host", "-ffast-math", "-Xarch_host", "-O2"],
         ("-U__CUDA_NO_HALF_OPERATORS__", "-DWITH_CUDA=1"): ["-U__HIP_NO_HALF_OPERATORS__", "-D", "WITH_CUDA=1"],
         ("-DTEXT=a b", "-I/a b", "-Werror", "-mllvm", "-t"): ["-DTEXT=a b", "-I/a b", "-Werror", "-mllvm", "-t"],
+        ("-DA,B=2", "-isystem=/CUDA/a", "-isystem /CUDA/b"): [
+            "-DA",
+            "-DB=2",
+            "-isystem",
+            "/CUDA/a",
+            "-isystem",
+            "/CUDA/b",
+        ],
+        ("-Xcompiler=-isystem/CUDA/a",): ["-isystem", "/CUDA/a"],
     }
-    assert {given: module.hip_flags(given) for given in expected} == expected
+    assert {given: module.hip_flags(given) for given in expected} == {
+        given: OPTIMISATION + flags for given, flags in expected.items()
+    }
 
 
 def test_one_list_serves_both_compilers(port, printed):
     result = port({"setup.py": f"{IMPORTS}print(CUDAExtension('a', [], extra_compile_args=['-g']))"})
-    assert printed(result)["extra_compile_args"] == {"cxx": ["-g"], "nvcc": ["-O3", "-g"]}
+    assert printed(result)["extra_compile_args"] == {"cxx": ["-g"], "nvcc": [*OPTIMISATION, "-Xarch_host", "-g"]}
 
 
 def test_load(port, printed):
@@ -106,7 +118,7 @@ def test_load(port, printed):
         """
     result = port({"jit.py": script, "a.h": "#include <c10/cuda/CUDAStream.h>"})
     options = printed(result)
-    assert (options["extra_cuda_cflags"], options["extra_ldflags"]) == (["-O3", "-g"], ["-lhipfft"])
+    assert (options["extra_cuda_cflags"], options["extra_ldflags"]) == (["-O0", "-Xarch_device", "-g"], ["-lhipfft"])
     assert (options["extra_cflags"], options["extra_include_paths"]) == (["-DUSE_ROCM=1"], [str(result.out)])
 
 

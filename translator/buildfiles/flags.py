@@ -20,7 +20,9 @@ class Flag:
     takes_value: bool
     hip: str = ""
     cases: Mapping[str, str] | None = None
+    listed: bool = False
     dropped: str = ""
+    warning: str = ""
     refused: str = ""
     role: str = ""
 
@@ -42,6 +44,10 @@ def all_flags() -> tuple[Flag, ...]:
 @cache
 def _by_spelling() -> dict[str, Flag]:
     return {spelling: flag for flag in all_flags() for spelling in flag.spellings}
+
+
+def flag_named(spelling: str) -> Flag:
+    return _by_spelling()[spelling]
 
 
 def read_flags(words: Sequence[str]) -> Iterator[FlagUse]:

@@ -1,8 +1,8 @@
 """Porting a Makefile. It includes `rocm.mk`, and names the driver that translates nvcc's flags as the build runs."""
 
-import posixpath
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from translator.buildfiles.flags import rocm_library
 from translator.buildfiles.make_syntax import REFERENCE, Line, read_lines
@@ -33,7 +33,8 @@ def port_makefile(script: Script) -> None:
         and re.search(r"""[(,\s"']nvcc[),\s"']""", re.sub(r"\$\(shell[^)]*\)", "", line.text))
         for line in lines
     )
-    uses_cuda = False
+    # Headers that are installed need the support headers, which rocm.mk sees to.
+    uses_cuda = script.place.has_cuda_beneath and any(re.match(r"install[\w-]*\s*:(?!=)", line.text) for line in lines)
     for line in lines:
         uses_cuda |= bool(_NAMES_TOOLKIT.search(line.text))
         for match in _matches(line):
@@ -75,28 +76,29 @@ def _port(script: Script, line: Line, match: re.Match[str], keeps_name: bool) ->
 
 
 def _review(script: Script, lines: list[Line]) -> None:
-    """Follows the variables of each nvcc command back to their flags."""
     assigned: dict[str, list[Line]] = {}
     for line in lines:
         assigned.setdefault(line.variable, []).append(line)
     compilers = {"NVCC", "W2W_NVCC"}
     for line in [*lines, *lines]:
-        if line.variable and (
-            re.search(r"nvcc\b(?!\s+-(?:V|-version))", line.text[line.value_start :]) or _starts_with(line, compilers)
-        ):
+        if line.variable and _names_nvcc(line, compilers):
             compilers.add(line.variable)
-    pending = [line for line in lines if line.is_recipe and ("nvcc " in line.text or _starts_with(line, compilers))]
-    pending += (line for line in lines if "NVCC" in line.variable.upper() and "FLAG" in line.variable.upper())
-    seen = set[str]()
-    for line in pending:
-        if not re.search(r"\$[({]shell|`|nvidia-smi", line.text):
-            words = line.words
-            script.review_flags(
-                words[: next((at for at, w in enumerate(words) if w.text in ("&&", "||", "|", ";")), None)]
-            )
-        for name in set(REFERENCE.findall(line.text)) - seen - compilers:
-            seen.add(name)
-            pending += assigned.get(name, ())
+    # Where a target or a condition gives such a variable another tool, the flags beside it may be that tool's.
+    shared = {
+        name
+        for name in compilers
+        for line in assigned.get(name, ())
+        if line.words and line.operator != "+=" and not _names_nvcc(line, compilers)
+    }
+    commands = [line for line in lines if line.is_recipe and ("nvcc " in line.text or _starts_with(line, compilers))]
+    commands += (line for line in lines if "NVCC" in line.variable.upper() and "FLAG" in line.variable.upper())
+    seen = set(compilers)
+    for only_for_nvcc in (True, False):
+        chosen = [line for line in commands if _starts_with(line, shared) != only_for_nvcc]
+        for line in _with_their_variables(chosen, assigned, seen):
+            if not re.search(r"\$[({]shell|`|nvidia-smi", line.text):
+                words = takewhile(lambda word: word.text not in ("&&", "||", "|", ";"), line.words)
+                script.review_flags(list(words), only_for_nvcc)
     for line in lines:
         if match := _OTHER_COMPILERS.search(line.text):
             message = f"`{match[0]}` builds for NVIDIA with another compiler than nvcc, and is not translated"
@@ -104,18 +106,27 @@ def _review(script: Script, lines: list[Line]) -> None:
             script.report(Severity.WARNING, "build-file", Word(match[0], line.start + match.start()), message, help)
 
 
+def _with_their_variables(lines: list[Line], assigned: dict[str, list[Line]], seen: set[str]) -> Iterator[Line]:
+    """The lines, and those that assign what they refer to, unless it is in `seen`."""
+    pending = list(lines)
+    for line in pending:
+        yield line
+        for name in sorted(set(REFERENCE.findall(line.text)) - seen):
+            seen.add(name)
+            pending += assigned.get(name, ())
+
+
+def _names_nvcc(line: Line, compilers: set[str]) -> bool:
+    value = line.text[line.value_start :]
+    return bool(re.search(r"nvcc\b(?!\s+-(?:V|-version))", value)) or _starts_with(line, compilers)
+
+
 def _starts_with(line: Line, variables: set[str]) -> bool:
     return any(set(REFERENCE.findall(word.text)) & variables for word in line.words[:2])
 
 
 def _include(script: Script, first: Line) -> None:
-    # Only where it is needed, since make cannot hold an absolute path with a space in it.
-    own = (
-        "$(realpath $(lastword $(MAKEFILE_LIST)))" if _is_read_through_link(script) else "$(lastword $(MAKEFILE_LIST))"
-    )
+    own = "$(lastword $(MAKEFILE_LIST))"
+    if script.place.is_read_through_link:  # relative, since make cannot hold a path with a space in it
+        own = f'$(shell realpath --relative-to=. "{own}")'
     script.insert_line(first.start, f"include $(dir {own}){script.relative(f'{TOOLKIT}/rocm.mk')}")
-
-
-def _is_read_through_link(script: Script) -> bool:
-    """Builds in the manner of HPL and ATLAS link `Make.ARCH` into each folder as they run."""
-    return script.path in script.tree.link_targets or posixpath.basename(script.path).startswith("Make.")

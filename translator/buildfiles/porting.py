@@ -4,52 +4,63 @@ import pkgutil
 import re
 from functools import partial
 
-from translator.engine.findings import about_file
+from translator.buildfiles.make_includes import included_files
+from translator.buildfiles.places import Place, Places
 from translator.engine.results import FileResult
+from translator.engine.tree_findings import failure
 from translator.frontend.limits import LimitError
 from translator.frontend.source import NotTextError, Source
 from translator.project.memo import Memo, digest
 from translator.project.tree import SUPPORT_FOLDER, EntryKind, Tree
 
 _MAKEFILE_VARIANT = r"(?:[Mm]akefile[._-]|[Mm]ake\.)(?!(?:.*\.)?(?:am|md|txt|py|sh|bat|cu|c|cpp|h|rst|html)$)[\w.-]+"
-# By the pattern of a file's name: the rule that counts its edits, and what ports it, which is imported on use.
+# By the rule that counts its edits: the pattern of such a file's name, and what ports it, which is imported on use.
 _KINDS: dict[str, tuple[str, str]] = {
-    r".+\.py": ("torch-build", "torch_script:port_python"),
-    r"CMakeLists\.txt|.+\.cmake": ("cmake-file", "cmake:port_cmake"),
-    rf"(?:GNUm|[Mm])akefile|{_MAKEFILE_VARIANT}|.+\.(?:mk|mak|make)": ("makefile", "make:port_makefile"),
-    r".+\.(?:sh|bash|vcxproj|bazel|bzl)|meson\.build|BUILD|configure(?:\.ac)?": ("build-file", "others:review_other"),
+    "torch-build": (r".+\.py", "torch_script:port_python"),
+    "cmake-file": (r"CMakeLists\.txt|.+\.cmake", "cmake:port_cmake"),
+    "makefile": (rf"(?:GNUm|[Mm])akefile|{_MAKEFILE_VARIANT}|.+\.(?:mk|mak|make)", "make:port_makefile"),
+    "build-file": (r".+\.(?:sh|bash|vcxproj|bazel|bzl)|meson\.build|BUILD|configure(?:\.ac)?", "others:review_other"),
 }
-_ANY_KIND = re.compile("|".join(_KINDS))
+_ANY_KIND = re.compile("|".join(f"({pattern})" for pattern, _ in _KINDS.values()))
 
 
 def is_build_file(path: str) -> bool:
-    return bool(_ANY_KIND.fullmatch(path.rpartition("/")[2]))
+    return _kind_of(path) is not None
+
+
+def _kind_of(path: str) -> str | None:
+    match = _ANY_KIND.fullmatch(path.rpartition("/")[2])
+    return list(_KINDS)[(match.lastindex or 0) - 1] if match else None
 
 
 def port_build_files(tree: Tree, memo: Memo) -> dict[str, FileResult]:
-    results, shared = {}, digest(tree.settings, tree.shown(""))
-    for path in (path for path, kind in tree.entries.items() if kind is EntryKind.FILE and is_build_file(path)):
-        *folders, name = path.split("/")
-        if SUPPORT_FOLDER not in folders and not tree.is_excluded(path):
-            port = partial(_port, tree, path, *next(each for key, each in _KINDS.items() if re.fullmatch(key, name)))
-            context = shared, path in tree.link_targets
-            # Python may hold CUDA source, which the rest of the tree bears on.
-            results[path] = port() if name.endswith(".py") else memo.of_file(tree.root / path, context, port)
-    return {
-        path: result for path, result in results.items() if result.output is not None or result.findings or result.needs
-    }
+    files = (path for path, kind in tree.entries.items() if kind is EntryKind.FILE)
+    kinds = {path: kind for path in files if (kind := _kind_of(path)) and SUPPORT_FOLDER not in path.split("/")[:-1]}
+    makefiles = [path for path, kind in kinds.items() if kind == "makefile"]
+    included = included_files(tree, makefiles) - kinds.keys() if makefiles else set()
+    results, places, shared = {}, Places(tree), digest(tree.settings, tree.shown(""))
+    for path, kind in (kinds | dict.fromkeys(sorted(included), "makefile")).items():
+        if tree.is_excluded(path):
+            continue
+        place = places.of(path)
+        port = partial(_port, tree, path, kind, place)
+        # Python may hold CUDA source, which the rest of the tree bears on.
+        result = port() if kind == "torch-build" else memo.of_file(tree.root / path, (shared, kind, place), port)
+        # An included `config.inc` has been taken for a source too, and this result replaces that one.
+        if result.output is not None or result.findings or result.needs or path in included:
+            results[path] = result
+    return results
 
 
-def _port(tree: Tree, path: str, rule: str, porter: str) -> FileResult:
+def _port(tree: Tree, path: str, kind: str, place: Place) -> FileResult:
     from translator.buildfiles.script import Script
 
     try:
-        script = Script(tree, path, Source(tree.read(path)))
-        pkgutil.resolve_name(f"{__package__}.{porter}")(script)
-        return script.result(rule)
-    except (OSError, NotTextError, LimitError):
-        return FileResult()  # a program may be called `configure`, and copying reports what cannot be read
+        script = Script(tree, path, Source(tree.read(path)), place)
+        pkgutil.resolve_name(f"{__package__}.{_KINDS[kind][1]}")(script)
+        return script.result(kind)
+    except OSError:
+        return FileResult()  # copying reports it
     except Exception as error:
-        message = f"warp2wave failed on this file ({type(error).__name__}: {error}), so it is not translated"
-        help = "port the file by hand, and report the case"
-        return FileResult(findings=[about_file(tree.shown(path), "internal-error", message, help)])
+        is_program = kind == "build-file" and isinstance(error, NotTextError | LimitError)  # as `configure` may be
+        return FileResult(findings=[] if is_program else [failure(tree, path, error)])

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from translator.buildfiles.comments import comment_spans
-from translator.buildfiles.flags import is_foreign_library, read_flags
+from translator.buildfiles.flags import Flag, is_foreign_library, read_flags
+from translator.buildfiles.places import Place
 from translator.buildfiles.toolkit import named_in
 from translator.buildfiles.words import Word
 from translator.engine.edits import Edit, apply_edits
@@ -26,6 +27,7 @@ class Script:
     tree: Tree
     path: str
     source: Source
+    place: Place
     edits: list[Edit] = field(default_factory=list)
     findings: dict[str, Finding] = field(default_factory=dict)  # by message, so that each is said once
     mappings: set[NameMapping] = field(default_factory=set)  # for portable CUDA in its strings
@@ -55,21 +57,28 @@ class Script:
         if not self._suppressions.hides(finding):  # or it would stand for a later one that is not silenced
             self.findings.setdefault(message, finding)
 
-    def review_flags(self, words: Sequence[Word]) -> None:
+    def review_flags(self, words: Sequence[Word], only_for_nvcc: bool = True) -> None:
         """Says what will become of words that go to nvcc. They are translated when the build runs."""
         for use in read_flags([word.text.strip("\"'") for word in words]):
-            word, name = words[use.first], words[use.first].text.strip("\"'").partition("=")[0]
-            if use.flag is None and "$" not in name:
-                message = f"`{name}` is not a flag of nvcc's that warp2wave knows, so it goes to clang as it is"
-                self.report(Severity.WARNING, "build-flag", word, message, "remove it if clang rejects or misreads it")
-            elif use.flag and use.flag.refused:
-                problem, _, help = use.flag.refused.partition("; ")
-                self.report(Severity.ERROR, "build-flag", word, f"`{name}` cannot be ported: {problem}", help)
-            elif use.flag and use.flag.dropped:
-                reason, _, help = use.flag.dropped.partition("; ")
-                self.report(
-                    Severity.NOTE, "build-flag", word, f"`{name}` is dropped: {reason}", help or "nothing to do"
+            word = words[use.first]
+            if use.flag:
+                self.review_flag(word, use.flag)
+            elif only_for_nvcc and "$" not in (name := _flag_name(word)):
+                message = (
+                    f"`{name}` is not a flag of nvcc's that warp2wave knows, so it is taken for the host compiler's"
                 )
+                self.report(Severity.WARNING, "build-flag", word, message, "remove it if it is meant for device code")
+
+    def review_flag(self, word: Word, flag: Flag) -> None:
+        for remark, severity, fate in (
+            (flag.refused, Severity.ERROR, "cannot be ported"),
+            (flag.warning, Severity.WARNING, "differs"),
+            (flag.dropped, Severity.NOTE, "is dropped"),
+        ):
+            if remark:
+                reason, _, help = remark.partition("; ")
+                message = f"`{_flag_name(word)}` {fate}: {reason}"
+                self.report(severity, "build-flag", word, message, help or "nothing to do")
 
     def review_library(self, word: Word, name: str) -> None:
         if is_foreign_library(name):
@@ -93,3 +102,7 @@ class Script:
             code = re.search(r"(?m)^[ \t]*[^#\s]", self.source.text)
             return self._suppressions.placed_lines(self.source, edit, code.start() if code else 0)
         return None if self._suppressions.region_at(edit.start, edit.end) else edit
+
+
+def _flag_name(word: Word) -> str:
+    return word.text.strip("\"'").partition("=")[0]

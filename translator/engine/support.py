@@ -139,5 +139,13 @@ def support_files(headers: Iterable[str], assumptions: Assumptions) -> dict[str,
     for header in sorted(with_dependencies(headers)):
         source = _sources()[header]
         text = render(f"support/{source}", assumptions=assumptions) if source.endswith(".j2") else _text(header)
-        files[header] = text.encode()
+        files[header] = _guarded(header, text).encode()
     return files
+
+
+def _guarded(header: str, text: str) -> str:
+    """A program may read two copies: its own port's, and the one that is installed with a ported library."""
+    opening, once, body = text.partition("#pragma once\n")
+    macro = re.sub(r"\W", "_", header).upper()
+    is_each_ports_own = header in (TARGET, PORTABLE) or not once
+    return text if is_each_ports_own else f"{opening}{once}#ifndef {macro}\n#define {macro}\n{body}\n#endif\n"

@@ -1,0 +1,70 @@
+# Compiles one source: a .cu file with hipcc, and any other with the host's compiler.
+
+is_source() { [[ $1 =~ \.(cu|CU|hip|c|cc|cpp|cxx|C|c\+\+)$ || ($language && ! $1 =~ \.(o|obj|a|so(\.[0-9.]+)?)$) ]]; }
+
+# usage: compile SOURCE ARGUMENT...
+compile() {
+  local kind=$language
+  [[ $kind ]] || case $1 in *.cu | *.CU | *.hip) kind=hip ;; *.c) kind=c ;; *) kind=c++ ;; esac
+  if [[ $1 == *CMakeCUDACompiler*.cu ]]; then
+    compile_cmake_probe "$@"
+  elif [[ $kind == hip ]]; then
+    compile_for_gpu "$@"
+  else
+    compile_for_host "$kind" "$@"
+  fi
+}
+
+compile_for_gpu() {
+  # g++ links these objects, and on most systems it makes position-independent programs.
+  local defaults=(-std=gnu++17 -fPIE) own_library
+  [[ ${clang+set} ]] || translate_for_clang
+  if [[ $host_compiler != g++ ]]; then # the objects must suit the C++ library that this compiler will link
+    own_library=$("$host_compiler" -print-file-name=libstdc++.so)
+    if [[ $own_library == /* && ! $own_library -ef $(g++ -print-file-name=libstdc++.so) ]]; then
+      defaults+=("--gcc-install-dir=$(dirname "$("$host_compiler" -print-libgcc-file-name)")")
+    fi
+  fi
+  # A probe that a build writes as it is configured has not been translated.
+  if [[ ${W2W_CONFIGURING-} ]] && ! grep -qs warp2wave/ "$1"; then
+    defaults+=(-isystem "$W2W_CUDA_ROOT/probe" -include cuda_runtime.h)
+  fi
+  [[ -z ${W2W_STAMP-} ]] || defaults+=(-include "$W2W_STAMP")
+  run_hipcc "${defaults[@]}" "${clang[@]}" "${lenient[@]}" -x hip "$@"
+}
+
+# usage: compile_for_host LANGUAGE SOURCE ARGUMENT...
+compile_for_host() {
+  local words=("${host[@]}" ${host_level:+"$host_level"} "${common[@]}" -D__HIP_PLATFORM_AMD__) status=0
+  [[ $1 == c || -z $standard ]] || words=("-std=$standard" "${words[@]}")
+  [[ $rocm == /usr ]] || words+=(-isystem "$rocm/include") # naming /usr would upset the order of search
+  run "$host_compiler" "${words[@]}" -x "$@" 2>"$scratch/errors" || status=$?
+  # CUDA's versions of these headers suit any compiler, and ROCm's only hipcc.
+  if [[ $status != 0 ]] && grep -qE 'hip_bf16|hip_fp8|rocprim|hiprand_kernel|rocrand_kernel' "$scratch/errors"; then
+    compile_for_gpu "${@:2}"
+  else
+    cat "$scratch/errors" >&2
+    return $status
+  fi
+}
+
+# CMake learns which compiler it has from the macros that these sources see. HIP's headers must never see them.
+compile_cmake_probe() {
+  local identity=(-D__NVCC__ -D__CUDACC__ "-D__CUDACC_VER_MAJOR__=$cuda_major" "-D__CUDACC_VER_MINOR__=$cuda_minor")
+  run "$host_compiler" "${identity[@]}" -D__CUDACC_VER_BUILD__=0 -isystem "$W2W_CUDA_ROOT/probe" -fPIE -x c++ "$@"
+}
+
+# clang gives a rule for each pass. FindCUDA reads only nvcc's one: a space before the colon, and one file a line.
+list_dependencies() {
+  compile "$1" "${mode[@]}" | awk '
+    /^#/ { next }
+    { gsub(/\\ /, "\001"); is_continued = sub(/\\$/, ""); rule = rule $0 }
+    is_continued { next }
+    match(rule, /:( |$)/) {
+      count = split(substr(rule, RSTART + 1), files, " ")
+      if (count) target = substr(rule, 1, RSTART - 1); else if (!seen[rule]++) phony = phony "\n" rule
+      for (at = 1; at <= count; at++) if (!seen[files[at]]++) list = list (list ? " \\\n    " : " ") files[at]
+    }
+    { rule = "" }
+    END { print target " :" list phony }' | sed 's/\x01/\\ /g'
+}

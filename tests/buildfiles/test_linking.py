@@ -1,0 +1,113 @@
+"""Programs that are linked in the ways that builds link them."""
+
+import re
+
+import pytest
+
+SEPARATE = {
+    "twice.cu": "__device__ int twice(int x) { return 2 * x; }\n",
+    "run.cu": """
+        #include <cstdio>
+        __device__ int twice(int);
+        static __constant__ int given[1];
+        __global__ void kernel() { printf("%s %d\\n", LABEL, twice(given[0])); }
+        extern "C" void run(int x) { cudaMemcpyToSymbol(given, &x, 4); kernel<<<1, 1>>>(); cudaDeviceSynchronize(); }
+        """,
+    "main.c": """
+        #include <cuda_runtime.h>
+        void run(int);
+        int main(void) { int class = 21; run(class); return cudaGetLastError(); }
+        """,
+}
+HOST_LINK = "gcc -I/usr/local/cuda/include main.c"
+
+
+@pytest.mark.both_hips
+def test_separate_compilation(port, shell, emulate):
+    links = {
+        "objects": "nvcc main.c twice.o run.o",
+        "archive": "nvcc -lib twice.o run.o -o libk.a && nvcc -L. -lk main.c",
+        "device_link": f"nvcc -dlink twice.o run.o -o d.o && {HOST_LINK} twice.o run.o d.o -lcudart",
+        "archives_device_link": f"nvcc -dlink -L. -lk twice.o -o e.o && {HOST_LINK} e.o libk.a -lcudart",
+        "linked_twice": "nvcc main.c twice.o run.o d.o",
+        "shared": "nvcc -shared twice.o run.o -o libs.so && nvcc main.c -L. -ls -Xlinker -rpath,'\\\\$$ORIGIN'",
+    }
+    commands = "".join(f"\t{link} -o {name}\n" for name, link in links.items())
+    makefile = f"all:\n\tnvcc -Xcompiler -fPIC -DLABEL='\"it is\"' -dc twice.cu run.cu\n{commands}"
+    result = port({"Makefile": makefile, **SEPARATE})
+    shell(result.out, "make")
+    assert {name: emulate(result.out / name).stdout for name in links} == dict.fromkeys(links, "it is 42\n")
+
+
+# g++ starts the threads, and code from hipcc asks their numbers; then the other way round.
+OPENMP = {
+    "gpu.cu": """
+        #ifdef _OPENMP
+        #include <omp.h>
+        #endif
+        int number_by_gxx();
+        int number_by_hipcc() { return omp_get_thread_num(); }
+        int sum_by_hipcc() {
+          int sum = 0;
+        #pragma omp parallel num_threads(4) reduction(+ : sum)
+          sum += number_by_gxx();
+          return sum;
+        }
+        """,
+    "main.cpp": """
+        #include <omp.h>
+        #include <cstdio>
+        int number_by_hipcc(), sum_by_hipcc();
+        int number_by_gxx() { return omp_get_thread_num(); }
+        int main() {
+          int sum = 0;
+        #pragma omp parallel num_threads(4) reduction(+ : sum)
+          sum += number_by_hipcc();
+          printf("%d %d\\n", sum, sum_by_hipcc());
+        }
+        """,
+}
+
+
+def needed_libraries(shell, program):
+    return re.findall(r"NEEDED.*\[lib([a-z0-9]+)", shell(program.parent, f"readelf -d {program.name}"))
+
+
+@pytest.mark.both_hips
+def test_a_program_has_one_openmp_runtime(port, shell, emulate):
+    links = {
+        "by_nvcc": "nvcc -Xcompiler -fopenmp main.o gpu.o -lgomp",
+        "by_gxx": "g++ -fopenmp main.o gpu.o -lcudart",
+        "gomp_first": "g++ -Wl,--no-as-needed -lgomp main.o gpu.o -lcudart",
+        "by_path": "g++ main.o gpu.o $$(g++ -print-file-name=libgomp.so) -lcudart",
+        "archive": "ar rcs libgpu.a gpu.o && g++ -fopenmp main.o -L. -lgpu -lcudart",
+        "response_file": "echo main.o gpu.o >list && g++ -fopenmp @list -lcudart",
+        "gold": "g++ -fuse-ld=gold -fopenmp main.o gpu.o -lcudart",
+    }
+    commands = "".join(f"\t{link} -o {name}\n" for name, link in links.items())
+    makefile = f"all:\n\tnvcc -Xcompiler -fopenmp -c gpu.cu\n\tg++ -fopenmp -c main.cpp\n{commands}"
+    result = port({"Makefile": makefile, **OPENMP})
+    shell(result.out, "make")
+    assert {name: emulate(result.out / name).stdout for name in links} == dict.fromkeys(links, "6 6\n")
+    assert not [name for name in links if "gomp" in needed_libraries(shell, result.out / name)]
+
+
+def test_openmp_of_host_files_alone_keeps_its_runtime(port, shell):
+    result = port(
+        {"Makefile": "a:\n\tnvcc -Xcompiler -fopenmp main.cpp gpu.cpp -o a\n", **OPENMP, "gpu.cpp": OPENMP["gpu.cu"]}
+    )
+    assert shell(result.out, "make -s && ./a") == "6 6\n"
+    assert {"gomp", "omp"} & set(needed_libraries(shell, result.out / "a")) == {"gomp"}
+
+
+def test_computed_libraries_and_gxx_objects_for_lto(port, shell):
+    makefile = """
+        NAMES = cublas curand_static cudadevrt cudart
+        a:
+        \tg++ -O2 -flto -c main.cpp
+        \tnvcc -Xlinker --no-as-needed main.o $(addprefix -l,$(NAMES)) -o a
+        """
+    result = port({"Makefile": makefile, "main.cpp": "int main() {}\n"})
+    shell(result.out, "make")
+    assert needed_libraries(shell, result.out / "a")[:3] == ["hipblas", "hiprand", "amdhip64"]
+    assert "not found" not in shell(result.out, "ldd a")
