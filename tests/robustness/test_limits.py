@@ -69,3 +69,9 @@ def test_a_short_row_in_a_long_table_is_still_seen(port):
     table = "__device__ float2 table[] = {%s};\n"
     assert "vector_types.h" not in port(table % ",\n".join(rows)).text
     assert "vector_types.h" in port(table % ",\n".join([*rows, "{3.f}", *rows])).text
+
+
+def test_a_macro_past_its_limit_is_an_error(port):
+    doubling = "".join(f"#define M{n + 1}(x) M{n}(x) M{n}(x)\n" for n in range(20))
+    result = port(f"#define M0(x) cuda##x(0);\n{doubling}void f() {{ M20(Free) }}\n")
+    assert result.problems == [("error", "pasted-name", 22)]

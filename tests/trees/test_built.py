@@ -72,7 +72,7 @@ def test_nothing_of_nvccs_is_up_to_date_in_a_mirror(built, tmp_path, shell):
     done = run("translate", built, "-o", out)
     assert (done.exit_code, read_tree(built)) == (0, before)
     assert pending(shell, out) == BUILT
-    assert "odd-name" in done.output or " more." in done.output
+    assert "odd-name" in done.output
     assert {path.name for path in out.iterdir()} == {*SOURCES, "Makefile", "vendor", "warp2wave", "k.ptx"}
     assert (out / "vendor/libblob.a").read_bytes() == before["vendor/libblob.a"]
 
@@ -81,8 +81,10 @@ def test_nor_in_place(built, shell):
     before = read_tree(built)
     done = run("translate", built, "--in-place", "--force")
     assert (done.exit_code, pending(shell, built)) == (0, BUILT)
-    assert before.keys() - read_tree(built).keys() == {".depend"}
-    assert "writes them again: .depend." in " ".join(done.output.split())
+    aside = read_tree(built / "warp2wave/nvidia-build")
+    moved = before.keys() - read_tree(built).keys()
+    assert moved == {*BUILT, ".depend", "libk.so"} - {"second.o", "k.ptx"}
+    assert all(aside[name] == before[name] and name in done.output for name in moved)
 
     (built / "second.o").touch()
     run("translate", built, "--in-place", "--force")

@@ -1,16 +1,25 @@
 """What an earlier build left in the tree, and how it is kept from passing for the port's."""
 
-import os
 import posixpath
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from translator.engine.findings import Finding, Severity, about_file
+from translator.project.atomic import write_file
 from translator.project.products import Kind, Product, date_back, examine
-from translator.project.tree import HEADER_SUFFIXES, EntryKind, Tree, has_source_suffix, language_suffix
+from translator.project.tree import (
+    HEADER_SUFFIXES,
+    SUPPORT_FOLDER,
+    WORK_FOLDER_MARK,
+    EntryKind,
+    Tree,
+    has_source_suffix,
+    language_suffix,
+)
 
-_MOST_NAMED = 8
+SET_ASIDE = f"{SUPPORT_FOLDER}/nvidia-build"
+_MOST_NAMED = 12
 
 
 @dataclass
@@ -47,24 +56,34 @@ class Leftovers:
         return _sentence("Left out what a build or an installer made", named) if named else ""
 
     def outdate_in_place(self) -> str:
-        """Returns what to tell the user. A list of headers must go, since make stops at one that is not there."""
-        lists = {path: product for path, product in self.products.items() if product.kind is Kind.DEPENDENCIES}
-        removed = {path for path, product in lists.items() if product.is_nvidias}
+        """Returns what to tell the user. NVIDIA's files are moved, since a rule with no prerequisite reads no date."""
+        moved = {path for path, product in self.products.items() if product.is_nvidias and product.is_remade}
+        moved |= {link for link, target in self.tree.links.items() if target in moved}
         failed = set()
-        for path in self.products:
+        for path in sorted(moved | self.products.keys()):
             try:
-                (os.unlink if path in removed else date_back)(self.tree.root / path)
+                if path in moved:
+                    self._set_aside(path)
+                else:
+                    date_back(self.tree.root / path)
             except OSError:
                 failed.add(path)
-        return " ".join(
-            _sentence(opening, paths)
-            for opening, paths in (
-                ("Dated back, to be built again", self.products.keys() - removed - failed),
-                ("Removed, as the compiler writes them again", removed - failed),
-                ("Delete these before building, as they are read-only and out of date", failed),
-            )
-            if paths
-        )
+        outcomes = {
+            f"Moved nvcc's files to {self.tree.shown(SET_ASIDE)}": moved - failed,
+            "Dated back, so that a build makes them again if it can": self.products.keys() - moved - failed,
+            "Delete these before building, as they are out of date and could not be changed": failed,
+        }
+        return " ".join(_sentence(opening, paths) for opening, paths in outcomes.items() if paths)
+
+    def _set_aside(self, path: str) -> None:
+        folder = self.tree.root / SET_ASIDE
+        if not self.tree.holds((folder / path).parent):
+            raise PermissionError(folder)
+        if not (folder / WORK_FOLDER_MARK).exists():
+            write_file(folder / ".gitignore", b"*\n")
+            write_file(folder / WORK_FOLDER_MARK, b"")
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.tree.root / path).replace(folder / path)
 
 
 def _sentence(opening: str, paths: Collection[str]) -> str:
