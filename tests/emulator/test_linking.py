@@ -34,6 +34,22 @@ DLOPEN = """
     ((void (*)(int*))dlsym(library, "launchTriple"))(value);
     dlclose(library)
 """
+LIBRARY = """
+    hipLibrary_t library, owner;
+    hipKernel_t kernel, named;
+    const char* name;
+    unsigned count;
+    void* parameters[] = {&value};
+    hipLibraryLoadFromFile(&library, arguments[1], (hipJitOption*)0, nullptr, 0, (hipLibraryOption*)0, nullptr, 0);
+    hipLibraryGetKernelCount(&count, library);
+    hipLibraryEnumerateKernels(&kernel, 1, library);
+    hipKernelGetName(&name, kernel);
+    hipKernelGetLibrary(&owner, kernel);
+    hipLibraryGetKernel(&named, owner, name);
+    hipLaunchKernel(named, count, 1, parameters);
+    hipDeviceSynchronize();
+    hipLibraryUnload(library)
+"""
 MODULE = """
     hipModule_t module;
     hipFunction_t function;
@@ -78,12 +94,20 @@ def test_code_that_is_loaded_late(then, flags, sources, hipcc, emulate, tmp_path
     assert emulate(tmp_path / "program", tmp_path / "late").stdout == "42\n"
 
 
-def test_a_program_that_asks_for_hip_7(sources, hipcc, emulate, tmp_path):
+def test_a_library_of_kernels(sources, rocm, hipcc, emulate, tmp_path):
+    if rocm.version() < (7, 2):
+        pytest.skip("the calls are HIP 7.2's")
+    test_code_that_is_loaded_late(LIBRARY, ["--genco"], sources, hipcc, emulate, tmp_path)
+
+
+@pytest.mark.both_hips
+def test_a_program_that_asks_for_the_other_hip(sources, hipcc, emulate, tmp_path):
     program = tmp_path / "program"
     hipcc(*sources(), "-o", program)
-    linked = program.read_bytes().replace(b"libamdhip64.so.6", b"libamdhip64.so.7")
-    assert b"libamdhip64.so.7" in linked
-    program.write_bytes(linked)
+    linked, names = program.read_bytes(), [b"libamdhip64.so.6", b"libamdhip64.so.7"]
+    own, other = sorted(names, key=lambda name: name not in linked)
+    assert own in linked
+    program.write_bytes(linked.replace(own, other))
     assert emulate(program).stdout == "42\n"
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
+ABSENT = 77  # the exit status for a case that an #if left out
 CASES = [
     pytest.param(source, name, id=name, marks=pytest.mark.xdist_group(source.stem))
     for source in sorted(PROGRAMS.glob("*.hip"))
@@ -27,6 +28,8 @@ def built(hipcc, tmp_path_factory):
 
 @pytest.mark.both_hips
 @pytest.mark.parametrize(("source", "name"), CASES)
-def test_case(source, name, built, emulate):
+def test_case(source, name, built, emulate, rocm):
     done = emulate(built(source), name)
+    if done.returncode == ABSENT and rocm.version() < (7, 2):
+        pytest.skip("the calls are newer than this HIP")
     assert (done.stdout, done.returncode) == ("done\n", 0), done.stderr

@@ -49,6 +49,7 @@ inline hipEvent_t newEvent() {
 }
 
 int main(int, char** arguments) {
+    if (!cases().count(arguments[1])) return 77;  // this version of HIP lacks its calls
     cases().at(arguments[1])();
     std::puts("done");
 }

@@ -174,3 +174,22 @@ CASE(printfHasNoLimitToSet) {
     OK(hipDeviceGetLimit(&bytes, hipLimitMallocHeapSize));
     EXPECT(bytes, 16 << 20);
 }
+
+#if HIP_VERSION >= 70100000
+CASE(boxesAreCopiedInBatchesAndBetweenPeers) {
+    char* bytes;
+    OK(hipMallocManaged(&bytes, 64));
+    for (int index = 0; index < 64; ++index) bytes[index] = index;
+    hipMemcpy3DBatchOp copy{.extent = {2, 2, 2}, .srcAccessOrder = hipMemcpySrcAccessOrderStream};
+    copy.src = {hipMemcpyOperandTypePointer, {.ptr = {bytes, 4, 3}}};
+    copy.dst = {hipMemcpyOperandTypePointer, {.ptr = {bytes + 32}}};
+    size_t failed;
+    OK(hipMemcpy3DBatchAsync(1, &copy, &failed, 0, newStream()));
+    hipMemcpy3DPeerParms peer{.srcPtr = {bytes + 32, 2, 2, 2}, .dstPtr = {bytes + 48, 4, 2, 2}, .extent = {2, 2, 2}};
+    OK(hipMemcpy3DPeer(&peer));
+    EXPECT(bytes[39], 12 + 4 + 1);
+    EXPECT(bytes[48 + 8 + 4 + 1], bytes[39]);
+    peer.dstDevice = 1;
+    EXPECT(hipMemcpy3DPeer(&peer), hipErrorInvalidDevice);
+}
+#endif

@@ -155,6 +155,18 @@ CASE(aCaptureRefusesWaitsAndLooseEnds) {
     EXPECT(hipStreamEndCapture(origin, &graph), hipErrorStreamCaptureUnjoined);
 }
 
+CASE(hip7RefusesMoreCallsDuringACapture) {
+    hipStream_t stream = newStream();
+    int* number = managedNumber();
+    hipMemPool_t pool;
+    OK(hipDeviceGetDefaultMemPool(&pool, 0));
+    hipError_t wanted = HIP_VERSION_MAJOR >= 7 ? hipErrorStreamCaptureUnsupported : hipSuccess;
+    OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    EXPECT(hipMemAdvise(number, sizeof(int), hipMemAdviseSetReadMostly, 0), wanted);
+    EXPECT(hipDeviceSetCacheConfig(hipFuncCachePreferL1), wanted);
+    EXPECT(hipDeviceSetMemPool(0, pool), wanted);
+}
+
 CASE(nodesRunByTheirEdgesAndNotTheirAge) {
     int *number = managedNumber(), digit = 7, five = 5;
     void* arguments[] = {&number, &digit};

@@ -272,6 +272,42 @@ HIP_CALL(hipMemcpyParam2DAsync, const hip_Memcpy2D* copy, hipStream_t stream) {
     copy_on(stream, driver_rectangle(required(copy)));
 }
 
+#if HIP_VERSION >= 70100000
+static hipMemcpy3DParms peer_copy(const hipMemcpy3DPeerParms& copy) {
+    require_device(copy.srcDevice);
+    require_device(copy.dstDevice);
+    return {copy.srcArray, copy.srcPos, copy.srcPtr, copy.dstArray,
+            copy.dstPos,   copy.dstPtr, copy.extent, hipMemcpyDeviceToDevice};
+}
+
+HIP_CALL(hipMemcpy3DPeer, const hipMemcpy3DPeerParms* copy) { copy_and_wait(peer_copy(required(copy))); }
+
+HIP_CALL(hipMemcpy3DPeerAsync, const hipMemcpy3DPeerParms* copy, hipStream_t stream) {
+    copy_on(stream, peer_copy(required(copy)));
+}
+
+// A length of zero means that the rows, or the layers, are packed.
+static hipPitchedPtr operand_memory(const hipMemcpy3DOperand& operand, const hipExtent& extent) {
+    require(operand.type == hipMemcpyOperandTypePointer);
+    const auto& [address, row_length, layer_height, hint] = operand.op.ptr;
+    return {address, row_length ? row_length : extent.width, extent.width, layer_height ? layer_height : extent.height};
+}
+
+HIP_CALL(hipMemcpy3DBatchAsync, size_t count, const hipMemcpy3DBatchOp* copies, size_t* failed, u64 flags,
+         hipStream_t stream) {
+    require(count && copies && flags == 0);
+    for (size_t index = 0; index < count; ++index) {
+        const hipMemcpy3DBatchOp& copy = copies[index];
+        required(failed) = index;
+        copy_on(stream, {.srcPtr = operand_memory(copy.src, copy.extent),
+                         .dstPtr = operand_memory(copy.dst, copy.extent),
+                         .extent = copy.extent,
+                         .kind = hipMemcpyDefault});
+    }
+    *failed = SIZE_MAX;
+}
+#endif
+
 HIP_STREAM_CALL(hipMemset, void* target, int value, size_t bytes) { fill(target, u8(value), 1, bytes); }
 HIP_CALL(hipMemsetD8, void* target, u8 value, size_t count) { fill(target, value, 1, count); }
 HIP_CALL(hipMemsetD16, void* target, u16 value, size_t count) { fill(target, value, 2, count); }

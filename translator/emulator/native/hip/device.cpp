@@ -73,9 +73,15 @@ HIP_CALL(hipDeviceSetLimit, unsigned which, size_t value) {
 }
 
 // The LDS is apart from the cache, and its banks have one width, so these choose nothing.
-HIP_CALL(hipDeviceSetCacheConfig, unsigned choice) { require(choice <= hipFuncCachePreferEqual); }
+HIP_CALL(hipDeviceSetCacheConfig, unsigned choice) {
+    forbid_during_capture_since_hip_7();
+    require(choice <= hipFuncCachePreferEqual);
+}
 HIP_CALL(hipDeviceGetCacheConfig, hipFuncCache_t* choice) { required(choice) = hipFuncCachePreferNone; }
-HIP_CALL(hipDeviceSetSharedMemConfig, unsigned choice) { require(choice <= hipSharedMemBankSizeEightByte); }
+HIP_CALL(hipDeviceSetSharedMemConfig, unsigned choice) {
+    forbid_during_capture_since_hip_7();
+    require(choice <= hipSharedMemBankSizeEightByte);
+}
 HIP_CALL(hipDeviceGetSharedMemConfig, hipSharedMemConfig* choice) { required(choice) = hipSharedMemBankSizeFourByte; }
 
 // A device is not its own peer.

@@ -27,6 +27,7 @@ constexpr std::string_view managed_suffix = ".managed";
 
 struct ModuleFunction : Object {
     SharedKernel kernel;
+    hipModule_t module;
 };
 
 struct Module : Object {
@@ -57,6 +58,7 @@ struct Module : Object {
         require(kernel, error);
         ModuleFunction& function = functions[name];
         function.kernel = SharedKernel(code, kernel);
+        function.module = handle;
         return function;
     }
 
@@ -250,6 +252,44 @@ HIP_CALL(hipModuleGetGlobal, void** address, size_t* size, hipModule_t module, c
     Variable variable = lookup<Module>(module, hipErrorInvalidHandle).variable(name, hipErrorNotFound);
     if (address) *address = variable.address;
     if (size) *size = variable.size;
+}
+
+HIP_CALL(hipModuleLoadFatBinary, hipModule_t* module, const void* image) { hipModuleLoadData_body(module, image); }
+
+HIP_CALL(hipModuleGetFunctionCount, unsigned* count, hipModule_t module) {
+    required(count) = lookup<Module>(module, hipErrorInvalidHandle).loaded().kernels().size();
+}
+
+// With one device, a library is a module and its kernels are functions. ROCm takes no options for the JIT.
+HIP_CALL(hipLibraryLoadData, hipModule_t* library, const void* image, void*, void*, unsigned jit_option_count) {
+    require(jit_option_count == 0);
+    hipModuleLoadData_body(library, image);
+}
+
+HIP_CALL(hipLibraryLoadFromFile, hipModule_t* library, const char* path, void*, void*, unsigned jit_option_count) {
+    require(jit_option_count == 0);
+    hipModuleLoad_body(library, path);
+}
+
+EXPORT_AS("hipLibraryUnload", Entry<hipModuleUnload_body>::call)
+EXPORT_AS("hipLibraryGetKernel", Entry<hipModuleGetFunction_body>::call)
+EXPORT_AS("hipLibraryGetKernelCount", Entry<hipModuleGetFunctionCount_body>::call)
+
+HIP_CALL(hipLibraryEnumerateKernels, hipFunction_t* kernels, unsigned room, hipModule_t library) {
+    Module& module = lookup<Module>(library);
+    require(kernels);
+    for (const auto& [name, kernel] : module.loaded().kernels()) {
+        if (room-- == 0) break;
+        *kernels++ = module.function(name, hipErrorNotFound).handle;
+    }
+}
+
+HIP_CALL(hipKernelGetLibrary, hipModule_t* library, hipFunction_t kernel) {
+    required(library) = lookup<ModuleFunction>(kernel).module;
+}
+
+HIP_CALL(hipKernelGetName, const char** name, hipFunction_t kernel) {
+    required(name) = lookup<ModuleFunction>(kernel).kernel->name.c_str();
 }
 
 HIP_CALL(hipGetProcAddress, const char* name, void** function, int, u64, int* status) {

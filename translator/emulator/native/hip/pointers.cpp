@@ -114,6 +114,7 @@ HIP_CALL(hipStreamAttachMemAsync, hipStream_t stream, const void* pointer, size_
 }
 
 HIP_CALL(hipMemAdvise, const void* pointer, size_t size, hipMemoryAdvise advice, int device) {
+    forbid_during_capture_since_hip_7();
     Hints& hints = hints_for(pointer, size);
     if (advice == hipMemAdviseSetReadMostly || advice == hipMemAdviseUnsetReadMostly) {
         hints.is_read_mostly = advice == hipMemAdviseSetReadMostly;

@@ -142,11 +142,13 @@ HIP_CALL(hipDeviceGetMemPool, hipMemPool_t* pool, int device) {
 }
 
 HIP_CALL(hipDeviceSetMemPool, int device, hipMemPool_t pool) {
+    forbid_during_capture_since_hip_7();
     require_device(device);
     pools().current = lookup<Pool>(pool).handle;
 }
 
 HIP_CALL(hipMemPoolCreate, hipMemPool_t* handle, const hipMemPoolProps* properties) {
+    forbid_during_capture_since_hip_7();
     require(handle && required(properties).allocType == hipMemAllocationTypePinned);
     require_device(properties->location);
     auto pool = new Pool;
@@ -155,6 +157,7 @@ HIP_CALL(hipMemPoolCreate, hipMemPool_t* handle, const hipMemPoolProps* properti
 }
 
 HIP_CALL(hipMemPoolDestroy, hipMemPool_t handle) {
+    forbid_during_capture_since_hip_7();
     require(&lookup<Pool>(handle) != &pools().standard);
     if (pools().current == handle) pools().current = pools().standard.handle;
     delete find<Pool>(handle);

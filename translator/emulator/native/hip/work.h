@@ -30,6 +30,9 @@ void wait_for(hipStream_t stream);
 void wait_for_device();
 // For calls that might wait for the device, which CUDA and HIP forbid while a stream is being captured.
 void forbid_during_capture();
+inline void forbid_during_capture_since_hip_7() {
+    if (HIP_VERSION_MAJOR >= 7) forbid_during_capture();
+}
 
 // The parameters of each kind of work are the ones that a graph's node of that kind takes and gives back.
 template <class Parameters>

@@ -50,6 +50,7 @@ public:
 
     const Kernel* kernel(const std::string& name) const;
     std::optional<Variable> variable(const std::string& name) const;
+    const std::map<std::string, Kernel>& kernels() const { return kernels_; }
     const std::map<std::string, Variable>& variables() const { return variables_; }
     // Gives the variables their initial values again.
     void reset_variables();
