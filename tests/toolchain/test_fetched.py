@@ -50,6 +50,19 @@ def test_hipcc_links_openmp_builtins_and_objects_from_gcc(project, rocm, host_co
     assert emulate(project / "a").stdout == "hi 64 3 1.5"
 
 
+def test_the_compiler_loads_no_library_of_this_machine(rocm):
+    for name in (
+        "libexec/hipcc",
+        "llvm/bin/clang",
+        "llvm/bin/lld",
+        "llvm/bin/llvm-objdump",
+        "llvm/bin/llvm-symbolizer",
+    ):
+        listing = subprocess.check_output([rocm.root / name], env={"LD_TRACE_LOADED_OBJECTS": "1"}, text=True)
+        loaded = [line.strip() for line in listing.splitlines() if "linux-vdso" not in line]
+        assert loaded and [line for line in loaded if str(rocm.root) not in line] == []
+
+
 def test_cmake_finds_the_packages_and_the_language(project, rocm, emulate):
     (project / "CMakeLists.txt").write_text(f"""
         cmake_minimum_required(VERSION 3.21)

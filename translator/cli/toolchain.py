@@ -1,6 +1,7 @@
 """`warp2wave toolchain`."""
 
 import os
+import platform
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,14 +47,18 @@ def _hip_version(context: click.Context, parameter: click.Parameter, value: str)
     type=click.Path(file_okay=False, path_type=Path),
     help="Where to put it.  [default: ~/.local/share/warp2wave/rocm-VERSION]",
 )
-@click.option("--default/--no-default", "is_default", default=True, help="Whether later commands use it. They do.")
+@click.option(
+    "--default/--no-default", "is_default", default=True, show_default=True, help="Whether later commands use it."
+)
 def toolchain(hip: str, mirror: str | None, keyring: Path | None, folder: Path | None, is_default: bool) -> None:
     """Get a hipcc that builds ports, without root, and print its ROCm folder.
 
     It is made from Debian's packages, and works on any Linux for x86-64 that has g++. What it builds runs under
     `warp2wave emulate`, or on a machine that has ROCm's own libraries.
     """
-    from translator.toolchain.installing import install  # slow to import, which --help would feel
+    if (machine := f"{platform.system()} on {platform.machine()}") != "Linux on x86_64":
+        raise UsageError(f"the toolchain is for Linux on x86_64, and this is {machine}")
+    from translator.toolchain.installing import install  # slow to import, and one of its libraries is for Linux alone
 
     root = (folder or fetched_folder(hip)).resolve()
     with progress_bar() as progress:

@@ -96,7 +96,7 @@ def _hipcc(settings: Settings) -> tuple[Health, str]:
         return Health.ABSENT, f"needed only to build a port, and for `check --compile`: {HOW_TO_GET_HIPCC}"
     found = toolchain.version()
     if found is None:
-        return Health.BROKEN, f"{toolchain.hipcc} does not tell its HIP version"
+        return Health.BROKEN, f"{toolchain.hipcc} does not tell its HIP version: {HOW_TO_GET_HIPCC}"
     name = f"{toolchain.hipcc}, HIP {found[0]}.{found[1]}"
     if found < OLDEST_HIP:
         return Health.BROKEN, f"{name}, is too old: {HOW_TO_GET_HIPCC}"

@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import platform
 import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -37,10 +36,6 @@ def install(
     root: Path, hip: str, open_mirror: Callable[[], Mirror], progress: Progress, tell: Callable[[str], None]
 ) -> None:
     """Does nothing, and needs no mirror, if `root` has that toolchain already."""
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        raise UsageError(
-            f"the toolchain is for Linux on x86_64, and this is {platform.system()} on {platform.machine()}"
-        )
     if _is_installed(root, hip):
         return
     if not (gcc := shutil.which("g++")):

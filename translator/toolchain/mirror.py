@@ -7,7 +7,7 @@ import ssl
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import pysequoia
 import requests
@@ -153,7 +153,9 @@ class Mirror:
             yield file.read_bytes()
             return
         try:
-            with self._session.get(f"{self._address}/{path}", stream=True, timeout=_PATIENCE_SECONDS) as response:
+            with self._session.get(
+                f"{self._address}/{quote(path)}", stream=True, timeout=_PATIENCE_SECONDS
+            ) as response:
                 if response.status_code == requests.codes.not_found:
                     raise absent
                 if not response.ok:

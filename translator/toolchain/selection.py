@@ -9,8 +9,8 @@ from debian.debian_support import Version
 from translator.errors import UsageError
 from translator.toolchain.mirror import Mirror, Package, Suite
 
-_SUITES = ("experimental", "sid", "testing", "stable", "oldstable", "oldoldstable")  # newest first
 _RELEASES = ("stable", "oldstable", "oldoldstable")
+_SUITES = ("experimental", "sid", "testing", *_RELEASES)  # newest first
 _OLDEST_LLVM = 22  # that of ROCm 7.2, for which the emulator's instruction set is tested
 LIBRARIES = (
     *("amdhip64", "amd-comgr", "hsa-runtime", "roctx", "rccl", "miopen", "hipcub", "rocprim", "rocthrust"),

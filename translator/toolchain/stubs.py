@@ -15,7 +15,7 @@ static void stop(const char* name) {{
   _exit(70);
 }}
 """
-_PREFIXES = {"rccl": "p?nccl", "hipblaslt": "hipblasLt", "amd_comgr": "amd_comgr_"}  # where not the library's name
+_PREFIXES = {"rccl": "p?nccl", "hipblaslt": "hipblasLt"}  # where not the library's name
 
 
 def write_stubs(real: Path, root: Path, scratch: Path) -> None:
