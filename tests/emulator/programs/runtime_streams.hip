@@ -310,3 +310,17 @@ CASE(threadsShareTheNullStream) {
         });
     for (std::thread& thread : threads) thread.join();
 }
+
+#if HIP_VERSION >= 70200000
+CASE(onlyAStreamsPolicyCanBeSet) {
+    hipStream_t first = newStream(), second = newStream();
+    hipLaunchAttributeValue given{.syncPolicy = hipSyncPolicyYield}, found;
+    OK(hipStreamSetAttribute(first, hipLaunchAttributeSynchronizationPolicy, &given));
+    EXPECT(hipStreamSetAttribute(first, hipLaunchAttributePriority, &given), hipErrorInvalidValue);
+    OK(hipStreamCopyAttributes(second, first));
+    OK(hipStreamGetAttribute(second, hipLaunchAttributeSynchronizationPolicy, &found));
+    EXPECT(found.syncPolicy, hipSyncPolicyYield);
+    OK(hipStreamGetAttribute(second, hipLaunchAttributePriority, &found));
+    EXPECT(found.priority, 0);
+}
+#endif

@@ -175,6 +175,28 @@ HIP_STREAM_CALL(hipStreamGetPriority, hipStream_t handle, int* priority) {
 
 HIP_CALL(hipStreamGetId, hipStream_t handle, unsigned long long* id) { required(id) = stream_of(handle).handle.value; }
 
+#if HIP_VERSION >= 70100000
+// The policy for waiting is all that ROCm lets a program set, and it changes no result.
+HIP_CALL(hipStreamSetAttribute, hipStream_t handle, hipLaunchAttributeID attribute,
+         const hipLaunchAttributeValue* value) {
+    int policy = required(value).syncPolicy;
+    Stream& stream = uncaptured(handle);
+    require(attribute == hipLaunchAttributeSynchronizationPolicy);
+    require(policy >= hipSyncPolicyAuto && policy <= hipSyncPolicyBlockingSync);
+    stream.sync_policy = policy;
+}
+
+HIP_CALL(hipStreamGetAttribute, hipStream_t handle, hipLaunchAttributeID attribute, hipLaunchAttributeValue* value) {
+    if (attribute == hipLaunchAttributePriority) return hipStreamGetPriority_body(handle, &required(value).priority);
+    require(attribute == hipLaunchAttributeSynchronizationPolicy);
+    required(value).syncPolicy = hipSynchronizationPolicy(stream_of(handle).sync_policy);
+}
+
+HIP_CALL(hipStreamCopyAttributes, hipStream_t target, hipStream_t source) {
+    stream_of(target).sync_policy = stream_of(source).sync_policy;
+}
+#endif
+
 HIP_CALL(hipStreamGetDevice, hipStream_t handle, int* device) {
     stream_of(handle);
     required(device) = 0;

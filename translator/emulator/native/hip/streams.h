@@ -25,6 +25,7 @@ struct Capture {
 struct Stream : Object {
     unsigned flags = 0;
     int priority = 0;
+    int sync_policy = 1;  // hipSyncPolicyAuto
     SharedTask last;
     std::shared_ptr<Capture> capture;
     std::vector<hipGraphNode_t> frontier;  // what the next captured node depends on
