@@ -47,6 +47,8 @@ def test_as_windows_saves_them(tmp_path, encoding):
         ("version = 2\nnew = 1", "upgrade"),
         ('exclude = "x"', "expected a list"),
         ("arch = ", "line 1"),
+        ('version = "1"\ncuda-arch =\xa090', r"'cuda-arch =\xa090'"),
+        ('version = "1"\narch = 1', "arch: expected"),
         ('std = "-fplugin=x"', "c++17"),
         ('[names]\na = "b; c"', "`a`"),
         ('[headers]\ncuda.h = "x.h"', "needs quotes"),

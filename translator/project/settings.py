@@ -84,7 +84,7 @@ def _read(file: Path) -> dict[str, Any] | None:
     try:
         document = tomllib.loads(content)
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{file}: not TOML in UTF-8: {error}" if "\0" in content else f"{file}: {error}") from error
+        raise UsageError(f"{file}: {_syntax_error(error, content)}") from error
     tools = document.get("tool")
     if isinstance(tools, dict) and "warp2wave" in tools:
         if not isinstance(nested := tools["warp2wave"], dict):
@@ -93,6 +93,15 @@ def _read(file: Path) -> dict[str, Any] | None:
     if not is_own and "warp2wave" in document:
         raise UsageError(f"{file}: `warp2wave` is not read here; put the settings under `[tool.warp2wave]`")
     return document if is_own else None
+
+
+def _syntax_error(error: tomllib.TOMLDecodeError, content: str) -> str:
+    """With the line in escapes, which show a no-break space or a lone carriage return."""
+    if "\0" in content:
+        return f"not TOML in UTF-8: {error}"
+    place = re.search(r"at line (\d+)", str(error))
+    line = place and content.split("\n")[int(place[1]) - 1].removesuffix("\r")
+    return f"{error}: {line[:80]!r}" if line else str(error)
 
 
 def _read_pyproject(file: Path) -> str:
@@ -135,7 +144,7 @@ def _apply(settings: Settings, given: dict[str, Any], where: str) -> Settings:
 
 
 def _format_version(value: object) -> None:
-    if value != FORMAT_VERSION:
+    if value not in (FORMAT_VERSION, str(FORMAT_VERSION)):
         raise ValueError(f"this release reads format {FORMAT_VERSION}, not {value!r}; upgrade warp2wave")
 
 
