@@ -43,6 +43,7 @@ def test_another_value_gets_the_choices(tmp_path, typed):
         (STREAM_ID, "7.0", "7.1"),
         (SHRINK, "7.0", "7.1"),
         ("auto f = cublasSgemm_64;\n", "6.2", "6.3"),
+        ("auto f = cublasGemmBatchedEx_64;\n", "6.2", "6.3"),
         ("auto f = cuLinkDestroy;\n", "6.3", "6.4"),
         ("auto f = cuMemGetHandleForAddressRange;\n", "6.4", "7.0"),
         ("cub::DeviceTransform* t;\n", "7.0", "7.1"),
