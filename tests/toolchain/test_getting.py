@@ -4,6 +4,7 @@ import errno
 import os
 import platform
 import pty
+import shlex
 import shutil
 import signal
 import socket
@@ -16,8 +17,9 @@ from pathlib import Path
 import pytest
 from porting import run
 
-from translator.harness.toolchain import find_toolchain
+from translator.harness.toolchain import Toolchain, find_toolchain
 
+COMMAND = (sys.executable, "-c", "from translator.cli.main import main; main()")
 pytestmark = [
     pytest.mark.usefixtures("home"),
     pytest.mark.skipif(any(Path(root, "bin/hipcc").exists() for root in ("/usr", "/opt/rocm")), reason="ROCm is here"),
@@ -39,7 +41,7 @@ def refusal(*words):
 
 def start(mirror, served, **streams):
     words = ["toolchain", *mirror.options, "--mirror", served.url]
-    return subprocess.Popen([sys.executable, "-c", "from translator.cli.main import main; main()", *words], **streams)
+    return subprocess.Popen([*COMMAND, *words], **streams)
 
 
 def test_it_makes_a_rocm_that_later_commands_find(mirror, home):
@@ -94,6 +96,22 @@ def test_a_moved_or_damaged_toolchain_is_made_again(mirror, tmp_path):
     assert find_toolchain().version() is None
     get(mirror, "--dir", tmp_path / "moved")
     assert find_toolchain().version() == (7, 2)
+
+
+def test_where_clang_takes_a_gcc_that_fails_it_is_given_that_of_gxx(mirror):
+    files = mirror.suites["experimental"]["hipcc"]["files"]
+    files["bin/hipcc"] += 'grep -q gcc-install-dir "$ROCM_PATH/llvm/bin/clang++.cfg"\n'
+    mirror.publish()
+    gcc = Path(subprocess.check_output(["g++", "-print-libgcc-file-name"], text=True)).parent
+    assert f'--gcc-install-dir="{gcc}"' in (get(mirror) / "llvm/bin/clang++.cfg").read_text()
+
+
+def test_the_script_get_rocm_leaves_hip_6_in_its_folder(mirror, tmp_path):
+    script = shutil.copy(Path(__file__).parents[2] / "scripts/get-rocm", tmp_path)
+    (tmp_path / "warp2wave").write_text(f'#!/bin/sh\nexec {shlex.join(COMMAND)} "$@"')
+    (tmp_path / "warp2wave").chmod(0o755)
+    subprocess.run([script, tmp_path / "rocm", *mirror.options], check=True)
+    assert (Toolchain(tmp_path / "rocm/bin/hipcc").version(), find_toolchain()) == ((6, 4), None)
 
 
 def test_a_version_is_followed_to_another_suite_and_missed_when_gone(mirror):
