@@ -151,6 +151,18 @@ def test_a_configured_tree_gives_the_port_of_a_clean_one(tmp_path, shell, commit
     assert run_json("translate", source, "--in-place") == clean
 
 
+@pytest.mark.parametrize("earlier", ["build", "."])
+def test_cmake_builds_for_amd_where_it_built_for_nvidia(rocm, nvcc, tmp_path, shell, commit, earlier):
+    lists = "cmake_minimum_required(VERSION 3.20)\nproject(p CXX CUDA)\nadd_executable(p kernel.cu host.cpp)\n"
+    source = write_tree(tmp_path, SOURCES | {"CMakeLists.txt": lists, "host.cpp": "int main() {}\n"})
+    commit(source)
+    shell(source, f"cmake -B {earlier} && cmake --build {earlier}")
+    assert run_json("translate", source, "--in-place") == (0, [])
+    shell(source, f"cmake -B {earlier} && cmake --build {earlier}")
+    program = (source / earlier / "p").read_bytes()
+    assert (b".hip_fatbin" in program, b".nv_fatbin" in program) == (True, False)
+
+
 @pytest.mark.parametrize("is_ignored", [False, True])
 def test_the_database_of_any_build_folder_is_read(rocm, tmp_path, shell, commit, is_ignored):
     files = {"CMakeLists.txt": CMAKE + "    if(TRUE)\n    add_definitions(-DTILE=16)\n    endif()\n"}
