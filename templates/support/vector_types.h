@@ -9,13 +9,16 @@
 #ifdef __cplusplus
 extern "C++" {
 
-// rocRAND reads components through a member named `data`.
+// rocRAND reads components by subscript from ROCm 7, and before that through a member named `data`.
+#define W2W_SUBSCRIPT(Scalar) \
+    __host__ __device__ Scalar operator[](unsigned index) const { return (&x)[index]; }
 #ifdef __HIPCC__
 #define W2W_COMPONENTS(Scalar)                                          \
+    W2W_SUBSCRIPT(Scalar)                                               \
     __host__ __device__ const Scalar* components() const { return &x; } \
     __declspec(property(get = components)) const Scalar* data;
 #else
-#define W2W_COMPONENTS(Scalar)
+#define W2W_COMPONENTS(Scalar) W2W_SUBSCRIPT(Scalar)
 #endif
 
 // clang-format off
@@ -51,6 +54,7 @@ W2W_VECTOR_TYPES(float, float)
 W2W_VECTOR_TYPES(double, double)
 #undef W2W_VECTOR_TYPES
 #undef W2W_COMPONENTS
+#undef W2W_SUBSCRIPT
 
 }  // extern "C++"
 

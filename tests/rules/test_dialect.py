@@ -162,6 +162,7 @@ def test_plain_vectors_are_used_only_where_they_matter(port):
     assert "vector_types" not in result.text
 
 
+@pytest.mark.both_hips
 def test_plain_vectors_agree_across_files_and_libraries(port, hipcc, host_compiler, tmp_path):
     result = port(
         {
@@ -265,5 +266,6 @@ def test_the_c_library_under_std_and_carveouts(port, builds):
 
 
 def test_what_only_a_newer_nccl_reads_is_a_note(port):
-    result = port("#include <nccl.h>\n#if NCCL_VERSION_CODE >= 22800\nncclWindow_t a;\n#endif\nncclWindow_t b;\n")
+    use = "auto {} = ncclCommRevoke;\n".format
+    result = port(f"#include <nccl.h>\n#if NCCL_VERSION_CODE >= 22800\n{use('a')}#endif\n{use('b')}")
     assert (result.notes, result.problems) == ([("no-counterpart", 3)], [("error", "no-counterpart", 5)])
