@@ -14,6 +14,8 @@ INCLUDE = 'include("${CMAKE_CURRENT_LIST_DIR}/warp2wave/toolkit/rocm.cmake")\n'
         ("set(LANGUAGES C CUDA)", None),
         ("find_package(CUDAToolkit 12 REQUIRED)", "w2w_find_package(CUDAToolkit 12 REQUIRED)"),
         ("target_link_libraries(a ${NVVM_LIB} ${M_LIB})", "target_link_libraries(a $<1:${NVVM_LIB}> ${M_LIB})"),
+        ("find_path(FOLDER NAMES nccl.h own.h)", "find_path(FOLDER NAMES rccl/rccl.h own.h)"),
+        ("add_custom_target(a COMMAND nvcc a.cu)", "add_custom_target(a COMMAND ${W2W_PROGRAMS}nvcc a.cu)"),
         ("include_directories(/usr/local/cuda/include)", "include_directories(${W2W_CUDA_ROOT}/include)"),
     ],
 )

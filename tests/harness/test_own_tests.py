@@ -87,7 +87,9 @@ def test_a_cmake_project_names_its_failing_tests(project, verify):
     result = verify(".", "--junit", "report.xml", "--report", "page.html")
     assert outcome(result) == (1, "2 of 3 tests failed: bad, wild")
     assert ("CMakeLists.txt", 7, "test `bad` failed: last is 3") in errors(result)
-    assert any(message.startswith("kernel fill") for *_, message in errors(result))
+    assert [(path, line) for path, line, message in errors(result) if message.startswith("kernel fill")] == [
+        ("app.cu", 4)
+    ]
     assert "test `bad` failed" in ElementTree.parse("report.xml").find(".//failure").text
 
 

@@ -9,15 +9,21 @@ from translator.buildfiles.script import Script
 from translator.buildfiles.toolkit import TOOLKIT
 from translator.buildfiles.words import Word
 from translator.engine.findings import Severity
+from translator.engine.support import support_header_name
+from translator.engine.tables import load_tables
 
 _TOOLKIT_ROOT = re.compile(r"(?:/usr/local|/opt)/cuda(?:-[\d.]*\d)?(?![\w.-])")
 _TOOLKIT_HEADER = re.compile(r"\$\{(?:CUDAToolkit|CUDA|CMAKE_CUDA_TOOLKIT)_INCLUDE\w*\}/\w")
 _FLAG_VARIABLE = re.compile(r"CMAKE_CUDA_FLAGS\w*|CUDA_NVCC_FLAGS\w*")
+# It is read wherever the package is put, so it cannot refer to the port. Installing mends it.
+_PACKAGE_FILE = re.compile(r"(?:-c|\wC)onfig\.cmake$")
 # Words that make CMake give nvcc a flag.
 _IMPLIED_FLAGS = {"CUDA_PTX_COMPILATION": "-ptx", "CUDA_COMPILE_PTX": "-ptx", "CUDA_OPTIX_COMPILATION": "-optix-ir"}
 
 
 def port_cmake(script: Script) -> None:
+    if _PACKAGE_FILE.search(script.path) and re.search(r"(?i)targets\.cmake", script.source.text):
+        return
     is_top = script.place.is_top_of_cmake and script.place.has_cuda_beneath
     if not is_top and not re.search(r"(?i)cuda|nv|toolkit/rocm", script.source.text):
         return
@@ -68,7 +74,17 @@ def _port_within(script: Script, word: Word, command: str) -> None:
         if not script.is_portable or match[0] == "/usr/local/cuda":
             script.replace(Word(match[0], word.start + match.start()), "${W2W_CUDA_ROOT}")
     if command in ("add_custom_command", "add_custom_target") and word.text in ("nvcc", "nvidia-smi"):
-        script.replace(word, f"${{W2W_CUDA_ROOT}}/bin/{word.text}")
+        script.replace(word, f"${{W2W_PROGRAMS}}{word.text}")
+    elif command == "find_path" and not script.is_portable and (header := _rocm_header(script, word.text)):
+        script.replace(word, header)
+
+
+def _rocm_header(script: Script, name: str) -> str | None:
+    """What shows the folder that has the counterpart of one of the toolkit's headers."""
+    row = load_tables(script.tree.settings).header(name) if name.endswith(".h") else None
+    if not row or not row.hip:
+        return None
+    return "hip/hip_runtime.h" if support_header_name(row.hip) else row.hip
 
 
 def _review(script: Script, command: Command) -> None:
@@ -83,8 +99,8 @@ def _review(script: Script, command: Command) -> None:
         if flag := _IMPLIED_FLAGS.get(word.text.upper()):
             script.review_flag(word, flag_named(flag))
         elif word.text.endswith("CUDA_ARCHITECTURES") and name != "message":
-            message = "the list of NVIDIA's architectures has no effect, and the port is built for the AMD target"
-            script.report(Severity.NOTE, "build-flag", word, message, "set CMAKE_HIP_ARCHITECTURES for other targets")
+            message = "the list of NVIDIA's architectures has no effect; CMAKE_HIP_ARCHITECTURES lists the port's"
+            script.report(Severity.NOTE, "build-flag", word, message, "nothing to do")
         elif word.text.startswith("CUDA::") and rocm_library(word.text[6:]) is None and "$" not in word.text:
             message = f"`{word.text}` has no drop-in replacement on ROCm, so this target will not link"
             script.report(

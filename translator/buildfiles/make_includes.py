@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from translator.buildfiles.make_syntax import REFERENCE, read_lines
 from translator.frontend.limits import LimitError
 from translator.frontend.source import NotTextError, Source
-from translator.project.tree import EntryKind, Tree, has_source_suffix
+from translator.project.tree import Tree, has_source_suffix
 
 _INCLUDE = re.compile(r"^[ \t]*[-s]?include[ \t]", re.MULTILINE)
 _COMPUTED = re.compile(r"\$\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\$\{[^}]*\}")
@@ -19,12 +19,11 @@ _ASSIGNS = re.compile(rb"^[ \t]*(?:export[ \t]+)?[A-Z][A-Z0-9_]*[ \t]*[:+?]?=", 
 _TEMPLATE = re.compile(r"\.(?:in|example|template|sample|default)$")
 
 
-def included_files(tree: Tree, makefiles: Iterable[str]) -> set[str]:
-    """Those that `makefiles` include, directly or not. A path that is partly computed stands for all that fit it."""
+def included_files(tree: Tree, files: Iterable[str], makefiles: Iterable[str]) -> set[str]:
+    """The `files` that `makefiles` include, directly or not. A partly computed path stands for all that fit it."""
     by_name = defaultdict(list)
-    for path, kind in tree.entries.items():
-        if kind is EntryKind.FILE:
-            by_name[_TEMPLATE.sub("", posixpath.basename(path))].append(path)
+    for path in files:
+        by_name[_TEMPLATE.sub("", posixpath.basename(path))].append(path)
     pending, tried = list(makefiles), set[str]()
     known = set(pending)
     found = set[str]()

@@ -34,10 +34,10 @@ def _kind_of(path: str) -> str | None:
 
 
 def port_build_files(tree: Tree, memo: Memo) -> dict[str, FileResult]:
-    files = (path for path, kind in tree.entries.items() if kind is EntryKind.FILE)
-    kinds = {path: kind for path in files if (kind := _kind_of(path)) and SUPPORT_FOLDER not in path.split("/")[:-1]}
+    files = [path for path, kind in tree.entries.items() if kind is EntryKind.FILE and _is_projects_own(path)]
+    kinds = {path: kind for path in files if (kind := _kind_of(path))}
     makefiles = [path for path, kind in kinds.items() if kind == "makefile"]
-    included = included_files(tree, makefiles) - kinds.keys() if makefiles else set()
+    included = included_files(tree, files, makefiles) - kinds.keys() if makefiles else set()
     results, places, shared = {}, Places(tree), digest(tree.settings, tree.shown(""))
     for path, kind in (kinds | dict.fromkeys(sorted(included), "makefile")).items():
         if tree.is_excluded(path):
@@ -50,6 +50,10 @@ def port_build_files(tree: Tree, memo: Memo) -> dict[str, FileResult]:
         if result.output is not None or result.findings or result.needs or path in included:
             results[path] = result
     return results
+
+
+def _is_projects_own(path: str) -> bool:
+    return f"/{SUPPORT_FOLDER}/" not in f"/{path}"
 
 
 def _port(tree: Tree, path: str, kind: str, place: Place) -> FileResult:

@@ -106,6 +106,7 @@ function(w2w_keep_compiler variable access value)
 endfunction()
 
 macro(w2w_use_toolkit)
+  set(W2W_PROGRAMS "${W2W_CUDA_ROOT}/bin/") # for commands that run in the build, whose PATH is not ours
   list(APPEND CMAKE_PREFIX_PATH "${W2W_ROCM}")
   list(PREPEND CMAKE_LIBRARY_PATH "${W2W_CUDA_ROOT}/lib64")
   list(APPEND CMAKE_MODULE_PATH "${W2W_TOOLKIT}/cmake/modules")

@@ -40,7 +40,7 @@ compile_for_host() {
   [[ $rocm == /usr ]] || words+=(-isystem "$rocm/include") # naming /usr would upset the order of search
   run "$host_compiler" "${words[@]}" -x "$@" 2>"$scratch/errors" || status=$?
   # CUDA's versions of these headers suit any compiler, and ROCm's only hipcc.
-  if [[ $status != 0 ]] && grep -qE 'hip_bf16|hip_fp8|rocprim|hiprand_kernel|rocrand_kernel' "$scratch/errors"; then
+  if [[ $status != 0 ]] && grep -qE 'hip_fp8|rocprim|hiprand_kernel|rocrand_kernel' "$scratch/errors"; then
     compile_for_gpu "${@:2}"
   else
     cat "$scratch/errors" >&2
