@@ -25,7 +25,7 @@ def port_cmake(script: Script) -> None:
     if _PACKAGE_FILE.search(script.path) and re.search(r"(?i)targets\.cmake", script.source.text):
         return
     is_top = script.place.is_top_of_cmake and script.place.has_cuda_beneath
-    if not is_top and not re.search(r"(?i)cuda|nv|toolkit/rocm", script.source.text):
+    if not is_top and not re.search(r"(?i)cuda|nv|find_path|toolkit/rocm", script.source.text):
         return
     try:
         commands = read_commands(script.source)
