@@ -28,6 +28,10 @@ class Difference:
         kind, _, name = self.aspect.partition(" ")
         if kind == "macro" and _VENDORS_MACRO.fullmatch(name):
             return "each vendor's compiler has macros of its own"
+        if kind == "macro" and "/cuda" in self.original and "/warp2wave" in self.port:
+            return "it is a path in the toolkit"
+        if kind == "library" and name == "nvJitLink" and not self.port:
+            return "cuSPARSE needs nvJitLink, and hipSPARSE does not"
         if kind == "standard" and self.port == _CPP17 and self.original < _CPP17:
             return "HIP's headers need C++17"
         if kind == "library" and name in ("gomp", "omp"):

@@ -54,6 +54,8 @@ def _subjects(command: Command, root: Path) -> Iterator[tuple[str, dict[str, str
         if _SOURCE.fullmatch(source) and not shown(source).startswith("..") and words[at - 1] != "-include":
             if program == "hipcc":
                 sides = {"host": ["--cuda-host-only", "-nogpuinc"], "device": ["--cuda-device-only", "-nogpuinc"]}
+                if "--cuda-device-only" in words:
+                    del sides["host"]
             else:
                 sides = {"device" if any(word.startswith("-D__CUDA_ARCH__") for word in words) else "host": []}
             for side, flags in sides.items():

@@ -167,6 +167,13 @@ def test_targets(folder, attempt):
     assert not (folder / "a.o").exists()
 
 
+def test_it_accepts_the_architectures_that_it_is_asked_for(folder, attempt):
+    """CMake before 3.24 refuses to go on unless it reads them back."""
+    flags = "--generate-code=arch=compute_70,code=[compute_70,sm_70] -gencode arch=compute_90a,code=sm_90a"
+    printed = [attempt(folder, f"{NVCC} --dryrun {given} -c a.cu").stderr for given in (flags, "")]
+    assert [re.findall(r"-arch compute_(\d+)", text) for text in printed] == [["70", "90"], ["80"]]
+
+
 def test_it_reports_the_assumed_version(folder, shell):
     assert "release 12.4, V12.4" in shell(folder, f"{NVCC} --version")
 

@@ -5,7 +5,7 @@ common=()         # for every compiler: macros, folders and dependencies
 device=()         # for hipcc alone
 host=()           # for the host's compiler and linker, in g++'s words
 link=()
-archiver=(ar) archive_options=() run_arguments=()
+archiver=(ar) archive_options=() run_arguments=() asked_architectures=()
 host_compiler=${NVCC_CCBIN:-g++}
 declare -A arithmetic=()
 flags_read=0 standard= host_level= language= output= folder= suffix= product=program
@@ -29,6 +29,7 @@ role_language() { language=${1/#cu/hip}; }
 role_output() { output=$1; }
 role_output_folder() { folder=$1/; }
 role_product() { product=$2; }
+role_architecture() { [[ ! $1 =~ (compute|sm)_([0-9]+) ]] || asked_architectures[BASH_REMATCH[2]]=1; }
 role_verbose() { is_verbose=1; }
 role_dry_run() { is_verbose=1 is_dry=1; }
 role_device_debug() { is_device_debug=1; }
@@ -54,7 +55,7 @@ role_options_file() {
   read_flags "${words[@]}"
 }
 
-role_architectures() { echo "$2_$cuda_arch"; exit; }
+role_list_architectures() { echo "$2_$cuda_arch"; exit; }
 
 role_version() {
   echo "nvcc: NVIDIA (R) Cuda compiler driver's command line, served by hipcc" # CMake looks for the first words
