@@ -57,6 +57,7 @@ def test_findings(port, line, problem):
 COMMANDS = """project(HIP CXX {language})
 target_compile_features(a PUBLIC {standard}_std_20)
 set_source_files_properties(a.cpp PROPERTIES LANGUAGE {language})
+set(CMAKE_{language}_FLAGS "${{CMAKE_{language}_FLAGS}} ${{HIP_FLAGS}}")
 target_compile_options(a PRIVATE $<$<COMPILE_LANGUAGE:CXX,{language}>:-G>)
 """
 

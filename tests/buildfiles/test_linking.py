@@ -111,3 +111,10 @@ def test_computed_libraries_and_gxx_objects_for_lto(port, shell):
     shell(result.out, "make")
     assert needed_libraries(shell, result.out / "a")[:3] == ["hipblas", "hiprand", "amdhip64"]
     assert "not found" not in shell(result.out, "ldd a")
+
+
+def test_an_archive_is_made_afresh(port, shell):
+    makefile = "a:\n\tnvcc -lib old/f.cpp -o l.a\n\tnvcc -lib g.cpp f.cpp -o l.a\n\tg++ main.cpp l.a -o a\n"
+    sources = {"old/f.cpp": "int f() { return 1; }", "f.cpp": "int f() { return 2; }", "g.cpp": ""}
+    result = port({"Makefile": makefile, "main.cpp": "int f();\nint main() { return f(); }", **sources})
+    assert shell(result.out, "make -s; ./a; echo $?") == "2\n"

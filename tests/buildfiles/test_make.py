@@ -89,3 +89,8 @@ def test_flags_that_may_be_another_tools_get_no_warning(port):
     makefile = b"LINK = nvcc\nOUT = -o\na:\n\t$(LINK) -keep $(OUT) a\nmatlab: LINK = mex\nmatlab: OUT = -output\n"
     result = port({"Makefile": makefile})
     assert (result.problems, result.notes) == ([], [("build-flag", 4)])
+
+
+def test_flags_for_other_tools_and_systems_get_no_warning(port):
+    makefile = b"PTX = -dlcm=cg\nHOST = -qopenmp\nifdef WINDOWS\nMORE = -openmp\nendif\n"
+    assert port({"Makefile": makefile + b"a:\n\tnvcc -Xptxas $(PTX) -Xcompiler=$(HOST) $(MORE) a.cu\n"}).problems == []

@@ -60,7 +60,7 @@ def test_compile_errors_point_at_the_original(tmp_path, rocm):
 
 
 def test_compile_without_hipcc(tmp_path, monkeypatch):
-    monkeypatch.setattr("shutil.which", lambda *_, **__: None)
+    monkeypatch.setattr("translator.harness.toolchain._rocm_path", lambda *_: "")
     result = run("check", tmp_path, "--compile")
     assert result.exit_code == 2
     assert "ROCM_PATH" in result.stderr

@@ -20,6 +20,7 @@ PROGRAM = """
     __global__ void wait_for_ever(volatile int* values) { for (;;) values[0] = values[0] + 1; }
     int main(int count, char** arguments) {
         std::string mode = count > 1 ? arguments[1] : "";
+        if (mode == "early") return 3;
         int* values;
         cudaMallocManaged(&values, 4 * sizeof(int));
         if (mode == "hang") wait_for_ever<<<1, 1>>>(values);
@@ -108,6 +109,7 @@ def test_a_cmake_project_names_its_failing_tests(project, verify):
         ("test:\n\t-APP fault", 1, "failed to run"),
         ("test:\n\tAPP fault || true", 1, "failed to run"),
         ("test:\n\tAPP wrong | cat", 2, "ran, not compared: app ended with status 1, and `make test` passed over that"),
+        ("test:\n\tAPP early; APP", 2, "ran, not compared: app ended with status 3"),
         ("test:\n\t-APP abort", 2, "ran, not compared: app did not exit normally, and `make test` passed over that"),
         ("first:\n\t-APP fault\ntest:\n\tAPP", 1, "the build runs a program, which stopped: a fault"),
         ("first:\n\ttouch first; false\ntest:\n\tAPP", 1, "failed to build"),

@@ -58,6 +58,12 @@ def test_a_folder_that_moves_keeps_its_output(tmp_path, out, moves):
     assert list(read_tree(places["out"])) == ["b.cu", MANIFEST]
 
 
+def test_one_common_name_does_not_take_over_an_unnamed_folder(tmp_path, out):
+    forget_source(out)
+    run("translate", write_tree(tmp_path / "c", {"b.cu": "int other;\n"}), "-o", out)
+    assert (out / "gone.cu").exists()
+
+
 def test_a_folder_that_is_gone_is_not_taken_for_another(tmp_path, out):
     (tmp_path / "b").rename(tmp_path / "away")
     run("translate", tmp_path / "a", "-o", out)

@@ -25,7 +25,7 @@ def port_cmake(script: Script) -> None:
     if _PACKAGE_FILE.search(script.path) and re.search(r"(?i)targets\.cmake", script.source.text):
         return
     is_top = script.place.is_top_of_cmake and script.place.has_cuda_beneath
-    if not is_top and not re.search(r"(?i)cuda|nv|find_path|toolkit/rocm", script.source.text):
+    if not is_top and not re.search(r"(?i)cuda|nv|find_path|hip", script.source.text):
         return
     try:
         commands = read_commands(script.source)
@@ -38,10 +38,11 @@ def port_cmake(script: Script) -> None:
     for command in commands:
         _port(script, command)
         _review(script, command)
-    if "toolkit/rocm.cmake" in script.source.text:
-        restore_language(script, commands)
-    elif commands and (script.edits or is_top or any(map(_enables_cuda, commands))):
+    needs_toolkit = commands and (script.edits or is_top or any(map(_enables_cuda, commands)))
+    if needs_toolkit and "toolkit/rocm.cmake" not in script.source.text:
         _include(script, commands)
+    if script.place.has_hip_language:
+        restore_language(script, commands)
 
 
 def _enables_cuda(command: Command) -> bool:

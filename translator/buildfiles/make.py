@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from translator.buildfiles.flags import rocm_library
+from translator.buildfiles.flags import read_flags, rocm_library
 from translator.buildfiles.make_syntax import REFERENCE, Line, read_lines
 from translator.buildfiles.script import Script
 from translator.buildfiles.toolkit import TOOLKIT
@@ -98,7 +98,8 @@ def _review(script: Script, lines: list[Line]) -> None:
         for line in _with_their_variables(chosen, assigned, seen):
             if not re.search(r"\$[({]shell|`|nvidia-smi", line.text):
                 words = takewhile(lambda word: word.text not in ("&&", "||", "|", ";"), line.words)
-                script.review_flags(list(words), only_for_nvcc)
+                # A condition may hold another system's flags.
+                script.review_flags(list(words), only_for_nvcc and not line.is_conditional)
     for line in lines:
         if match := _OTHER_COMPILERS.search(line.text):
             message = f"`{match[0]}` builds for NVIDIA with another compiler than nvcc, and is not translated"
@@ -107,11 +108,14 @@ def _review(script: Script, lines: list[Line]) -> None:
 
 
 def _with_their_variables(lines: list[Line], assigned: dict[str, list[Line]], seen: set[str]) -> Iterator[Line]:
-    """The lines, and those that assign what they refer to, unless it is in `seen`."""
+    """The lines, and those that assign what they refer to, unless that is in `seen` or is a flag's value."""
     pending = list(lines)
     for line in pending:
         yield line
-        for name in sorted(set(REFERENCE.findall(line.text)) - seen):
+        words = [word.text for word in line.words]
+        values = {use.last for use in read_flags(words) if use.value}
+        names = {name for at, word in enumerate(words) if at not in values for name in REFERENCE.findall(word)}
+        for name in sorted(names - seen):
             seen.add(name)
             pending += assigned.get(name, ())
 

@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from translator.project.generated import is_generated_folder
 from translator.project.manifest import MANIFEST
 from translator.project.tree import WORK_FOLDER_MARK
 
-CMAKE_FILE, CMAKE_CACHE = "CMakeLists.txt", "CMakeCache.txt"
+CMAKE_FILE = "CMakeLists.txt"
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")  # in make's order
 _CMAKE_OUTPUT = "warp2wave-build"
 
@@ -108,9 +109,12 @@ def _contents(file: Path) -> bytes:
 
 
 def _is_foreign(folder: Path) -> bool:
-    """What a tool wrote: a port, a copy or CMake's output."""
-    marks = MANIFEST, WORK_FOLDER_MARK, *[CMAKE_CACHE] * (not os.path.lexists(folder / CMAKE_FILE))
-    return folder.name.startswith(".") or any(os.path.lexists(folder / mark) for mark in marks)
+    """What a tool wrote: a port, a copy or a build's output."""
+    if folder.name.startswith(".") or any(os.path.lexists(folder / mark) for mark in (MANIFEST, WORK_FOLDER_MARK)):
+        return True
+    with suppress(OSError):
+        return is_generated_folder(folder, [child.name for child in folder.iterdir()])
+    return True
 
 
 def _build_in(root: Path, folder: Path, files: list[str]) -> OwnBuild | None:

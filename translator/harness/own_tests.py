@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from translator.harness.own_build import CMAKE_CACHE, MAKEFILES, in_folder
+from translator.harness.own_build import MAKEFILES, in_folder
 from translator.harness.processes import Finished, run_limited
+from translator.project.generated import CMAKE_CACHE
 
 _TARGETS = ("test", "check")
 _CTEST_FILE = "CTestTestfile.cmake"

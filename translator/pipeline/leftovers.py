@@ -7,6 +7,7 @@ from functools import cached_property
 
 from translator.engine.findings import Finding, Severity, about_file
 from translator.project.atomic import write_file
+from translator.project.git import is_tracked
 from translator.project.products import Kind, Product, date_back, examine
 from translator.project.tree import (
     HEADER_SUFFIXES,
@@ -39,6 +40,8 @@ class Leftovers:
         """With the links to them, or `ln -s` would fail when the port is built."""
         tree = self.tree
         remade = {path for path, product in self.products.items() if product.is_remade}
+        # A Makefile may need its committed list of headers, and have no rule that makes one.
+        remade -= {path for path in remade if self.products[path].kind is Kind.DEPENDENCIES and self._is_tracked(path)}
         stranded = {link for link, target in tree.links.items() if target in remade or tree.is_generated(target)}
         return remade | stranded
 
@@ -58,6 +61,7 @@ class Leftovers:
     def outdate_in_place(self) -> str:
         """Returns what to tell the user. NVIDIA's files are moved, since a rule with no prerequisite reads no date."""
         moved = {path for path, product in self.products.items() if product.is_nvidias and product.is_remade}
+        moved = {path for path in moved if not self._is_tracked(path)}  # or the next commit would delete it
         moved |= {link for link, target in self.tree.links.items() if target in moved}
         failed = set()
         for path in sorted(moved | self.products.keys()):
@@ -74,6 +78,9 @@ class Leftovers:
             "Delete these before building, as they are out of date and could not be changed": failed,
         }
         return " ".join(_sentence(opening, paths) for opening, paths in outcomes.items() if paths)
+
+    def _is_tracked(self, path: str) -> bool:
+        return is_tracked(self.tree.root / path)
 
     def _set_aside(self, path: str) -> None:
         folder = self.tree.root / SET_ASIDE

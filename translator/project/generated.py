@@ -24,7 +24,9 @@ _OF_A_PROJECT = re.compile(r"CMakeLists\.txt|[Mm]akefile|setup\.py|pyproject\.to
 def is_generated_folder(folder: Path, names: Collection[str]) -> bool:
     """By the `names` in it. A project's own folder stays one, even if it was configured or installed into."""
     if CMAKE_CACHE in names or ("CMakeFiles" in names and (folder / "CMakeFiles/cmake.check_cache").exists()):
-        return "CMakeLists.txt" not in names and not _holds_its_sources(folder)
+        return (
+            "CMakeLists.txt" not in names and not _holds_its_sources(folder) and not _is_named_by_project(folder, names)
+        )
     if not _MARKS.isdisjoint(names):
         return not any(map(_OF_A_PROJECT.fullmatch, names))
     if of_setuptools := _of_setuptools(folder, names):
@@ -73,6 +75,17 @@ def _holds_its_sources(folder: Path) -> bool:
     with suppress(OSError, KeyError):
         rows = dict(re.findall(rb"(?m)^(CMAKE_\w+):INTERNAL=(.*?)\r?$", (folder / CMAKE_CACHE).read_bytes()))
         return bool(rows[b"CMAKE_HOME_DIRECTORY"].startswith(rows[b"CMAKE_CACHEFILE_DIR"] + b"/"))
+    return False
+
+
+def _is_named_by_project(folder: Path, names: Collection[str]) -> bool:
+    """As after `cd src && cmake ..`. A build's folder may hold sources too, which CMake has written."""
+    with suppress(OSError):
+        if any(map(_OF_A_PROJECT.fullmatch, set(names) - {"Makefile"})):
+            # As the start of a path, or in `aux_source_directory(src NAMES)`.
+            path = rb"(?<![\w.-])%b(?:/|\s+\w+\s*\))" % re.escape(os.fsencode(folder.name))
+            commands = re.sub(rb"#.*", b"", (folder.parent / "CMakeLists.txt").read_bytes())
+            return bool(re.search(path, commands))
     return False
 
 

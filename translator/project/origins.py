@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,16 +29,24 @@ def are_neighbours(origin: str, other: str) -> bool:
     return posixpath.dirname(origin) == posixpath.dirname(other)
 
 
-def after_move(record: Mapping[str, Written], output: Path, origin: str, paths: Container[str]) -> dict[str, Written]:
-    """A new folder takes over from one that is gone or has no name, if they have a source in common."""
+def after_move(
+    record: Mapping[str, Written], output: Path, origin: str, digest_of: Callable[[str], str | None]
+) -> dict[str, Written]:
+    """A new folder takes over from one that is gone or has no name, if they have sources in common."""
     folders = _folders(record)
     if not is_folder(origin) or origin in folders:
         return dict(record)
 
     def was_moved(folder: str) -> bool:
+        if is_present(folder, output):
+            return False
         own = [path for path, row in record.items() if folder in row.origins]
-        sources = [path for path in own if has_source_suffix(path) and not path.startswith(f"{SUPPORT_FOLDER}/")]
-        return not is_present(folder, output) and any(path in paths for path in sources or own)
+        sources = [path for path in own if has_source_suffix(path) and not path.startswith(f"{SUPPORT_FOLDER}/")] or own
+        shared = {path: digest for path in sources if (digest := digest_of(path))}
+        if folder != SOME_FOLDER:
+            return bool(shared)
+        # It may still be there, so a common name such as main.cu is not enough.
+        return 2 * len(shared) > len(sources) or any(record[path].digest == shared[path] for path in shared)
 
     moved = set(filter(was_moved, folders))
     return {

@@ -77,7 +77,7 @@ def _read(file: Path) -> dict[str, Any] | None:
             f"{file}: " + (f"cannot follow the link to {file.readlink()}" if is_dangling else "not a file")
         )
     is_own = file.name == SETTINGS_FILE
-    content = read_text(file) if is_own else _read_pyproject(file)
+    content = read_text(file, is_utf8=not is_own)  # as pip reads a pyproject.toml
     # A mistake in other tools' settings is theirs to report. With a NUL, the file is no text that can be searched.
     if not is_own and not re.search(r"warp2wave|\0", content):
         return None
@@ -102,15 +102,6 @@ def _syntax_error(error: tomllib.TOMLDecodeError, content: str) -> str:
     place = re.search(r"at line (\d+)", str(error))
     line = place and content.split("\n")[int(place[1]) - 1].removesuffix("\r")
     return f"{error}: {line[:80]!r}" if line else str(error)
-
-
-def _read_pyproject(file: Path) -> str:
-    try:
-        return file.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise UsageError(f"{file}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{file}: not valid UTF-8 at byte {error.start}; save it as UTF-8") from error
 
 
 def _apply(settings: Settings, given: dict[str, Any], where: str) -> Settings:

@@ -8,10 +8,11 @@ from translator.errors import UsageError
 _KEEP_BYTES = "warp2wave-keep-bytes"
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, is_utf8: bool = False) -> str:
     """Any failure names the file."""
     try:
-        return _decode(path.read_bytes(), "strict")
+        data = path.read_bytes()
+        return data.decode("utf-8-sig") if is_utf8 else _decode(data, "strict")
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:

@@ -65,7 +65,7 @@ class Update:
     def __init__(self, folder: Path, outputs: Mapping[str, Output], origin: str | None, force: bool) -> None:
         self._folder, self._outputs, self._origin, self._force = folder, outputs, origin, force
         self._saved = read_manifest(folder, force)
-        self._stored = after_move(self._saved, folder, origin, outputs) if origin else self._saved
+        self._stored = after_move(self._saved, folder, origin, self._digest_of) if origin else self._saved
         self._record = dict(self._stored)
         self._digests: dict[str, str] = {}
         self._removed: set[str] = set()
@@ -77,6 +77,10 @@ class Update:
         self._removed = {step.path for step in self.steps if not step.loses_work}
         paths = sorted(outputs, key=lambda path: (not _is_support(path), path))
         self.steps += [step for path in paths if (step := self._plan_write(path))]
+
+    def _digest_of(self, path: str) -> str | None:
+        output = self._outputs.get(path)
+        return _digest(output) if isinstance(output, File | Link) else None
 
     def apply(self) -> list[Step]:
         """Takes every safe step, and returns the others."""

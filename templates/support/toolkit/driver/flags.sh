@@ -5,7 +5,7 @@ common=()         # for every compiler: macros, folders and dependencies
 device=()         # for hipcc alone
 host=()           # for the host's compiler and linker, in g++'s words
 link=()
-archiver=(ar) archive_options=() run_arguments=() asked_architectures=()
+archiver=ar archive_options=() run_arguments=() asked_architectures=()
 host_compiler=${NVCC_CCBIN:-g++}
 declare -A arithmetic=()
 flags_read=0 standard= host_level= language= output= folder= suffix= product=program
@@ -36,7 +36,7 @@ role_device_debug() { is_device_debug=1; }
 role_device_optimised() { is_device_optimised=1; }
 role_fast_math() { is_fast_math=1; }
 role_arithmetic() { arithmetic[$2]=$1; }
-role_archiver() { archiver=("$1"); }
+role_archiver() { archiver=$1; }
 role_archive_options() { archive_options+=("$1"); }
 role_run_arguments() { run_arguments+=("$1"); }
 role_mode() { [[ $2 == -c && ${mode[*]} ]] || mode=("$2"); [[ ${mode[0]} != -c ]] && suffix= || suffix=o; }

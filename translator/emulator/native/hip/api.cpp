@@ -66,6 +66,7 @@ hipError_t take_last_result() {
 constinit std::mutex runtime_mutex;
 
 Call::Call(bool is_per_thread) {
+    follow_program();
     runtime_mutex.lock();
     was_used = true;
     is_per_thread_call = is_per_thread;

@@ -46,18 +46,6 @@ void report_program(const std::string& status) {
                               quoted(program_invocation_short_name).c_str(), status.c_str()));
 }
 
-// A process that a signal ends leaves only the first of its two records.
-void follow_program() {
-    static std::atomic<pid_t> followed;
-    if (followed.exchange(getpid()) == getpid()) return;
-    report_program("null");
-    on_exit(
-        [](int status, void*) {
-            if (followed == getpid()) report_program(std::to_string(status & 0xff));
-        },
-        nullptr);
-}
-
 }  // namespace
 
 void remark(const std::string& message) { std::fprintf(stderr, "warp2wave: %s\n", message.c_str()); }
@@ -78,9 +66,20 @@ void stop(const Fault& fault) {
     _exit(aborted_status);
 }
 
+// A process that a signal ends leaves only the first of its two records.
+void follow_program() {
+    static std::atomic<pid_t> followed;
+    if (!are_launches_wanted() || followed.exchange(getpid()) == getpid()) return;
+    report_program("null");
+    on_exit(
+        [](int status, void*) {
+            if (followed == getpid()) report_program(std::to_string(status & 0xff));
+        },
+        nullptr);
+}
+
 void report_start(const std::string& kernel) {
     if (!are_launches_wanted()) return;
-    follow_program();
     append("starts", format(R"("name": %s)", quoted(demangle(kernel)).c_str()));
 }
 

@@ -30,7 +30,8 @@ void report(const Fault& fault);
 // Tells the user something that does not fail the run.
 void remark(const std::string& message);
 
-// Records that a kernel begins and, once for a process that has begun any, how the process exits.
+// Records how this process exits, however often it is asked to.
+void follow_program();
 void report_start(const std::string& kernel);
 void report_launch(const std::string& kernel, u64 waves, const Counts& counts);
 
