@@ -133,6 +133,34 @@ ONE_PROGRAM = {
 }
 
 
+def test_probes_for_the_toolkit_find_it(port, shell):
+    commands = r"""project(a C CXX CUDA)
+        find_package(CUDAToolkit 12.0.1)
+        foreach(module IncludeFile SymbolExists SourceCompiles CompilerFlag)
+          include(Check${module})
+        endforeach()
+        set(CMAKE_REQUIRED_INCLUDES ${CUDAToolkit_INCLUDE_DIRS})
+        set(CMAKE_REQUIRED_LIBRARIES CUDA::cudart)
+        check_include_file(cuda.h header)
+        check_symbol_exists(cudaMallocAsync cuda_runtime.h symbol)
+        check_symbol_exists(cudaMadeUp cuda_runtime.h no_symbol)
+        check_source_compiles(CUDA "#include <cuda_fp16.h>\nint main() { __half* p; cudaMalloc(&p, 2); }" source)
+        check_compiler_flag(CUDA --extended-lambda flag)
+        check_compiler_flag(CUDA --made-up no_flag)
+        find_path(folder nccl.h)
+        find_library(library cublas)
+        file(STRINGS ${folder}/cuda.h version REGEX "define CUDA_VERSION 12040")
+        find_package(CUDA 99)
+        foreach(name CUDAToolkit_FOUND header symbol no_symbol source flag no_flag folder library version CUDA_FOUND)
+          if(NOT ${name})
+            file(APPEND ${CMAKE_BINARY_DIR}/failed "${name} ")
+          endif()
+        endforeach()"""
+    folder = port({"CMakeLists.txt": START + commands}).out
+    shell(folder, "cmake -B build")
+    assert (folder / "build/failed").read_text().split() == ["no_symbol", "no_flag", "CUDA_FOUND"]
+
+
 def test_other_targets_are_built_for_and_remembered(port, shell):
     folder = port(ONE_PROGRAM).out
     shell(folder, BUILD.format(""))

@@ -181,6 +181,7 @@ def test_it_reports_the_assumed_version(folder, shell):
 def test_dependencies_have_nvccs_layout(port, shell):
     folder = port({**MAKEFILE, "a.cu": '#include "b.h"\n#include "c d.h"\n', "b.h": "", "c d.h": ""}).out
     assert shell(folder, f"{NVCC} -MM a.cu").splitlines()[:3] == ["a.o : a.cu \\", "    b.h \\", "    c\\ d.h"]
+    assert shell(folder, f"{NVCC} -MM a.cu -odir obj").startswith("obj/a.o : a.cu")
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="no nvcc")

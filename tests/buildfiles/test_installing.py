@@ -91,7 +91,7 @@ def test_make(port, shell, emulate, tmp_path, rocm):
             install:
             \t$(MAKE) -C src
             \tmkdir -p $(PREFIX)/include/votes $(PREFIX)/lib
-            \tfor name in include/votes/*.h; do install -m 644 $$name $(PREFIX)/include/votes; done
+            \tfor name in include/votes/*.h; do /usr/bin/install -m 644 $$name $(PREFIX)/include/votes; done
             \tcp -r include/votes/detail $(PREFIX)/include/votes/
             \tinstall -t $(PREFIX)/lib src/libvotes.a votes.pc
             """,

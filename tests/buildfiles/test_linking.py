@@ -29,8 +29,9 @@ def test_separate_compilation(port, shell, emulate):
         "archive": "nvcc -lib twice.o run.o -o libk.a && nvcc -L. -lk main.c",
         "device_link": f"nvcc -dlink twice.o run.o -o d.o && {HOST_LINK} twice.o run.o d.o -lcudart",
         "archives_device_link": f"nvcc -dlink -L. -lk twice.o -o e.o && {HOST_LINK} e.o libk.a -lcudart",
+        "thin_archive": "ar rcsT libt.a twice.o run.o && nvcc main.c libt.a",
         "linked_twice": "nvcc main.c twice.o run.o d.o",
-        "shared": "nvcc -shared twice.o run.o -o libs.so && nvcc main.c -L. -ls -Xlinker -rpath,'\\\\$$ORIGIN'",
+        "shared": "nvcc -shared twice.o run.o -o libs.so && nvcc main.c -L. -ls -Xlinker -rpath='$$ORIGIN'",
     }
     commands = "".join(f"\t{link} -o {name}\n" for name, link in links.items())
     makefile = f"all:\n\tnvcc -Xcompiler -fPIC -DLABEL='\"it is\"' -dc twice.cu run.cu\n{commands}"
@@ -82,10 +83,12 @@ def test_a_program_has_one_openmp_runtime(port, shell, emulate):
         "by_path": "g++ main.o gpu.o $$(g++ -print-file-name=libgomp.so) -lcudart",
         "archive": "ar rcs libgpu.a gpu.o && g++ -fopenmp main.o -L. -lgpu -lcudart",
         "response_file": "echo main.o gpu.o >list && g++ -fopenmp @list -lcudart",
+        "loader": "g++ -fopenmp main.o gpu_by_gxx.o",  # which might open a library from gpu.cu
         "gold": "g++ -fuse-ld=gold -fopenmp main.o gpu.o -lcudart",
     }
     commands = "".join(f"\t{link} -o {name}\n" for name, link in links.items())
-    makefile = f"all:\n\tnvcc -Xcompiler -fopenmp -c gpu.cu\n\tg++ -fopenmp -c main.cpp\n{commands}"
+    makefile = "all:\n\tnvcc -Xcompiler -fopenmp -c gpu.cu\n\tg++ -fopenmp -c main.cpp\n"
+    makefile += f"\tg++ -fopenmp -x c++ -c gpu.cu -o gpu_by_gxx.o\n{commands}"
     result = port({"Makefile": makefile, **OPENMP})
     shell(result.out, "make")
     assert {name: emulate(result.out / name).stdout for name in links} == dict.fromkeys(links, "6 6\n")
@@ -93,9 +96,8 @@ def test_a_program_has_one_openmp_runtime(port, shell, emulate):
 
 
 def test_openmp_of_host_files_alone_keeps_its_runtime(port, shell):
-    result = port(
-        {"Makefile": "a:\n\tnvcc -Xcompiler -fopenmp main.cpp gpu.cpp -o a\n", **OPENMP, "gpu.cpp": OPENMP["gpu.cu"]}
-    )
+    sources = {"main.cpp": OPENMP["main.cpp"], "b.cpp": OPENMP["gpu.cu"]}
+    result = port({"Makefile": "a:\n\tnvcc -Xcompiler -fopenmp main.cpp b.cpp -o a\n", **sources})
     assert shell(result.out, "make -s && ./a") == "6 6\n"
     assert {"gomp", "omp"} & set(needed_libraries(shell, result.out / "a")) == {"gomp"}
 

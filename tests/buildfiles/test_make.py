@@ -94,3 +94,22 @@ def test_flags_that_may_be_another_tools_get_no_warning(port):
 def test_flags_for_other_tools_and_systems_get_no_warning(port):
     makefile = b"PTX = -dlcm=cg\nHOST = -qopenmp\nifdef WINDOWS\nMORE = -openmp\nendif\n"
     assert port({"Makefile": makefile + b"a:\n\tnvcc -Xptxas $(PTX) -Xcompiler=$(HOST) $(MORE) a.cu\n"}).problems == []
+
+
+def test_the_toolkits_files_are_there_to_be_found(port, shell):
+    makefile = b"""CUDA_HOME ?= /usr/local/cuda
+FOUND := $(wildcard $(CUDA_HOME)/include/cublas_v2.h $(CUDA_HOME)/lib64/libcudart.so $(CUDA_HOME)/include/cudnn.h)
+export CPATH := .
+show:
+\t@echo $(notdir $(FOUND)) $(shell grep 'define CUDA_VERSION' $(CUDA_HOME)/include/cuda.h | cut -d ' ' -f 3)
+\t@g++ -isystem $(CUDA_HOME)/include -DSTREAM=cudaStream_t a.cpp -Wl,-Bstatic -lcudart_static -Wl,-Bdynamic
+\t@nvcc -include cuda_runtime.h -DSTREAM=int -c a.cpp
+"""
+    result = port(
+        {"Makefile": makefile, "a.cpp": "#include <cuda_runtime.h>\nSTREAM s;\nint main() { cudaFree(0); }\n"}
+    )
+    assert shell(result.out, "make -s") == "cublas_v2.h libcudart.so 12040\n"
+
+
+def test_a_macros_value_that_cannot_be_translated_is_reported(port):
+    assert port({"Makefile": b"a:\n\tnvcc -DVOTE=__ballot_sync a.cu\n"}).problems == [("warning", "build-flag", 2)]

@@ -118,7 +118,10 @@ def test_load(port, printed):
         """
     result = port({"jit.py": script, "a.h": "#include <c10/cuda/CUDAStream.h>"})
     options = printed(result)
-    assert (options["extra_cuda_cflags"], options["extra_ldflags"]) == (["-O0", "-Xarch_device", "-g"], ["-lhipfft"])
+    assert (options["extra_cuda_cflags"], options["extra_ldflags"]) == (
+        ["-O0", "-Xarch_device", "-g", "-D", "__CUDACC_DEBUG__"],
+        ["-lhipfft"],
+    )
     assert (options["extra_cflags"], options["extra_include_paths"]) == (["-DUSE_ROCM=1"], [str(result.out)])
 
 

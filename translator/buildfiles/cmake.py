@@ -4,13 +4,12 @@ import re
 
 from translator.buildfiles.cmake_earlier_ports import restore_language
 from translator.buildfiles.cmake_syntax import CMakeSyntaxError, Command, read_commands
+from translator.buildfiles.cuda_names import note_probed_names, port_macro_value, port_macro_values
 from translator.buildfiles.flags import flag_named, is_foreign_library, rocm_library
 from translator.buildfiles.script import Script
 from translator.buildfiles.toolkit import TOOLKIT
 from translator.buildfiles.words import Word
 from translator.engine.findings import Severity
-from translator.engine.support import support_header_name
-from translator.engine.tables import load_tables
 
 _TOOLKIT_ROOT = re.compile(r"(?:/usr/local|/opt)/cuda(?:-[\d.]*\d)?(?![\w.-])")
 _TOOLKIT_HEADER = re.compile(r"\$\{(?:CUDAToolkit|CUDA|CMAKE_CUDA_TOOLKIT)_INCLUDE\w*\}/\w")
@@ -25,7 +24,7 @@ def port_cmake(script: Script) -> None:
     if _PACKAGE_FILE.search(script.path) and re.search(r"(?i)targets\.cmake", script.source.text):
         return
     is_top = script.place.is_top_of_cmake and script.place.has_cuda_beneath
-    if not is_top and not re.search(r"(?i)cuda|nv|find_path|hip", script.source.text):
+    if not is_top and not re.search(r"(?i)cuda|nv|hip|nccl|cu(?:blas|fft|rand|solver|sparse)", script.source.text):
         return
     try:
         commands = read_commands(script.source)
@@ -71,21 +70,17 @@ def _foreign_library_in(word: Word) -> str | None:
 
 
 def _port_within(script: Script, word: Word, command: str) -> None:
+    if command.endswith("compile_definitions") and (match := re.match(r"\w+=", word.text)):
+        port_macro_value(script, Word(word.text[match.end() :], word.start + match.end()))
+    elif re.search(r"-D\s?\w+=", word.text):
+        port_macro_values(script, word)
+    else:
+        note_probed_names(script, word)
     for match in _TOOLKIT_ROOT.finditer(word.text):
         if not script.is_portable or match[0] == "/usr/local/cuda":
             script.replace(Word(match[0], word.start + match.start()), "${W2W_CUDA_ROOT}")
     if command in ("add_custom_command", "add_custom_target") and word.text in ("nvcc", "nvidia-smi"):
         script.replace(word, f"${{W2W_PROGRAMS}}{word.text}")
-    elif command == "find_path" and not script.is_portable and (header := _rocm_header(script, word.text)):
-        script.replace(word, header)
-
-
-def _rocm_header(script: Script, name: str) -> str | None:
-    """What shows the folder that has the counterpart of one of the toolkit's headers."""
-    row = load_tables(script.tree.settings).header(name) if name.endswith(".h") else None
-    if not row or not row.hip:
-        return None
-    return "hip/hip_runtime.h" if support_header_name(row.hip) else row.hip
 
 
 def _review(script: Script, command: Command) -> None:
@@ -109,9 +104,14 @@ def _review(script: Script, command: Command) -> None:
             )
         elif name in ("target_link_libraries", "find_library") and _is_foreign(command, word):
             script.review_library(word, word.text.removeprefix("-l"))
-        elif name in ("add_custom_command", "file", "configure_file") and _TOOLKIT_HEADER.match(word.text):
-            message = "this uses a header of the CUDA toolkit as a file, and a port has none"
+        elif _copies_files(command) and _TOOLKIT_HEADER.match(word.text):
+            message = "this copies a header of the CUDA toolkit, and the port's stand-in declares nothing"
             script.report(Severity.ERROR, "build-file", word, message, "use HIP's header, from `${W2W_ROCM}/include`")
+
+
+def _copies_files(command: Command) -> bool:
+    only_reads = command.identifier == "file" and command.words[:1] in (["READ"], ["STRINGS"])
+    return command.identifier in ("add_custom_command", "file", "configure_file") and not only_reads
 
 
 def _is_foreign(command: Command, word: Word) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from translator.buildfiles.cuda_names import port_macro_values
 from translator.buildfiles.flags import read_flags, rocm_library
 from translator.buildfiles.make_syntax import REFERENCE, Line, read_lines
 from translator.buildfiles.script import Script
@@ -22,6 +23,7 @@ _PARTS = re.compile(
 _MESSAGE = re.compile(r"\$[({](?:info|warning|error)\s.*|\b(?:echo|printf)\s(?:(?!\$\(shell|[|;&`]).)*", re.DOTALL)
 _ALREADY_PORTED = re.compile(r"\$\(call w2w_pick,(?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\$\(W2W_TOOLKIT\)[\w/-]*")
 _NAMES_TOOLKIT = re.compile(r"\$[({](?:CUDA_HOME|CUDA_PATH|NVCC)[)}]")
+_COPIERS_FOLDER = re.compile(r"(?<![\w./)}-])(?:/usr)?/bin/(?=(?:install|cp)(?![\w./-]))")  # rocm.mk's are on PATH
 _OTHER_COMPILERS = re.compile(r"(?<![\w-])(?:nvc\+\+|nvfortran|--cuda-gpu-arch|-x\s*cuda)(?![\w-])")
 
 
@@ -34,8 +36,12 @@ def port_makefile(script: Script) -> None:
         for line in lines
     )
     # Headers that are installed need the support headers, which rocm.mk sees to.
-    uses_cuda = script.place.has_cuda_beneath and any(re.match(r"install[\w-]*\s*:(?!=)", line.text) for line in lines)
+    installs = script.place.has_cuda_beneath and any(re.match(r"install[\w-]*\s*:(?!=)", line.text) for line in lines)
+    uses_cuda = installs
     for line in lines:
+        port_macro_values(script, Word(line.text, line.start))
+        for match in _COPIERS_FOLDER.finditer(line.text) if installs else ():
+            script.replace(Word(match[0], line.start + match.start()), "")
         uses_cuda |= bool(_NAMES_TOOLKIT.search(line.text))
         for match in _matches(line):
             uses_cuda |= _port(script, line, match, keeps_name)
@@ -70,6 +76,8 @@ def _port(script: Script, line: Line, match: re.Match[str], keeps_name: bool) ->
         script.review_library(word, name)
         if (library := rocm_library(name)) is None or name == "toolkit":
             return False
+        if match["file"] and re.search(r"wildcard|\s-[efr]\s", line.text[: match.start()]):
+            return True  # it asks whether the file is there
         ported = library and f"-l{library}"
     script.replace(word, f"$(call w2w_pick,{word.text},{ported})" if script.is_portable else ported)
     return True

@@ -7,6 +7,7 @@ from functools import partial
 from translator.buildfiles.make_includes import included_files
 from translator.buildfiles.places import Place, Places
 from translator.engine.results import FileResult
+from translator.engine.tables import Tables
 from translator.engine.tree_findings import failure
 from translator.frontend.limits import LimitError
 from translator.frontend.source import NotTextError, Source
@@ -33,7 +34,7 @@ def _kind_of(path: str) -> str | None:
     return list(_KINDS)[(match.lastindex or 0) - 1] if match else None
 
 
-def port_build_files(tree: Tree, memo: Memo) -> dict[str, FileResult]:
+def port_build_files(tree: Tree, tables: Tables, memo: Memo) -> dict[str, FileResult]:
     files = [path for path, kind in tree.entries.items() if kind is EntryKind.FILE and _is_projects_own(path)]
     kinds = {path: kind for path in files if (kind := _kind_of(path))}
     makefiles = [path for path, kind in kinds.items() if kind == "makefile"]
@@ -43,11 +44,11 @@ def port_build_files(tree: Tree, memo: Memo) -> dict[str, FileResult]:
         if tree.is_excluded(path):
             continue
         place = places.of(path)
-        port = partial(_port, tree, path, kind, place)
+        port = partial(_port, tree, tables, path, kind, place)
         # Python may hold CUDA source, which the rest of the tree bears on.
         result = port() if kind == "torch-build" else memo.of_file(tree.root / path, (shared, kind, place), port)
         # An included `config.inc` has been taken for a source too, and this result replaces that one.
-        if result.output is not None or result.findings or result.needs or path in included:
+        if result.output is not None or result.findings or result.needs or result.probed_names or path in included:
             results[path] = result
     return results
 
@@ -56,11 +57,11 @@ def _is_projects_own(path: str) -> bool:
     return f"/{SUPPORT_FOLDER}/" not in f"/{path}"
 
 
-def _port(tree: Tree, path: str, kind: str, place: Place) -> FileResult:
+def _port(tree: Tree, tables: Tables, path: str, kind: str, place: Place) -> FileResult:
     from translator.buildfiles.script import Script
 
     try:
-        script = Script(tree, path, Source(tree.read(path)), place)
+        script = Script(tree, path, Source(tree.read(path)), place, tables)
         pkgutil.resolve_name(f"{__package__}.{_KINDS[kind][1]}")(script)
         return script.result(kind)
     except OSError:

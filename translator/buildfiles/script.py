@@ -18,6 +18,7 @@ from translator.engine.packed import Packed
 from translator.engine.results import FileResult
 from translator.engine.support import NameMapping
 from translator.engine.suppressions import Suppressions, read_suppressions
+from translator.engine.tables import Tables
 from translator.frontend.source import Source
 from translator.project.tree import Tree
 
@@ -28,9 +29,11 @@ class Script:
     path: str
     source: Source
     place: Place
+    tables: Tables
     edits: list[Edit] = field(default_factory=list)
     findings: dict[str, Finding] = field(default_factory=dict)  # by message, so that each is said once
     mappings: set[NameMapping] = field(default_factory=set)  # for portable CUDA in its strings
+    probed_names: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_portable(self) -> bool:
@@ -95,7 +98,8 @@ class Script:
         changes = +Counter({rule: len(edits)})
         findings = self._suppressions.applied(self.findings.values())
         original = Packed(self.source.encode(self.source.text)) if edits else None
-        return FileResult(output, findings, changes, lines, frozenset(self.mappings), needs, original)
+        mappings, probed = frozenset(self.mappings), frozenset(self.probed_names.items())
+        return FileResult(output, findings, changes, lines, mappings, needs, original, probed_names=probed)
 
     def _allowed(self, edit: Edit) -> Edit | None:
         if edit.start == edit.end and edit.text.endswith(self.source.newline):

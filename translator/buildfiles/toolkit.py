@@ -5,28 +5,22 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from translator.buildfiles.flags import all_flags, libraries
-from translator.engine.support import render
-from translator.engine.tables import read_table
-from translator.frontend.compilers import Assumptions
-from translator.project.settings import Settings
+from translator.engine.project import Project
+from translator.engine.support import render, support_header_name
+from translator.engine.tables import Tables, read_table
 from translator.project.tree import SUPPORT_FOLDER
 from translator.resources import TEMPLATES
 
 TOOLKIT = f"{SUPPORT_FOLDER}/toolkit"
 DRIVER = "bin/nvcc"
 _FOLDER = TEMPLATES / "support/toolkit"
-_DRIVERS_FILES = (".git*", "bin/nv*", "bin/rocm-path", "driver/*", "include/*", "libexec/*")
+_DRIVERS_FILES = (".git*", "bin/*", "driver/*", "libexec/*")
 # What a build may refer to, and the files that this needs.
 _ENTRIES = {
     DRIVER: _DRIVERS_FILES,
-    "rocm.mk": (*_DRIVERS_FILES, "rocm.mk", "bin/*", "installing/*"),
-    "rocm.cmake": (*_DRIVERS_FILES, "rocm.cmake", "bin/mend-installed", "cmake/*"),
+    "rocm.mk": (*_DRIVERS_FILES, "rocm.mk"),
+    "rocm.cmake": (*_DRIVERS_FILES, "rocm.cmake", "cmake/*"),
     "w2w_torch.py": (*_DRIVERS_FILES, "w2w_torch.py"),
-}
-# Programs that act by the name that they are called by. Links would not survive every way of copying a tree.
-_NAMES_OF = {
-    "libexec/ld.other": ("libexec/ld.bfd", "libexec/ld.gold", "libexec/ld.lld", "libexec/ld.mold"),
-    "installing/copier": ("installing/cp", "installing/install"),
 }
 
 
@@ -34,10 +28,7 @@ _NAMES_OF = {
 def _templates() -> dict[str, str]:
     """From each file's path in the toolkit to that of its template."""
     files = (path for path in _FOLDER.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
-    templates = (path.relative_to(_FOLDER).as_posix() for path in files)
-    return {
-        name: template for template in templates for name in _NAMES_OF.get(template, [template.removesuffix(".j2")])
-    }
+    return {name.removesuffix(".j2"): name for name in (path.relative_to(_FOLDER).as_posix() for path in files)}
 
 
 def named_in(texts: Iterable[str]) -> frozenset[str]:
@@ -45,7 +36,9 @@ def named_in(texts: Iterable[str]) -> frozenset[str]:
     return frozenset(name for text in texts for name in _ENTRIES if f"toolkit/{name}" in text)
 
 
-def toolkit_files(entries: Iterable[str], settings: Settings, assumptions: Assumptions) -> dict[str, bytes]:
+def toolkit_files(
+    entries: Iterable[str], project: Project, probed_names: Iterable[tuple[str, str]] = ()
+) -> dict[str, bytes]:
     """With all that they need, by their paths in the port."""
     patterns = {pattern for entry in entries for pattern in _ENTRIES[entry]}
     if not patterns:
@@ -56,8 +49,10 @@ def toolkit_files(entries: Iterable[str], settings: Settings, assumptions: Assum
         "valued": [name for flag in all_flags() if flag.takes_value for name in flag.spellings],
         "libraries": libraries(),
         "macros": {name: hip for name, hip in switches.items() if isinstance(hip, str)},
-        "settings": settings,
-        "assumptions": assumptions,
+        "headers": _rocm_headers(project.tables),
+        "probed_names": dict(sorted(probed_names)),
+        "settings": project.tree.settings,
+        "assumptions": project.assumptions,
     }
 
     def contents(template: str) -> bytes:
@@ -70,3 +65,9 @@ def toolkit_files(entries: Iterable[str], settings: Settings, assumptions: Assum
         for name, template in sorted(_templates().items())
         if any(fnmatchcase(name, pattern) for pattern in patterns)
     }
+
+
+def _rocm_headers(tables: Tables) -> dict[str, str]:
+    """For each header at the top of the toolkit's folder, the one of ROCm's that stands for it."""
+    rows = (row for name, row in sorted(tables.headers.items()) if name.endswith(".h") and "/" not in name)
+    return {row.name: "hip/hip_runtime.h" if support_header_name(row.hip) else row.hip for row in rows if row.hip}

@@ -20,3 +20,4 @@ class FileResult:
     needs: frozenset[str] = frozenset()  # the files of the stand-in toolkit that a build file names
     original: Packed[bytes] | None = None  # of a file that changes, which the output may replace on disk
     suppressions: Suppressions = field(default_factory=Suppressions)  # for findings that come later, as hipcc's do
+    probed_names: frozenset[tuple[str, str]] = frozenset()  # CUDA's names in a CMake file, each with HIP's

@@ -54,7 +54,7 @@ def with_one_output(command: str) -> list[str]:
 def install_driver(port: PortFolder, toolchain: Toolchain) -> dict[str, str]:
     """Returns the environment in which `nvcc` is the port's driver."""
     project = port.translation.project
-    driver = toolkit_files([DRIVER], project.tree.settings, project.assumptions)
+    driver = toolkit_files([DRIVER], project)
     Update(port.path, support_outputs(driver), None, force=True).apply()
     environment = build_environment(toolchain, project.tree.settings.arch)
     return environment | {"PATH": os.pathsep.join((str(port.path / TOOLKIT / "bin"), environment["PATH"]))}

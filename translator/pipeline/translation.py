@@ -91,9 +91,9 @@ class Translation:
                 includes = _QUOTED_INCLUDE.findall(Source(result.output).text)
             needed |= {posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in includes}
         tools = {name for result in self.build_files.values() for name in result.needs}
-        settings, assumptions = self.project.tree.settings, self.project.assumptions
+        probed = {pair for result in self.build_files.values() for pair in result.probed_names}
         inline = inline_headers(self.project.tree, {path: result.output for path, result in self.build_files.items()})
-        files = self._support_files(needed | inline) | toolkit_files(tools, settings, assumptions)
+        files = self._support_files(needed | inline) | toolkit_files(tools, self.project, probed)
         return proof_against_hipify(files) if "w2w_torch.py" in tools or has_torch_code(self.project) else files
 
     def _support_files(self, included: set[str]) -> dict[str, bytes]:
@@ -110,7 +110,7 @@ def translate(tree: Tree, is_mirrored: bool, progress: Progress = no_progress) -
         project, paths = standing.project, list(standing.results)
         keys = result_keys(project, paths, reader.contents) if is_large else dict.fromkeys(paths, b"")
         results = reader.memo.each(keys, lambda new: map_files(_translate_file, project, new, "Translating", progress))
-        build_files = port_build_files(project.tree, reader.memo)
+        build_files = port_build_files(project.tree, reader.tables, reader.memo)
         reader.memo.save()
     return replace(standing, results=results, build_files=build_files)
 

@@ -1,10 +1,9 @@
 # What each target needs for ROCm beyond what it needed for CUDA. This runs last, when all of them exist.
 
 function(w2w_finish)
-  w2w_write_environment()
-  w2w_write_stamp()
+  w2w_remember_targets()
   w2w_folders_for_copies(folders)
-  w2w_finish_directory("${CMAKE_SOURCE_DIR}" "${W2W_ROCM}/include;${folders}")
+  w2w_finish_directory("${CMAKE_SOURCE_DIR}" "${W2W_CUDA_ROOT}/include;${folders}")
   get_property(toolkit GLOBAL PROPERTY W2W_TOOLKIT)
   install(CODE "set(W2W_ROCM [==[${W2W_ROCM}]==])\ninclude([==[${toolkit}/cmake/installing.cmake]==])" ALL_COMPONENTS)
 endfunction()

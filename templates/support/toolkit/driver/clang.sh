@@ -84,4 +84,8 @@ add_if_known() {
   fi
 }
 
-leave_out() { echo "nvcc warning : hipcc cannot follow the host option $1, so .cu files are built without it" >&2; }
+# Builds probe for an option by whether it fails.
+leave_out() {
+  "$host_compiler" "$1" -fsyntax-only -x c++ /dev/null &>/dev/null || fail "Unknown option '$1'"
+  echo "nvcc warning : hipcc cannot follow the host option $1, so .cu files are built without it" >&2
+}

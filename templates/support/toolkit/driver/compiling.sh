@@ -27,17 +27,17 @@ compile_for_gpu() {
   fi
   # A probe that a build writes as it is configured has not been translated.
   if [[ ${W2W_CONFIGURING-} ]] && ! grep -qs warp2wave/ "$1"; then
-    defaults+=(-isystem "$W2W_CUDA_ROOT/probe" -include cuda_runtime.h)
+    defaults+=(-include cuda_runtime.h)
   fi
   [[ -z ${W2W_STAMP-} ]] || defaults+=(-include "$W2W_STAMP")
-  run_hipcc "${defaults[@]}" "${clang[@]}" "${lenient[@]}" -x hip "$@"
+  run_hipcc "${defaults[@]}" "${clang[@]}" "${lenient[@]}" -idirafter "$root/include" -x hip "$@"
 }
 
 # usage: compile_for_host LANGUAGE SOURCE ARGUMENT...
 compile_for_host() {
-  local words=("${host[@]}" ${host_level:+"$host_level"} "${common[@]}" -D__HIP_PLATFORM_AMD__) status=0
+  local words=("${host[@]}" ${host_level:+"$host_level"} "${common[@]}" -D__HIP_PLATFORM_AMD__ -isystem "$root/include")
+  local status=0
   [[ $1 == c || -z $standard ]] || words=("-std=$standard" "${words[@]}")
-  [[ $rocm == /usr ]] || words+=(-isystem "$rocm/include") # naming /usr would upset the order of search
   run "$host_compiler" "${words[@]}" -x "$@" 2>"$scratch/errors" || status=$?
   # CUDA's versions of these headers suit any compiler, and ROCm's only hipcc.
   if [[ $status != 0 ]] && grep -qE 'hip_fp8|rocprim|hiprand_kernel|rocrand_kernel' "$scratch/errors"; then
@@ -51,12 +51,12 @@ compile_for_host() {
 # CMake learns which compiler it has from the macros that these sources see. HIP's headers must never see them.
 compile_cmake_probe() {
   local identity=(-D__NVCC__ -D__CUDACC__ "-D__CUDACC_VER_MAJOR__=$cuda_major" "-D__CUDACC_VER_MINOR__=$cuda_minor")
-  run "$host_compiler" "${identity[@]}" -D__CUDACC_VER_BUILD__=0 -isystem "$W2W_CUDA_ROOT/probe" -fPIE -x c++ "$@"
+  run "$host_compiler" "${identity[@]}" -D__CUDACC_VER_BUILD__=0 -isystem "$toolkit/cmake/identifying" -fPIE -x c++ "$@"
 }
 
 # clang gives a rule for each pass. FindCUDA reads only nvcc's one: a space before the colon, and one file a line.
 list_dependencies() {
-  compile "$1" "${mode[@]}" | awk '
+  compile "$@" "${mode[@]}" | awk '
     /^#/ { next }
     { gsub(/\\ /, "\001"); is_continued = sub(/\\$/, ""); rule = rule $0 }
     is_continued { next }

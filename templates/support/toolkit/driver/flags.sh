@@ -32,7 +32,7 @@ role_product() { product=$2; }
 role_architecture() { [[ ! $1 =~ (compute|sm)_([0-9]+) ]] || asked_architectures[BASH_REMATCH[2]]=1; }
 role_verbose() { is_verbose=1; }
 role_dry_run() { is_verbose=1 is_dry=1; }
-role_device_debug() { is_device_debug=1; }
+role_device_debug() { is_device_debug=1; common+=(-D__CUDACC_DEBUG__); }
 role_device_optimised() { is_device_optimised=1; }
 role_fast_math() { is_fast_math=1; }
 role_arithmetic() { arithmetic[$2]=$1; }
@@ -43,9 +43,14 @@ role_mode() { [[ $2 == -c && ${mode[*]} ]] || mode=("$2"); [[ ${mode[0]} != -c ]
 role_relocatable() { device+=("${@:2}"); role_mode "" -c; }
 role_code_object() { mode=(--cuda-device-only -c) suffix=${flag##*-}; }
 
-# nvcc pastes these two into a shell's command, and builds quote them for that.
+# nvcc pastes it into a shell's command, and builds quote it for that.
 role_host() { eval "host+=($1)"; }
-role_linker() { local word; eval "set -- $1"; for word; do link+=(-Xlinker "$word"); done; }
+
+# The shell parts this one too, but nvcc keeps it from expanding $ORIGIN.
+role_linker() {
+  local word
+  while IFS= read -r -d '' word; do link+=(-Xlinker "$word"); done < <(xargs -r printf '%s\0' <<<"$1")
+}
 
 role_options_file() {
   local words

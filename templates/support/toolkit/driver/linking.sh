@@ -21,7 +21,11 @@ find_relocatable() {
   done
   [[ ${archives[*]} ]] || return 0
   while IFS= read -r file; do
-    ! has_relocatable_code "$file" || unpack "$file"
+    if [[ $(head -c 7 "$file" 2>/dev/null) == '!<thin>' ]]; then
+      while IFS= read -r place; do ! has_relocatable_code "$place" || relocatable+=("$place"); done < <(ar t "$file")
+    elif has_relocatable_code "$file"; then
+      unpack "$file"
+    fi
   done < <(realpath -m "${archives[@]}" | awk '!seen[$0]++')
 }
 
@@ -59,6 +63,6 @@ link_program() {
   fi
   # CMake takes this line for the way to link, and looks in it for the folder that `describe` gave.
   [[ -z $is_verbose ]] || echo "#\$ $host_compiler $library_folder -lcudadevrt -lcudart_static" >&2
-  W2W_ROCM=$rocm W2W_HIPCC=${hipcc[0]} run "$host_compiler" "-B$toolkit/libexec/" "${host[@]}" ${host_level:+"$host_level"} \
+  run "$host_compiler" "-B$root/libexec/" "${host[@]}" ${host_level:+"$host_level"} \
     -Wl,--start-group "${objects[@]}" "${link[@]}" -lcudart_static -lrt -lpthread -ldl -Wl,--end-group -o "$1"
 }

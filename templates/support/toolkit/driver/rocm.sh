@@ -1,5 +1,6 @@
-# Finds ROCm and runs its compiler. A build that has found it once says where, in W2W_ROCM and W2W_HIPCC.
+# Runs ROCm's compiler.
 
+# A launcher from `lay-out` has set these variables, unless the build has called the port's own nvcc.
 find_rocm() {
   rocm=${W2W_ROCM:-$("$toolkit/bin/rocm-path")}
   hipcc=("${W2W_HIPCC:-$("$toolkit/bin/rocm-path" --hipcc)}")
