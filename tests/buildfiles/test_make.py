@@ -113,3 +113,8 @@ show:
 
 def test_a_macros_value_that_cannot_be_translated_is_reported(port):
     assert port({"Makefile": b"a:\n\tnvcc -DVOTE=__ballot_sync a.cu\n"}).problems == [("warning", "build-flag", 2)]
+
+
+def test_a_static_link_is_reported(port):
+    makefile = b"LIBS = -static-libgcc\na:\n\tg++ -static a.o $(LIBS) -lcudart_static\n"
+    assert port({"Makefile": makefile}).problems == [("warning", "build-flag", 3)]

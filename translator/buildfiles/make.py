@@ -113,6 +113,12 @@ def _review(script: Script, lines: list[Line]) -> None:
             message = f"`{match[0]}` builds for NVIDIA with another compiler than nvcc, and is not translated"
             help = "compile the GPU sources with `$(W2W_NVCC)`"
             script.report(Severity.WARNING, "build-file", Word(match[0], line.start + match.start()), message, help)
+        for word in line.words if not line.is_conditional else ():
+            if word.text == "-static":
+                message = (
+                    "ROCm's runtime is only a shared library, so a program that uses it cannot be linked statically"
+                )
+                script.report(Severity.WARNING, "build-flag", word, message, "use `-static-libstdc++ -static-libgcc`")
 
 
 def _with_their_variables(lines: list[Line], assigned: dict[str, list[Line]], seen: set[str]) -> Iterator[Line]:
