@@ -100,12 +100,12 @@ def test_comments_in_cmake_and_python(port):
     region = "# warp2wave: off\nset(ROOT /usr/local/cuda)\n# warp2wave: on\n"
     result = port(
         {
-            "CMakeLists.txt": f'set(A "\n# warp2wave: off\n")\n{region}project(a LANGUAGES CUDA)\n',
+            "CMakeLists.txt": f'set(A "\n# warp2wave: off\n")\n{region}find_package(CUDA)\n',
             "notes.py": 'TEXT = """\n# warp2wave: off\n"""\n# warp2wave: on\n',
         }
     )
     assert region in result.text
-    assert "HIP" in result.text
+    assert "w2w_find_package(CUDA)" in result.text
     assert result.problems == [("warning", "suppression-comment", 4)]
 
 

@@ -87,10 +87,15 @@ def test_the_diff_is_against_the_original(report, view, words):
     assert "nvcc sum.cu" in opened(page, "Makefile").locator("del").inner_text()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp932"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_encodings_and_line_ends(report, view, encoding):
     page = view(report({"a.cu": f"// 合計する\r\n{FREE}".encode(encoding)}))
     assert "// 合計する" in opened(page, "a.cu").locator(".code").all_inner_texts()
+
+
+def test_bytes_that_are_not_utf8_are_marked_and_not_guessed_at(report, view):
+    page = view(report({"a.cu": f"// größe\r\n{FREE}".encode("latin-1")}))
+    assert "// gr\ufffd\ufffde" in opened(page, "a.cu").locator(".code").all_inner_texts()
 
 
 def test_a_file_that_cannot_be_read(report, view):

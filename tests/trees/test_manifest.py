@@ -59,6 +59,7 @@ def test_a_folder_that_moves_keeps_its_output(tmp_path, out, moves):
 
 
 def test_one_common_name_does_not_take_over_an_unnamed_folder(tmp_path, out):
+    run("translate", write_tree(tmp_path / "b", {"third.cu": KERNEL}), "-o", out)
     forget_source(out)
     run("translate", write_tree(tmp_path / "c", {"b.cu": "int other;\n"}), "-o", out)
     assert (out / "gone.cu").exists()

@@ -46,7 +46,7 @@ def after_move(
         if folder != SOME_FOLDER:
             return bool(shared)
         # It may still be there, so a common name such as main.cu is not enough.
-        return 2 * len(shared) > len(sources) or any(record[path].digest == shared[path] for path in shared)
+        return 2 * len(shared) >= len(sources) > 0 or any(record[path].digest == shared[path] for path in shared)
 
     moved = set(filter(was_moved, folders))
     return {
