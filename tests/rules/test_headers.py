@@ -147,3 +147,24 @@ def test_a_header_still_brings_in_the_libraries_that_cudas_did(port, builds):
     result = port("#include <cusolverDn.h>\n#include <cusolverSp.h>\ncusparseHandle_t a;\ncublasHandle_t b;\n")
     assert result.text.count("hipblas/hipblas.h") == 1
     builds(result)
+
+
+@pytest.mark.both_hips
+@pytest.mark.parametrize("flags", [(), ("--portable",)])
+def test_a_builds_macros_may_be_single_letters(port, builds, flags):
+    letters = [*"ABCDEFGHIJKLMNOPQRSVWXYZ", "FP"]  # CUDA's own headers use T and U
+    result = port(
+        f"""
+        #include <cuda_fp16.h>
+        #include <mma.h>
+        static_assert({" + ".join(letters)} == {len(letters)}, "the macros reach the program");
+        __global__ void k(const half* in, unsigned* out) {{
+            nvcuda::wmma::fragment<nvcuda::wmma::matrix_a, 16, 16, 16, half, nvcuda::wmma::row_major> a;
+            nvcuda::wmma::load_matrix_sync(a, in, 16);
+            asm("mul.hi.u32 %0, %0, %0;" : "+r"(out[0]));
+            out[1] = __shfl_sync(~0u, out[2], 0);
+        }}
+        """,
+        *flags,
+    )
+    builds(result, *(f"-D{letter}=1" for letter in letters))

@@ -28,6 +28,9 @@ LIBCUDACXX_NAMESPACES = f"{SUPPORT_FOLDER}/libcudacxx/namespaces.h"
 # The prefix keeps torch's hipify from taking a stand-in for the toolkit's header.
 _STAND_IN = f"{SUPPORT_FOLDER}/portable/w2w_"
 _FOLDER = TEMPLATES / "support"
+# CUDA's own headers use T and U, so no CUDA build defines those.
+_LETTER = re.compile(r"//.*|\b([A-SV-Z])\b")
+_LETTERS_OF_HIP_RUNTIME = ("A", "B", "C", "D", "E", "F", "FP", "L", "V", "X")
 
 
 @dataclass(frozen=True, order=True)
@@ -148,4 +151,16 @@ def _guarded(header: str, text: str) -> str:
     opening, once, body = text.partition("#pragma once\n")
     macro = re.sub(r"\W", "_", header).upper()
     is_each_ports_own = header in (TARGET, PORTABLE) or not once
-    return text if is_each_ports_own else f"{opening}{once}#ifndef {macro}\n#define {macro}\n{body}\n#endif\n"
+    if is_each_ports_own:
+        return text
+    return f"{opening}{once}#ifndef {macro}\n#define {macro}\n{_shielded(header, body)}\n#endif\n"
+
+
+def _shielded(header: str, body: str) -> str:
+    """A flag such as `-DL=64` comes before every header, and would replace a template parameter of that name."""
+    letters = sorted({*filter(None, _LETTER.findall(body)), *(_LETTERS_OF_HIP_RUNTIME if header == PRELUDE else ())})
+    if not letters:
+        return body
+    hide = "".join(f'#pragma push_macro("{letter}")\n#undef {letter}\n' for letter in letters)
+    restore = "".join(f'#pragma pop_macro("{letter}")\n' for letter in letters)
+    return f"\n// A build may have macros with these names.\n{hide}{body}\n{restore}"
