@@ -67,3 +67,32 @@ def test_a_header_that_the_build_makes_is_not_missing(port, beside):
 def test_a_header_that_the_build_only_reads_is_missing(port):
     result = port({"a.cu": '#include "config.h"\n__global__ void k() {}\n', "Makefile": "a.o: a.cu config.h\n"})
     assert result.problems == [("warning", "missing-header", 1)]
+
+
+@pytest.mark.both_hips
+@pytest.mark.parametrize("flags", [(), ("--portable",)], ids=["hip", "portable"])
+def test_c_reads_curand(port, host_compiler, flags):
+    main = '#include "a.h"\nvoid fill(curandGenerator_t from, float* to) { curandGenerateUniform(from, to, 8); }\n'
+    result = port({"main.c": main, "a.h": '#ifdef GPU\n#include "curand.h"\n#endif\n'}, *flags)
+    assert result.problems == []
+    host_compiler("gcc", "-DGPU", "-Werror=implicit-function-declaration", "-c", result.path, "-o", os.devnull)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        '"/usr/local/cuda/include/cuda_runtime.h"',
+        "</usr/local/cuda-10.1/targets/x86_64-linux/include/cuda_runtime.h>",
+        '"/usr/include/cuda_runtime.h"',
+        r'"C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v11.0\include\cuda_runtime.h"',
+    ],
+)
+def test_a_toolkit_header_named_by_its_whole_path(port, host_compiler, name):
+    result = port({"a.cpp": f"#include {name}\nbool is_fine() {{ return cudaGetLastError() == cudaSuccess; }}\n"})
+    assert result.problems == []
+    assert "cuda_runtime" not in host_compiler("g++", "-M", result.path)
+    host_compiler("g++", "-c", result.path, "-o", os.devnull)
+
+
+def test_another_librarys_header_with_a_toolkit_name_stays(port):
+    assert port({"a.cpp": '#include "/opt/geometry/include/vector_types.h"\n'}).is_unchanged()

@@ -18,6 +18,8 @@ _KINDS = ("functions", "types", "constants", "statuses", "macros", "namespaces")
 # Later tables win: derived rows, then the calls and device names that need more than a rename.
 _TABLES = ("names/*.toml", "headers.toml", "calls/*.toml", "device/*.toml")
 _MEMBER_LIBRARIES = {"cub": "CUB", "thrust": "Thrust"}
+# Some sources name a header by its whole path, to spare their build an -I flag.
+_TOOLKIT_FOLDER = re.compile(r"(?i)^(?:/usr|(?:[a-z]:)?/.*cuda.*?)/include/+(?:cccl/)?")
 _RESERVED = re.compile(
     r"(?i)_|(?:make_)?(?:cu|nv|nccl|cccl_)|.*cuda|warpSize$|thrust|cooperative_groups|(?:tex|surf)(?:\dD|Cube)|atomic"
     r"|\w+4_\d+a$"
@@ -129,6 +131,7 @@ class Tables:
         return frozenset({*self.names, *self.hip_names, *self.fields, *self.device_pointer_fields, *members})
 
     def header(self, name: str) -> Row | None:
+        name = _TOOLKIT_FOLDER.sub("", name)
         if row := self.headers.get(name):
             return row
         return next((row for pattern, row in self._header_patterns if fnmatchcase(name, pattern)), None)

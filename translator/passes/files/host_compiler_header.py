@@ -1,25 +1,29 @@
 """A C file reaches a header whose ROCm counterpart needs C++.
 
-CUDA's headers for cuRAND, cuBLASLt and cuFFT's extensions can be read as C, and ROCm's cannot. Build that file as C++,
-or keep the header out of it.
+CUDA's headers for cuBLASLt and cuFFT's extensions can be read as C, and ROCm's cannot. Build that file as C++, or keep
+the header out of it. hipRAND's host header lacks only one type, which `warp2wave/rand_host.h` supplies.
 """
 
 from collections.abc import Iterator
 
-from translator.engine.rule import Problem, warning
+from translator.engine.rule import Change, Problem, warning
 from translator.engine.unit import Unit
 from translator.frontend.compilers import Pass
 from translator.project.tree import language_suffix
 
-_NEEDS_CPP = frozenset({"hiprand/hiprand.h", "hiprand/hiprand_kernel.h", "hipblaslt/hipblaslt.h", "hipfft/hipfftXt.h"})
+_RAND = "hiprand/hiprand.h"
+_NEEDS_CPP = frozenset({_RAND, "hiprand/hiprand_kernel.h", "hipblaslt/hipblaslt.h", "hipfft/hipfftXt.h"})
 
 
-def check(unit: Unit) -> Iterator[Problem]:
+def check(unit: Unit) -> Iterator[Change | Problem]:
     for header, row in unit.project.toolkit_headers(unit.path):
         if row.hip not in _NEEDS_CPP or unit.file.arms.at(header.offset).is_active(Pass.PLAIN) is False:
             continue
         roots = (root for root in unit.index.roots(unit.path) if not unit.project.is_device_source(root))
-        if root := next((root for root in roots if language_suffix(root) == ".c"), None):
+        root = next((root for root in roots if language_suffix(root) == ".c"), None)
+        if root and row.hip == _RAND:
+            yield Change(header.item, include="warp2wave/rand_host.h")
+        elif root:
             shown = unit.project.tree.shown(root)
             message = f"gcc cannot read <{row.hip}>, which {shown} reaches"
             yield warning(header.item, message, f"build {shown} as HIP, with `hipcc -x hip`")
