@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from porting import run, write_tree
 
@@ -118,3 +120,28 @@ def test_a_macros_value_that_cannot_be_translated_is_reported(port):
 def test_a_static_link_is_reported(port):
     makefile = b"LIBS = -static-libgcc\na:\n\tg++ -static a.o $(LIBS) -lcudart_static\n"
     assert port({"Makefile": makefile}).problems == [("warning", "build-flag", 3)]
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("configure.ac", "AC_PATH_PROG([NVCC], [nvcc], [])"),
+        ("configure", "compiler=$(command -v nvcc)"),
+        ("Makefile.am", ".cu.o: ; $(NVCC) -c $<"),
+        ("SConstruct", "env = Environment(tools=['default', 'nvcc'])"),
+        ("app.pro", "cuda.commands = $$CUDA_DIR/bin/nvcc -c ${QMAKE_FILE_NAME}"),
+        ("xmake.lua", 'add_files("src/*.cu")'),
+    ],
+)
+def test_a_build_that_is_not_ported_is_named(port, name, line):
+    assert port({"a.cu": "", name: f"\r\n{line}\r\n".encode()}).problems == [("warning", "build-file", 2)]
+    assert port({"a.cu": "", name: f"# {line}\n"}).problems == []
+
+
+def test_a_shipped_generated_file_is_not_made_again(tmp_path, shell):
+    files = {"Makefile": "a.c: z.y\n\tno-such-generator z.y\n", "a.c": "", "z.y": ""}
+    source = write_tree(tmp_path / "source", files)
+    os.utime(source / "z.y", (1_000_000, 1_000_000))
+    assert run("translate", source, "-o", tmp_path / "out").exit_code == 0
+    assert (tmp_path / "out/z.y").stat().st_mtime == 1_000_000
+    assert "up to date" in shell(tmp_path / "out", "make")

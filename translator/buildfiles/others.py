@@ -13,10 +13,15 @@ _BUILDS_CUDA = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+# A shell script may only ask for nvcc's version. Any other such file names it in order to build.
+_NAMES_NVCC = re.compile(
+    r"""^(?![ \t]*(?:dnl|--))[^#\n]*?(?:\b(?P<nvcc>nvcc|NVCC)\b|(?P<other>add_files\(.*\.cu["']))""", re.MULTILINE
+)
 
 
 def review_other(script: Script) -> None:
-    if match := _BUILDS_CUDA.search(script.source.text):
+    patterns = [_BUILDS_CUDA] if script.path.endswith((".sh", ".bash")) else [_BUILDS_CUDA, _NAMES_NVCC]
+    if match := next(filter(None, (pattern.search(script.source.text) for pattern in patterns)), None):
         word = Word(match[match.lastgroup or 0], match.start(match.lastgroup or 0))
         driver = script.relative(f"{TOOLKIT}/{DRIVER}")
         help = f"call {driver} in nvcc's place" if match["nvcc"] else "compile the .cu files with hipcc"

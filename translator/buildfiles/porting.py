@@ -15,12 +15,13 @@ from translator.project.memo import Memo, digest
 from translator.project.tree import SUPPORT_FOLDER, EntryKind, Tree
 
 _MAKEFILE_VARIANT = r"(?:[Mm]akefile[._-]|[Mm]ake\.)(?!(?:.*\.)?(?:am|md|txt|py|sh|bat|cu|c|cpp|h|rst|html)$)[\w.-]+"
+_UNPORTED_NAMES = r"meson\.build|BUILD|configure(?:\.ac|\.in)?|SCons(?:truct|cript)|wscript|(?:xmake|premake\d)\.lua"
 # By the rule that counts its edits: the pattern of such a file's name, and what ports it, which is imported on use.
 _KINDS: dict[str, tuple[str, str]] = {
     "torch-build": (r".+\.py", "torch_script:port_python"),
     "cmake-file": (r"CMakeLists\.txt|.+\.cmake", "cmake:port_cmake"),
     "makefile": (rf"(?:GNUm|[Mm])akefile|{_MAKEFILE_VARIANT}|.+\.(?:mk|mak|make)", "make:port_makefile"),
-    "build-file": (r".+\.(?:sh|bash|vcxproj|bazel|bzl)|meson\.build|BUILD|configure(?:\.ac)?", "others:review_other"),
+    "build-file": (rf".+\.(?:sh|bash|vcxproj|bazel|bzl|am|m4|pr[oi])|{_UNPORTED_NAMES}", "others:review_other"),
 }
 _ANY_KIND = re.compile("|".join(f"({pattern})" for pattern, _ in _KINDS.values()))
 

@@ -34,7 +34,8 @@ def write_file(path: Path, contents: bytes | Path, mode: int | None = None) -> N
             else:
                 with contents.open("rb") as original:
                     shutil.copyfileobj(original, stream)
-        if isinstance(contents, Path) and (copied := contents.stat()).st_size >= LARGE_FILE:
+        # Make would generate a shipped `configure` or parser again, if it seemed older than its source.
+        if isinstance(contents, Path) and ((copied := contents.stat()).st_size >= LARGE_FILE or not path.exists()):
             os.utime(temporary, ns=(copied.st_atime_ns, copied.st_mtime_ns))
         if mode is not None:
             temporary.chmod(mode)
