@@ -31,5 +31,6 @@ using ::printf;
 #include "intrinsic_overloads.h"
 #include "math/host_routines.h"
 #include "math_overloads.h"
+#include "per_thread_stream.h"
 
 #endif

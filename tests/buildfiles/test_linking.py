@@ -120,3 +120,36 @@ def test_an_archive_is_made_afresh(port, shell):
     sources = {"old/f.cpp": "int f() { return 1; }", "f.cpp": "int f() { return 2; }", "g.cpp": ""}
     result = port({"Makefile": makefile, "main.cpp": "int f();\nint main() { return f(); }", **sources})
     assert shell(result.out, "make -s; ./a; echo $?") == "2\n"
+
+
+PER_THREAD = r"""
+    #include <cstdio>
+    __constant__ int scalar, table[2];
+    __device__ int* pointer;
+    __device__ struct Pair { int first, second; } pair;
+    __global__ void add() { pair.second = scalar + table[1] + *pointer + pair.first; }
+    int main() {
+        int values[] = {1, 20, 300, 4000}, sums[3], *memory;
+        cudaMalloc(&memory, 4);
+        cudaMemcpyAsync(memory, values + 2, 4, cudaMemcpyHostToDevice);
+        cudaMemcpyToSymbol(scalar, values, 4);
+        cudaMemcpyToSymbolAsync(table, values + 1, 4, 4);
+        cudaMemcpyToSymbol(pointer, &memory, sizeof memory);
+        cudaMemcpyToSymbolAsync(pair, values + 3, 4, 0, cudaMemcpyHostToDevice, 0);
+        cudaLaunchKernel(add, 1, 1, nullptr);
+        cudaLaunchCooperativeKernel(add, 1, 1, nullptr, 0, 0);
+        cudaMemcpyFromSymbol(sums, pair, 4, 4);
+        cudaMemcpyFromSymbolAsync(sums + 1, scalar, 4);
+        cudaMemcpyFromSymbolAsync(sums + 2, pair, 4, 0, cudaMemcpyDeviceToHost);
+        cudaStreamSynchronize(0);
+        printf("%d %d %d %d\n", sums[0], sums[1], sums[2], cudaGetLastError());
+    }
+    """
+
+
+@pytest.mark.both_hips
+@pytest.mark.parametrize("flag", ["--default-stream per-thread", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"])
+def test_a_default_stream_in_each_thread_keeps_the_overloads(port, shell, emulate, flag):
+    result = port({"Makefile": f"all:\n\tnvcc {flag} a.cu\n", "a.cu": PER_THREAD})
+    shell(result.out, "make")
+    assert emulate(result.out / "a.out").stdout == "4321 1 4000 0\n"
