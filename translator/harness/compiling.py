@@ -24,6 +24,7 @@ from translator.project.writing import File, Link, Output, Update
 
 TIME_LIMIT_SECONDS = 900
 _MOST_MEBIBYTES = 64
+_OPTIMISATION = ("-O3", "-mllvm=-enable-constraint-elimination=false")  # as the stand-in for nvcc has it
 
 
 def translation_units(translation: Translation) -> list[str]:
@@ -102,7 +103,7 @@ def compile_flags(port: PortFolder, toolchain: Toolchain, path: str) -> list[str
     settings, flags = project.tree.settings, preprocessor_flags(project, port.path, path)
     flags += (f"-idirafter{each}" for each in guessed_folders(project, port.path, path))
     if project.is_device_source(path):
-        language = ["-x", "hip", f"--offload-arch={settings.arch}", f"-std={settings.std}", "-O3"]
+        language = ["-x", "hip", f"--offload-arch={settings.arch}", f"-std={settings.std}", *_OPTIMISATION]
     else:
         is_c = language_suffix(path) == ".c"
         language = ["-x", "c"] if is_c else ["-x", "c++", f"-std={settings.std}"]

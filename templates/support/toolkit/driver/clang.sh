@@ -4,6 +4,10 @@
 # clang warns of much that nvcc passes over, such as every error code that is not read.
 lenient=(-Wno-error -Wno-unused-command-line-argument -Wno-unknown-warning-option -Wno-unused-result -Wno-unused-value)
 
+# Kernels often read one past an array's end and ignore the value. This pass would conclude that the last thread does
+# not exist, and delete its other work.
+keep_every_thread=-enable-constraint-elimination=false
+
 # Fills the array `clang`. Without `find_rocm` first, it trusts that clang knows every option of the host's.
 translate_for_clang() {
   clang=()
@@ -23,6 +27,7 @@ add_optimisation() {
   else
     clang+=(-O0 -Xarch_device -g)
   fi
+  clang+=(-Xarch_device "-mllvm=$keep_every_thread")
 }
 
 # HIP's headers and the port's need C++17, which has dropped a few things that the older standards allow.

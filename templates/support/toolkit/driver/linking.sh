@@ -50,7 +50,8 @@ link_device_code() {
     return
   fi
   run_hipcc --hip-link -fgpu-rdc --no-offload-new-driver -r -no-hip-rt -w -Wl,--allow-multiple-definition \
-    -Xoffload-linker --allow-multiple-definition "${relocatable[@]}" -o "$scratch/with-host-code.o"
+    -Xoffload-linker --allow-multiple-definition -mllvm "$keep_every_thread" \
+    "${relocatable[@]}" -o "$scratch/with-host-code.o"
   run objcopy --weaken -j .hip_fatbin -j .hip_gpubin_handle -j .note.GNU-stack "$scratch/with-host-code.o" "$1"
 }
 
