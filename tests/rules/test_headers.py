@@ -114,8 +114,8 @@ def test_support_headers_come_before_the_projects_macros_and_namespaces(port, bu
 def test_only_the_headers_in_use_are_written(port):
     result = port("__global__ void k() {}\n")
     written = {path.name for path in (result.out / "warp2wave").rglob("*.*")}
-    prelude = {"prelude.h", "intrinsic_overloads.h", "math_overloads.h", "preferred.h", "host_routines.h"}
-    assert written == {"manifest.json", *prelude}
+    overloads = {"intrinsic_overloads.h", "math_overloads.h", "per_thread_stream.h"}
+    assert written == {"manifest.json", "prelude.h", "preferred.h", "host_routines.h", *overloads}
 
 
 def test_a_file_with_nothing_to_translate_is_the_same(port):

@@ -20,14 +20,14 @@ translate_for_clang() {
 
 # nvcc optimises device code unless it is given -G, and host code only when asked.
 add_optimisation() {
+  local optimised=(-O3 -Xarch_host -O0 -Xarch_device "-mllvm=$keep_every_thread")
   if [[ -z $is_device_debug ]]; then
-    clang+=(-O3 -Xarch_host -O0)
+    clang+=("${optimised[@]}")
   elif [[ $is_device_optimised ]]; then
-    clang+=(-O3 -Xarch_host -O0 -Xarch_device -gline-tables-only)
+    clang+=("${optimised[@]}" -Xarch_device -gline-tables-only)
   else
     clang+=(-O0 -Xarch_device -g)
   fi
-  clang+=(-Xarch_device "-mllvm=$keep_every_thread")
 }
 
 # HIP's headers and the port's need C++17, which has dropped a few things that the older standards allow.
