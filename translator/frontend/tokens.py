@@ -74,26 +74,27 @@ class Token:
 # Stands beyond both ends of every run, so that `token.next.next.text` needs no checks.
 NO_TOKEN = Token(Kind.NONE, "", 0, 0, [])
 
+# Each group under a possessive repeat is atomic: before 3.11.5, Python keeps what a failed last round has read.
 _SPLICE = r"\\[ \t]*(?:\r\n|\n|\r)"
 SPLICE = re.compile(_SPLICE)
 _LETTER = r"[\w$\x80-\xff]"
 # A long table of literals is read as one number, or a generated file would take gigabytes.
-_LITERAL = r"[-+]?\.?\d(?:[eEpP][-+]|[\w.])*+"
+_LITERAL = r"[-+]?\.?\d(?>[eEpP][-+]|[\w.])*+"
 _CELLS = r"[-+\s,]++|\.?\d[\w.]*+"
-_ROW = re.compile(rf"\{{(?:{_CELLS}|\{{(?:{_CELLS}|\{{(?:{_CELLS})*+\}})*+\}})*+\}}", re.ASCII)
+_ROW = re.compile(rf"\{{(?>{_CELLS}|\{{(?>{_CELLS}|\{{(?>{_CELLS})*+\}})*+\}})*+\}}", re.ASCII)
 _TOKEN = re.compile(
     rf"""
-    [ \t\f\v\0]*+(?:{_SPLICE}[ \t\f\v\0]*+)*+
+    [ \t\f\v\0]*+(?>{_SPLICE}[ \t\f\v\0]*+)*+
     (?: (?P<plain>[(),;}}\[\]])
       | (?P<word>[A-Za-z_]\w*+(?![\\"'$\x80-\xff]))
       | (?P<newline>[\r\n]++)
-      | (?P<comment>//(?:[^\r\n\\]++|{_SPLICE}|\\)*+ | /\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z))
-      | (?P<string>(?:u8|[uUL])?(?:R"(?P<fence>[^\s()\\]{{0,16}})\(.*?\)(?P=fence)" | "(?:{_SPLICE}|\\.|[^"\\\r\n])*+"))
-      | (?P<character>(?:u8|[uUL])?'(?:\\.|[^'\\\r\n])++')
-      | (?P<numbers>(?=\d){_LITERAL}(?:[ \t]*+,\s*+{_LITERAL}){{64,}}+)
-      | (?P<rows>{_ROW.pattern}(?:[ \t]*+,\s*+{_ROW.pattern}){{32,}}+)
-      | (?P<number>\.?\d(?:[eEpP][-+]|'\w|[\w.])*+)
-      | (?P<name>{_LETTER}++(?:(?:{_SPLICE})++{_LETTER}++)*+)
+      | (?P<comment>//(?>[^\r\n\\]++|{_SPLICE}|\\)*+ | /\*(?>[^*]++|\*(?!/))*+(?:\*/|\Z))
+      | (?P<string>(?:u8|[uUL])?(?:R"(?P<fence>[^\s()\\]{{0,16}})\(.*?\)(?P=fence)" | "(?>{_SPLICE}|\\.|[^"\\\r\n])*+"))
+      | (?P<character>(?:u8|[uUL])?'(?>\\.|[^'\\\r\n])++')
+      | (?P<numbers>(?=\d){_LITERAL}(?>[ \t]*+,\s*+{_LITERAL}){{64,}}+)
+      | (?P<rows>{_ROW.pattern}(?>[ \t]*+,\s*+{_ROW.pattern}){{32,}}+)
+      | (?P<number>\.?\d(?>[eEpP][-+]|'\w|[\w.])*+)
+      | (?P<name>{_LETTER}++(?>(?>{_SPLICE})++{_LETTER}++)*+)
       | (?P<symbol>\#\#|\.\.\.|::|->|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|.)
       | \Z
     )""",
