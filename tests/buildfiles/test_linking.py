@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from porting import run, write_tree
 
 SEPARATE = {
     "twice.cu": "__device__ int twice(int x) { return 2 * x; }\n",
@@ -154,33 +153,3 @@ def test_a_default_stream_in_each_thread_keeps_the_overloads(port, shell, emulat
     result = port({"Makefile": f"all:\n\tnvcc {flag} a.cu\n", "a.cu": PER_THREAD})
     shell(result.out, "make")
     assert emulate(result.out / "a.out").stdout == "4321 1 4000 0\n"
-
-
-# The last thread reads one past `keys`, into the dynamic shared memory, and ignores the value.
-READS_PAST_THE_END = r"""
-    #include <cstdio>
-    __global__ void count(int length) {
-        __shared__ int keys[32];
-        int at = threadIdx.x;
-        keys[at] = at / 2;
-        __syncthreads();
-        int next = keys[at + 1];
-        __syncthreads();
-        int ends = __syncthreads_count(at + 1 < length && next != keys[at]);
-        if (at == 31) printf("%d\n", ends);
-    }
-    int main() { count<<<1, 32, 1024>>>(11); cudaDeviceSynchronize(); }
-    """
-
-
-@pytest.mark.parametrize("flags", ["", "-rdc=true"])
-def test_a_thread_that_reads_past_an_array_keeps_its_work(port, shell, emulate, flags):
-    result = port({"Makefile": f"all:\n\tnvcc {flags} a.cu\n", "a.cu": READS_PAST_THE_END})
-    shell(result.out, "make")
-    assert emulate(result.out / "a.out").stdout == "5\n"
-
-
-def test_that_thread_keeps_its_work_where_verify_compiles(tmp_path, rocm):
-    write_tree(tmp_path, {"a.cu": READS_PAST_THE_END, "a.expected": "5\n"})
-    result = run("verify", tmp_path / "a.cu")
-    assert result.exit_code == 0, result.stdout

@@ -19,7 +19,7 @@ STEPS_THAT_UNDO_THEMSELVES = (
 
 
 def has_unsafe_repeat(node):
-    """Before 3.11.5, which Debian 12 is, a possessive repeat keeps what its failed last round has read."""
+    """Before 3.11.5 a possessive repeat keeps what its failed last round has read. Debian 12 has 3.11.2."""
     match node:
         case (_constants.POSSESSIVE_REPEAT, (_, _, body)) if (
             len(body) > 1 or body[0][0] not in STEPS_THAT_UNDO_THEMSELVES
