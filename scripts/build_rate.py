@@ -15,12 +15,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from translator.engine.findings import Severity
-from translator.engine.index import Index
-from translator.engine.workers import core_count
-from translator.pipeline.translation import translate
-from translator.project.settings import load_settings
-from translator.project.tree import find_files
+from warp2wave.core.findings import Severity
+from warp2wave.core.workers import core_count
+from warp2wave.meaning.tree.index import Index
+from warp2wave.pipeline.translation import translate
+from warp2wave.workspace.settings import load_settings
+from warp2wave.workspace.tree import find_files
 
 _ERROR = re.compile(r"^.*(?:error:|Error|undefined reference|No rule to make).*$", re.MULTILINE)
 # An error, and before it the includes that lead there.

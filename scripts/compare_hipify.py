@@ -11,10 +11,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from translator.engine.workers import core_count
-from translator.harness.recording import Results
-from translator.harness.references import compare
-from translator.project.cases import Case
+from warp2wave.core.workers import core_count
+from warp2wave.harness.recording import Results
+from warp2wave.harness.references import compare
+from warp2wave.workspace.cases import Case
 
 _FLAGS = ["-DHIP_ENABLE_WARP_SYNC_BUILTINS", "-std=c++17", "--offload-arch=gfx942", "-include", "hip/hip_runtime.h"]
 

@@ -12,7 +12,7 @@ import uuid
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from translator.harness.toolchain import Toolchain, require_toolchain
+from warp2wave.toolchain.finding import Toolchain, require_toolchain
 
 _SOURCES = Path(__file__).parent / "speed"
 _EMULATE = ("warp2wave", "emulate", "--")

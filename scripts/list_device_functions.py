@@ -5,10 +5,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from translator.engine.tables import load_tables
-from translator.project.settings import Settings
+from warp2wave.workspace.settings import Settings
+from warp2wave.workspace.tables import load_tables
 
-TARGET = Path(__file__).resolve().parent.parent / "tests/numerics/device_functions.txt"
+TARGET = Path(__file__).resolve().parent.parent / "tests/support/numerics/device_functions.txt"
 _HEADERS = ("cuda_fp16.h", "cuda_bf16.h", "cuda_fp8.h")
 _ATTRIBUTE = re.compile(r"__attribute__ ?\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)")
 _DECLARATION = re.compile(r"(?<=[;{}])([^;{}()]*?)\b(\w+) ?\(([^;{}()]*)\)[^;{}]*(?=[;{])")

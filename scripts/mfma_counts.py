@@ -5,13 +5,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from translator.harness.emulation import emulator_session
-from translator.harness.toolchain import require_toolchain
-from translator.pipeline.delivery import deliver
-from translator.pipeline.outputs import mirrored_files
-from translator.pipeline.translation import translate
-from translator.project.settings import Settings
-from translator.project.tree import find_files
+from warp2wave.harness.emulation import emulator_session
+from warp2wave.pipeline.delivery import deliver
+from warp2wave.pipeline.outputs import mirrored_files
+from warp2wave.pipeline.translation import translate
+from warp2wave.toolchain.finding import require_toolchain
+from warp2wave.workspace.settings import Settings
+from warp2wave.workspace.tree import find_files
 
 SOURCE = Path(__file__).resolve().parent / "speed/products.cu"
 

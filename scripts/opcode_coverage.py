@@ -13,11 +13,11 @@ from pathlib import Path
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
-from translator.emulator.library import find_library
-from translator.emulator.unpacking import unpack
-from translator.harness.emulation import emulator_tools
-from translator.harness.toolchain import require_toolchain
-from translator.project.cache import cache_folder
+from warp2wave.emulator.library import find_library
+from warp2wave.emulator.unpacking import unpack
+from warp2wave.harness.emulation import emulator_tools
+from warp2wave.toolchain.finding import require_toolchain
+from warp2wave.workspace.cache import cache_folder
 
 _BUNDLE_ALIGNMENT = 4096
 _BUNDLE_MAGIC = (b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB")

@@ -37,7 +37,7 @@ def _draw(browser: Browser, report: Path) -> None:
 def main() -> None:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         report = Path(folder, "report.html")
-        command = [sys.executable, "-c", "from translator.cli.main import main; main()", "check"]
+        command = [sys.executable, "-c", "from warp2wave.cli.main import main; main()", "check"]
         programs = shutil.copytree(_ROOT / "tests/conformance", Path(folder, "conformance"))  # it names the page
         subprocess.run([*command, "--report", report], cwd=programs, stdout=subprocess.DEVNULL, check=False)
         program = os.environ.get("CHROMIUM") or shutil.which("chromium")

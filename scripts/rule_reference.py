@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from translator.report.examples import rule_examples
-from translator.report.explanations import rule_explanations
+from warp2wave.report.examples import rule_examples
+from warp2wave.report.explanations import rule_explanations
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/rules.md"
 _LANGUAGES = {

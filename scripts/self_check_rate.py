@@ -13,10 +13,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from translator.emulator.host_libraries import unloadable
-from translator.engine.workers import core_count
-from translator.harness.emulation import emulator_session
-from translator.harness.toolchain import require_toolchain
+from warp2wave.core.workers import core_count
+from warp2wave.emulator.host_libraries import unloadable
+from warp2wave.harness.emulation import emulator_session
+from warp2wave.toolchain.finding import require_toolchain
 
 _TIMED_OUT = 124
 

@@ -10,8 +10,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from translator.engine.workers import core_count
-from translator.project.tree import has_source_suffix
+from warp2wave.core.workers import core_count
+from warp2wave.workspace.tree import has_source_suffix
 
 _REPEATS = 5  # of the short runs, of which the fastest counts
 _KERNEL = "\n__global__ void added_{0}(float* p) {{ p[threadIdx.x] += __shfl_sync(~0u, p[{0}], 0); }}\n"

@@ -8,9 +8,11 @@ import pytest
 
 pytest.register_assert_rewrite("porting")
 
-from porting import translate_tree  # noqa: E402
+from porting import support_headers, translate_tree, write_tree  # noqa: E402
 
-from translator.harness.toolchain import DEFAULT_HIP, Toolchain, fetched_folder, find_toolchain  # noqa: E402
+from warp2wave.support.headers import support_files  # noqa: E402
+from warp2wave.syntax.compilers import Assumptions  # noqa: E402
+from warp2wave.toolchain.finding import DEFAULT_HIP, Toolchain, fetched_folder, find_toolchain  # noqa: E402
 
 OLDER_HIP = "6.4"
 
@@ -116,7 +118,7 @@ def emulate(rocm):
         words = [
             sys.executable,
             "-c",
-            "from translator.cli.main import main; main()",
+            "from warp2wave.cli.main import main; main()",
             "emulate",
             *flags,
             "--",
@@ -133,6 +135,13 @@ def emulate(rocm):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def support_folder(tmp_path_factory):
+    """Every support header, laid out as in a port."""
+    root = tmp_path_factory.mktemp("support")
+    return write_tree(root, support_files(support_headers(), Assumptions())) / "warp2wave"
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from textwrap import dedent
 
 from click.testing import CliRunner
 
-from translator.cli.main import main
+from warp2wave.cli.main import main
+from warp2wave.core.resources import TEMPLATES
 
 
 def run(*arguments):
@@ -28,6 +29,13 @@ def write_tree(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(contents if isinstance(contents, bytes) else dedent(contents).lstrip("\n").encode())
     return folder
+
+
+def support_headers():
+    """The paths in a port of all that an ordinary source may include."""
+    files = (path.relative_to(TEMPLATES / "support") for path in (TEMPLATES / "support").rglob("*.h*"))
+    names = ("/".join(path.parts[1:]).removesuffix(".j2") for path in files)
+    return sorted(f"warp2wave/{name}" for name in names if not name.startswith(("toolkit/", "portable")))
 
 
 def read_tree(folder):

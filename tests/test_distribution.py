@@ -19,7 +19,9 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    program = "from translator import resources; print(resources.RULES); from translator.cli.main import main; main()"
+    program = (
+        "from warp2wave.core import resources; print(resources.RULES); from warp2wave.cli.main import main; main()"
+    )
     command = [sys.executable, "-c", program, "translate", ROOT / "tests/conformance/warp_votes.cu", "-o", "out"]
     printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "site"}, text=True)
     assert printed.startswith(str(tmp_path / "site"))

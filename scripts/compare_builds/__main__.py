@@ -13,7 +13,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from translator.engine.workers import core_count
+from warp2wave.core.workers import core_count
 
 from .building import Recipe, recorded_commands
 from .differences import Difference, differences
@@ -22,7 +22,7 @@ from .meaning import Meaning, meaning_of
 
 def both_meanings(project: Path, work: Path, recipe: Recipe) -> tuple[Meaning, Meaning]:
     original, port = work / "original", work / "port"
-    translate = [sys.executable, "-c", "from translator.cli.main import main; main()", "translate"]
+    translate = [sys.executable, "-c", "from warp2wave.cli.main import main; main()", "translate"]
     shutil.copytree(project, original, symlinks=True, ignore=shutil.ignore_patterns(".git"))
     subprocess.run([*translate, original, "-o", port], stdout=subprocess.DEVNULL)
     before, after = (meaning_of(recorded_commands(root, recipe), root) for root in (original, port))

@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from translator.harness.toolchain import require_toolchain
+from warp2wave.toolchain.finding import require_toolchain
 
 from . import recorder
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from translator.buildfiles.flags import rocm_library
-from translator.engine.tables import read_table
+from warp2wave.builds.flags import rocm_library
+from warp2wave.core.tables import read_table
 
 from .meaning import Meaning
 

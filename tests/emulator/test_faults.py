@@ -59,6 +59,6 @@ def test_a_program_for_another_gpu_is_refused(hipcc, emulate, tmp_path):
 
 
 def test_a_machine_with_no_toolchain_is_told_what_to_get(monkeypatch, tmp_path):
-    monkeypatch.setattr("translator.harness.toolchain.find_toolchain", lambda: None)
+    monkeypatch.setattr("warp2wave.toolchain.finding.find_toolchain", lambda: None)
     result = run("emulate", "--", "true")
     assert (result.exit_code, "install ROCm" in result.stderr) == (2, True)

@@ -7,8 +7,8 @@ from porting import run, write_tree
 @pytest.fixture(autouse=True)
 def no_gpus(monkeypatch, tmp_path):
     """Tests do the same on every machine, and each starts in a folder of its own."""
-    monkeypatch.setattr("translator.harness.gpus.AMD_DRIVER", tmp_path / "kfd")
-    monkeypatch.setattr("translator.harness.gpus.AMD_TOPOLOGY", tmp_path / "nodes")
+    monkeypatch.setattr("warp2wave.harness.gpus.AMD_DRIVER", tmp_path / "kfd")
+    monkeypatch.setattr("warp2wave.harness.gpus.AMD_TOPOLOGY", tmp_path / "nodes")
     write_tree(tmp_path, {"bin/nvidia-smi": "#!/bin/sh\nexit 9\n"})
     (tmp_path / "bin/nvidia-smi").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")

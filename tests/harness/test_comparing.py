@@ -4,9 +4,9 @@ import re
 import numpy as np
 import pytest
 
-from translator.harness.compare_arrays import compare_arrays, read_array
-from translator.harness.compare_text import compare_lines, kept_lines
-from translator.project.cases import Tolerance
+from warp2wave.harness.compare_arrays import compare_arrays, read_array
+from warp2wave.harness.compare_text import compare_lines, kept_lines
+from warp2wave.workspace.cases import Tolerance
 
 
 def compared(expected, actual, ignore=(), unordered=False):

@@ -3,7 +3,7 @@
 import pytest
 from porting import run
 
-from translator.harness.own_build import find_builds
+from warp2wave.harness.own_build import find_builds
 
 MAKE = "app: a.cu\n\tnvcc a.cu -o app\n"
 CMAKE = "project(app CUDA)\n"

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 from porting import read_tree, run
 
-COMMAND = [sys.executable, "-c", "from translator.cli.main import main; main()"]
+COMMAND = [sys.executable, "-c", "from warp2wave.cli.main import main; main()"]
 PROGRAM = """
     #include <cstdio>
     #include <cstdlib>

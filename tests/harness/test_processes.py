@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from translator.harness.processes import run_limited
+from warp2wave.harness.processes import run_limited
 
 
 def shell(command, folder, seconds=60):
@@ -46,7 +46,7 @@ def test_a_child_that_is_left_neither_holds_up_the_run_nor_survives(start, tmp_p
 
 def test_a_command_need_not_suit_the_locale():
     program = (
-        "import os; from translator.harness.processes import run_limited; "
+        "import os; from warp2wave.harness.processes import run_limited; "
         r"print(run_limited(['echo', '\xe9'], '.', os.environ, 60, 1).stdout.hex())"
     )
     environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0"}
@@ -60,7 +60,7 @@ def test_a_signal_is_named(tmp_path):
 def test_the_command_does_not_survive_a_kill_of_warp2wave(tmp_path):
     os.mkfifo(tmp_path / "pid")
     program = (
-        "import os; from translator.harness.processes import run_limited; "
+        "import os; from warp2wave.harness.processes import run_limited; "
         "run_limited(['sh', '-c', 'sleep 0.5; echo $$ > pid; exec sleep 600'], '.', os.environ, 600, 1)"
     )
     with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path) as parent:

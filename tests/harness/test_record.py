@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from porting import run, write_tree
 
-from translator.harness.gpus import find_nvcc
+from warp2wave.harness.gpus import find_nvcc
 
 SETTINGS = """
     [verify]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from porting import read_tree, run, write_tree
 
-from translator.harness.port_build import build_command
-from translator.project.cases import Case
+from warp2wave.harness.port_build import build_command
+from warp2wave.workspace.cases import Case
 
 SUM = """
     #include <cstdio>

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from translator.pipeline.translation import translate
-from translator.project.settings import load_settings
-from translator.project.tree import find_files
-from translator.report.excerpts import excerpt
-from translator.report.overview import file_entries
-from translator.report.summary import Report
+from warp2wave.pipeline.translation import translate
+from warp2wave.report.excerpts import excerpt
+from warp2wave.report.overview import file_entries
+from warp2wave.report.summary import Report
+from warp2wave.workspace.settings import load_settings
+from warp2wave.workspace.tree import find_files
 
 PROGRAMS = Path(__file__).parent.parent / "conformance"
 

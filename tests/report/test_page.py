@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 from porting import run
 
-from translator.cli.page import write_page
-from translator.report.summary import Report
-from translator.resources import TEMPLATES
+from warp2wave.cli.page import write_page
+from warp2wave.core.resources import TEMPLATES
+from warp2wave.report.summary import Report
 
 expect.set_options(timeout=30_000)
 
@@ -147,7 +147,7 @@ def test_another_page_can_add_a_section_a_style_and_a_script(view, tmp_path, mon
         {% block lead %}<p id="own">{{ word }}</p>{% endblock %}
         {% block style %}{{ super() }} #own { opacity: 0.5; }{% endblock %}
         {% block script %}{{ super() }} document.title = "ran";{% endblock %}""")
-    monkeypatch.setattr("translator.report.as_html._FOLDER", folder)
+    monkeypatch.setattr("warp2wave.report.as_html._FOLDER", folder)
     write_page(tmp_path / "more.html", Report(), "more.html.j2", word="<b>")
     page = view(tmp_path / "more.html")
     assert page.title() == "ran"

@@ -35,7 +35,7 @@ def test_a_failed_write_is_told(tmp_path, monkeypatch):
     def fail(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("translator.cli.page.write_file", fail)
+    monkeypatch.setattr("warp2wave.cli.page.write_file", fail)
     result = run("check", write_tree(tmp_path, TREE), "--report", tmp_path / "report.html")
     assert result.exit_code == 2
     assert "report.html: No space left on device" in result.stderr

@@ -8,10 +8,10 @@ import pytest
 import rule_reference
 from porting import run, write_tree
 
-from translator.engine.rule import all_rules
-from translator.report.examples import rule_examples
-from translator.report.explanations import rule_explanations
-from translator.resources import RULES
+from warp2wave.core.resources import RULES
+from warp2wave.engine.rule import all_rules
+from warp2wave.report.examples import rule_examples
+from warp2wave.report.explanations import rule_explanations
 
 EXAMPLES = rule_examples()
 FINDINGS = [rule for rule, each in EXAMPLES.items() if not each.is_rewrite and not each.arises]
@@ -21,7 +21,7 @@ REWRITES = [rule for rule, each in EXAMPLES.items() if each.is_rewrite]
 @pytest.fixture
 def outcome(request, tmp_path, monkeypatch):
     """The JSON report of an example's command on one of its trees, which becomes the current folder."""
-    monkeypatch.setattr("translator.harness.gpus.AMD_DRIVER", tmp_path / "no-driver")
+    monkeypatch.setattr("warp2wave.harness.gpus.AMD_DRIVER", tmp_path / "no-driver")
     (write_tree(tmp_path, {"bin/nvidia-smi": "#!/bin/sh\nexit 9\n"}) / "bin/nvidia-smi").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
 
@@ -84,7 +84,7 @@ def test_a_rewrite_is_as_shown_and_is_the_rules_doing(rule, outcome, tmp_path, m
     assert files == example.good
     assert not problems(report)
     others = [each for each in all_rules() if each.name != rule]
-    monkeypatch.setattr("translator.engine.rewriting.rules_for", lambda unit: others)
+    monkeypatch.setattr("warp2wave.engine.runner.rules_for", lambda unit: others)
     assert rule in report["summary"]["changes"] or translated("without")[1] != files
 
 

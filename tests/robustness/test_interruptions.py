@@ -9,10 +9,10 @@ import sys
 import pytest
 from porting import read_tree, run, write_tree
 
-from translator.project import writing
+from warp2wave.workspace import writing
 
 FILES = {f"p{n}/a.cu": f"__global__ void k{n}(int* p) {{ *p = __ballot(1); }} // {'x' * 3000}\n" for n in range(30)}
-COMMAND = [sys.executable, "-c", "from translator.cli.main import main; main()"]
+COMMAND = [sys.executable, "-c", "from warp2wave.cli.main import main; main()"]
 # Sends itself the signal just as a file is about to take its place.
 STOPPING = """
 import itertools, os, signal, sys
@@ -22,7 +22,7 @@ def stop(event, details):
     if event == "os.rename" and "/out/" in str(details[1]) and next(calls) == {step}:
         os.kill(os.getpid(), {signal})
 sys.addaudithook(stop)
-from translator.cli.main import main
+from warp2wave.cli.main import main
 main()
 """
 

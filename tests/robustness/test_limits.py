@@ -7,8 +7,8 @@ import time
 import pytest
 from porting import run_json, write_tree
 
-from translator.frontend import isolation, semantics
-from translator.frontend.limits import MOST_BYTES
+from warp2wave.core.source import MOST_BYTES
+from warp2wave.meaning.clang import isolation, semantics
 
 GOOD = "void f() { cudaFree(0); }\n"
 

@@ -7,7 +7,7 @@ from re import _constants, _parser
 
 import pytest
 
-import translator
+import warp2wave
 
 STEPS_THAT_UNDO_THEMSELVES = (
     _constants.ATOMIC_GROUP,
@@ -36,7 +36,7 @@ def test_an_unsafe_repeat_is_recognised(pattern, is_unsafe):
 
 
 def test_groups_under_possessive_repeats_are_atomic():
-    names = [each.name for each in pkgutil.walk_packages(translator.__path__, "translator.")]
+    names = [each.name for each in pkgutil.walk_packages(warp2wave.__path__, "warp2wave.")]
     patterns = {
         f"{module}.{name}": value
         for module in names
@@ -44,5 +44,5 @@ def test_groups_under_possessive_repeats_are_atomic():
         for name, value in vars(importlib.import_module(module)).items()
         if isinstance(value, re.Pattern)
     }
-    assert "translator.frontend.tokens._TOKEN" in patterns
+    assert "warp2wave.syntax.tokens._TOKEN" in patterns
     assert [name for name, each in patterns.items() if has_unsafe_repeat(_parser.parse(each.pattern, each.flags))] == []

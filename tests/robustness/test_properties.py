@@ -140,7 +140,7 @@ def test_a_run_after_an_edit_gives_what_a_cold_run_does(tmp_path, monkeypatch, s
 def test_a_rule_that_reads_its_whole_program_says_so():
     readers = [
         path
-        for path in (ROOT / "translator/passes").rglob("*.py")
+        for path in (ROOT / "translator/warp2wave/passes").rglob("*.py")
         if re.search(r"index\.group\(|served_kernels", path.read_text())
     ]
     assert readers

@@ -81,9 +81,9 @@ def output_of(*command):
 
 
 @pytest.fixture(scope="module")
-def tree(tmp_path_factory):
+def tree(tmp_path_factory, support_folder):
     folder = tmp_path_factory.mktemp("host_calls")
-    shutil.copytree(ROOT / "templates/support", folder / "warp2wave")
+    shutil.copytree(support_folder, folder / "warp2wave")
     write(folder / "warp2wave/target.h", TARGET)
     return folder
 

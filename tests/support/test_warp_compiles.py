@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-SUPPORT = ROOT / "templates/support"
 FILES = Path(__file__).with_name("warp")
-STRICT = ("-Wall", "-Wextra", "-Werror", f"-I{SUPPORT}")
-HEADERS = sorted(
-    path for name in ("warp", "cooperative_groups") for path in (SUPPORT / f"{name}.h", *(SUPPORT / name).glob("*.h"))
-)
+STRICT = ("-Wall", "-Wextra", "-Werror")
+
+
+@pytest.fixture(autouse=True)
+def compilers_find_the_headers(support_folder, monkeypatch):
+    monkeypatch.setenv("CPATH", str(support_folder))
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def assembly(hipcc, tmp_path):
     def compile_kernel(body):
         source = tmp_path / "kernel.hip"
         source.write_text(f'#include "warp.h"\n__global__ void kernel(int* data) {{ {body} }}\n')
-        return hipcc(f"-I{SUPPORT}", "-O3", "--cuda-device-only", "-S", source, "-o", "-")
+        return hipcc("-O3", "--cuda-device-only", "-S", source, "-o", "-")
 
     return compile_kernel
 
@@ -41,9 +42,15 @@ def test_interface_matches_cuda(hipcc, tmp_path, source, arch, std):
 
 
 @pytest.mark.parametrize(("compiler", "language", "std"), [("gcc", "c", "c99"), ("g++", "c++", "c++11")])
-def test_each_header_is_harmless_to_a_host_compiler(host_compiler, tmp_path, compiler, language, std):
-    sources = [tmp_path / f"{number}.src" for number in range(len(HEADERS))]
-    for source, header in zip(sources, HEADERS, strict=True):
+def test_each_header_is_harmless_to_a_host_compiler(host_compiler, support_folder, tmp_path, compiler, language, std):
+    headers = [
+        path
+        for name in ("warp", "cooperative_groups")
+        for pattern in (".h", "/*.h")
+        for path in support_folder.glob(name + pattern)
+    ]
+    sources = [tmp_path / f"{number}.src" for number in range(len(headers))]
+    for source, header in zip(sources, headers, strict=True):
         source.write_text(f'#include "{header}"\n')
     host_compiler(compiler, *STRICT, f"-std={std}", "-fsyntax-only", f"-x{language}", *sources)
 
@@ -122,5 +129,5 @@ int main() { kernel<<<1, 80>>>(0); return hipDeviceSynchronize(); }
 
 def test_every_constant_offset_gives_what_a_variable_one_does(hipcc, emulate, tmp_path):
     (tmp_path / "a.hip").write_text(EVERY_OFFSET)
-    hipcc(f"-I{SUPPORT}", "-O3", "-w", tmp_path / "a.hip", "-o", tmp_path / "a")
+    hipcc("-O3", "-w", tmp_path / "a.hip", "-o", tmp_path / "a")
     assert emulate(tmp_path / "a").stdout == "1" * 64

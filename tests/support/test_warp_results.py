@@ -34,13 +34,13 @@ both_widths = pytest.mark.parametrize("wavefront_size", [64, 32])
 
 
 @pytest.fixture(scope="module")
-def build(tmp_path_factory):
+def build(tmp_path_factory, support_folder):
     compiler = shutil.which("g++") or pytest.skip("no g++")
 
     @functools.cache
     def build(source):
         program = tmp_path_factory.mktemp("warp") / "program"
-        includes = [f"-I{folder}" for folder in (FILES, FILES / "stand_in", ROOT / "templates/support")]
+        includes = [f"-I{folder}" for folder in (FILES, FILES / "stand_in", support_folder)]
         # The stand-in finds a lane's place in the program from its frames and return addresses.
         flags = ["-std=c++17", "-O0", "-fno-omit-frame-pointer", "-D__HIP__", *includes]
         command = [compiler, *flags, "-xc++", "-", "-o", program]

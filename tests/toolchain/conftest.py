@@ -12,7 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pysequoia
 import pytest
 
-from translator.toolchain.selection import LIBRARIES
+from warp2wave.toolchain.selection import LIBRARIES
 
 LIB = "lib/x86_64-linux-gnu"
 HIPCC = """#!/bin/sh

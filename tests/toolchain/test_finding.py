@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from porting import run, write_tree
 
-from translator.harness.toolchain import Toolchain, find_toolchain, make_default
+from warp2wave.toolchain.finding import Toolchain, find_toolchain, make_default
 
 ROOT = Path(__file__).parents[2]
 without_rocm = pytest.mark.skipif(

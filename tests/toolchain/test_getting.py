@@ -17,9 +17,9 @@ from pathlib import Path
 import pytest
 from porting import run
 
-from translator.harness.toolchain import Toolchain, find_toolchain
+from warp2wave.toolchain.finding import Toolchain, find_toolchain
 
-COMMAND = (sys.executable, "-c", "from translator.cli.main import main; main()")
+COMMAND = (sys.executable, "-c", "from warp2wave.cli.main import main; main()")
 pytestmark = [
     pytest.mark.usefixtures("home"),
     pytest.mark.skipif(any(Path(root, "bin/hipcc").exists() for root in ("/usr", "/opt/rocm")), reason="ROCm is here"),

@@ -3,11 +3,11 @@
 import pytest
 from porting import write_tree
 
-from translator.pipeline.translation import as_it_stands
-from translator.project.settings import Settings
-from translator.project.tree import find_files
-from translator.tuning.independence import Independence
-from translator.tuning.kernels import find_kernels
+from warp2wave.pipeline.translation import as_it_stands
+from warp2wave.tuning.independence import Independence
+from warp2wave.tuning.kernels import find_kernels
+from warp2wave.workspace.settings import Settings
+from warp2wave.workspace.tree import find_files
 
 KERNEL = "template <class T> __global__ void k(T* p) {}\n"
 MAIN = "\nint main(int n, char**) { %s }\n"

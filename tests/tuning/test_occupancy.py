@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from translator.project.settings import gpu_targets
-from translator.tuning.occupancy import Limit, Resources, target_for
+from warp2wave.core.targets import gpu_targets
+from warp2wave.tuning.occupancy import Limit, Resources, target_for
 
 
 @pytest.mark.parametrize("arch", gpu_targets())

@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 from porting import read_tree, run, write_tree
 
-from translator.project import writing
+from warp2wave.workspace import writing
 
 PROGRAM = """
     #include <hip/hip_runtime.h>

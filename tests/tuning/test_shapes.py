@@ -100,7 +100,7 @@ def test_measure_drops_what_changes_results(rocm, tmp_path, monkeypatch):
 
 def test_measure_times_only_what_runs_as_a_gpu(rocm, tmp_path):
     write_tree(tmp_path / "hip", {"a.hip": RACY % ""})
-    stand_in = shlex.join([sys.executable, "-c", "from translator.cli.main import main; main()", "emulate", "--"])
+    stand_in = shlex.join([sys.executable, "-c", "from warp2wave.cli.main import main; main()", "emulate", "--"])
     flags = "--measure", "--runner=gpu", f"--launcher={stand_in}", "--format=json"
     report = json.loads(run("tune", tmp_path / "hip/a.hip", "--diff", *flags).stdout)
     assert (report["runner"], list(report["seconds"])) == ("gpu", ["untuned", "tuned"])

@@ -1,1 +1,0 @@
-"""Running the rules over a tree: tables, cross-file context, edits and findings."""

@@ -1,1 +1,0 @@
-"""Reading source files: bytes, tokens, directives, syntax (tree-sitter) and meaning (libclang)."""

@@ -1,1 +1,0 @@
-"""The rules, one to a module. Every module here is found and run; see `translator.engine.rule`."""

@@ -1,7 +1,0 @@
-"""Rules for `asm` statements."""
-
-from translator.engine.unit import Unit
-
-
-def applies(unit: Unit) -> bool:
-    return not unit.file.names.keys().isdisjoint({"asm", "__asm", "__asm__"})

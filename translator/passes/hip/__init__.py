@@ -1,7 +1,0 @@
-"""Faults that compile, in code that is already HIP."""
-
-from translator.engine.unit import Unit
-
-
-def applies(unit: Unit) -> bool:
-    return unit.is_written_for_hip

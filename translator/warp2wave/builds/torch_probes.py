@@ -1,0 +1,78 @@
+"""What Python asks about the CUDA toolkit and the GPU, and gets another answer to on ROCm."""
+
+import ast
+import re
+
+from warp2wave.builds.python_syntax import PythonFile, text_of
+from warp2wave.builds.script import Script
+from warp2wave.builds.torch_calls import STAND_IN
+from warp2wave.core.findings import Severity
+
+_RULE = "torch-probe"
+_CAPABILITY = "torch.cuda.get_device_capability"
+_MENDED = {"torch.version.cuda": f"{STAND_IN}.cuda_version()", _CAPABILITY: f"{STAND_IN}.get_device_capability"}
+_ROCM_NAME = re.compile(r"(?i)ROCM_HOME|HIP_HOME|IS_HIP_EXTENSION|_?is_(?:hip|rocm)\w*")
+_TOOL = re.compile(r"(?:/usr/local/cuda[\w.-]*/bin/)?(nvcc|nvidia-smi)(?: -.*)?")
+_RUNS_PROGRAMS = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|shutil\.which")
+_VARIABLES = ("CUDA_HOME", "CUDA_PATH")
+
+
+def knows_rocm(file: PythonFile) -> bool:
+    names = (getattr(node, "id", None) or getattr(node, "attr", "") for node in file.nodes)
+    return any(map(_ROCM_NAME.fullmatch, names)) or "torch.version.hip" in map(file.meaning, file.nodes)
+
+
+def mend_probes(script: Script, file: PythonFile) -> None:
+    for node in file.nodes:
+        is_read = isinstance(node, ast.Attribute | ast.Name) and isinstance(node.ctx, ast.Load)
+        if is_read and isinstance(node, ast.expr) and (mended := _MENDED.get(file.meaning(node))):
+            script.replace(file.word(node), mended)
+
+
+def review_build_probes(script: Script, file: PythonFile) -> None:
+    def report(node: ast.expr, fact: str, help: str) -> None:
+        if knows_rocm(file):
+            script.report(Severity.NOTE, _RULE, file.word(node), fact, "check that the ROCm branch does not come here")
+        else:
+            script.report(Severity.WARNING, _RULE, file.word(node), fact, help)
+
+    fetches_wheels = ".whl" in script.source.text
+    for node in file.nodes:
+        if isinstance(node, ast.Call) and node.args and _RUNS_PROGRAMS.fullmatch(file.meaning(node.func)):
+            for command in file.strings(node.args[0])[:1]:
+                if match := _TOOL.fullmatch(text_of(command)):
+                    help = f'use `{STAND_IN}.CUDA_HOME + "/bin/{match[1]}"`, which the port supplies'
+                    report(command, f"this looks for `{match[1]}`, which a ROCm machine lacks", help)
+        elif isinstance(node, ast.Call | ast.Subscript) and (variable := _variable_read(file, node)) in _VARIABLES:
+            report(node, f"the variable {variable} is not set on a ROCm machine", f"use `{STAND_IN}.CUDA_HOME`")
+        elif isinstance(node, ast.Attribute) and node.attr == "major" and _is_properties(file, node.value):
+            report(node, "on ROCm, `major` is the AMD target's number", f"use `{STAND_IN}.get_device_capability()`")
+        elif isinstance(node, ast.Call) and file.meaning(node.func) == "torch.cuda.get_arch_list":
+            report(node, "on ROCm, this lists names such as gfx942", f"use `{STAND_IN}.get_device_capability()`")
+        elif isinstance(node, ast.Call) and fetches_wheels and file.meaning(node.func) == "urllib.request.urlretrieve":
+            message = "this may fetch a ready-made wheel, which would be installed in the port's place"
+            help = "make the script build from source; such scripts often have a FORCE_BUILD variable"
+            script.report(Severity.WARNING, _RULE, file.word(node.func), message, help)
+
+
+def review_run_time_probes(script: Script, file: PythonFile) -> None:
+    calls = [node for node in file.nodes if isinstance(node, ast.Call) and file.meaning(node.func) == _CAPABILITY]
+    if calls and script.tree.sources and not knows_rocm(file):
+        assumed = divmod(script.tree.settings.cuda_arch, 10)
+        message = f"on ROCm this gives the AMD target's numbers, such as (9, 4), while the kernels assume {assumed}"
+        help = f"use {assumed} if `torch.version.hip` is set"
+        script.report(Severity.WARNING, _RULE, file.word(calls[0]), message, help)
+
+
+def _variable_read(file: PythonFile, node: ast.Call | ast.Subscript) -> str:
+    if isinstance(node, ast.Subscript):
+        return (
+            text_of(node.slice) if file.meaning(node.value) == "os.environ" and isinstance(node.ctx, ast.Load) else ""
+        )
+    return text_of(node.args[0]) if node.args and file.meaning(node.func) in ("os.getenv", "os.environ.get") else ""
+
+
+def _is_properties(file: PythonFile, node: ast.expr) -> bool:
+    values = file.values.get(node.id, []) if isinstance(node, ast.Name) else [node]
+    calls = (each.func for each in values if isinstance(each, ast.Call))
+    return "torch.cuda.get_device_properties" in map(file.meaning, calls)

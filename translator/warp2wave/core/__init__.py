@@ -1,0 +1,1 @@
+"""Spans, edits, findings, tables and errors: what every other package speaks in."""

@@ -1,0 +1,109 @@
+"""Edits on spans of the original text. Whatever no edit touches is kept."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Protocol
+
+from warp2wave.core.source import LINE_END, Source
+
+
+class Span(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+@dataclass(frozen=True, order=True)
+class Edit:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A span of the original, with whatever other rules make of it."""
+
+    start: int
+    end: int
+
+
+Part = str | Copy
+
+
+@dataclass(frozen=True)
+class Composite:
+    """A replacement that repeats parts of what it replaces."""
+
+    start: int
+    end: int
+    parts: tuple[Part, ...]
+
+    def resolved(self, source: Source, inner: Sequence[Edit]) -> Edit:
+        def copied(part: Copy) -> str:
+            text, position = "", part.start
+            for edit in sorted(dict.fromkeys(inner), key=lambda edit: (edit.start, edit.end)):
+                if position <= edit.start and edit.end <= part.end:
+                    text, position = text + source.text[position : edit.start] + edit.text, edit.end
+            return text + source.text[position : part.end]
+
+        return Edit(
+            self.start, self.end, "".join(each if isinstance(each, str) else copied(each) for each in self.parts)
+        )
+
+
+def replace(token: Span, text: str) -> Edit:
+    return Edit(token.start, token.end, text)
+
+
+def insert(offset: int, text: str) -> Edit:
+    return Edit(offset, offset, text)
+
+
+def remove(source: Source, first: Span, last: Span) -> Edit:
+    """Removes the tokens and one space after them."""
+    return Edit(first.start, last.end + source.text.startswith(" ", last.end), "")
+
+
+def collisions(edits: Iterable[Edit]) -> list[tuple[Edit, Edit]]:
+    """Pairs whose result would depend on their order. Equal edits are one edit."""
+    found = []
+    ordered = sorted(set(edits))
+    widest = None
+    for earlier, later in pairwise(ordered):
+        widest = earlier if widest is None or earlier.end >= widest.end else widest
+        if later.start < widest.end:
+            found.append((widest, later))
+        elif earlier.start == later.end:  # two insertions at one place
+            found.append((earlier, later))
+    return found
+
+
+@dataclass(frozen=True)
+class LineMap:
+    """From a line of the edited text to the line of the original that it came from."""
+
+    shifts: Sequence[tuple[int, int]] = ()  # from this edited line on, that many lines have been added
+
+    def original(self, line: int) -> int:
+        index = bisect_right(self.shifts, line, key=lambda shift: shift[0])
+        return max(1, line - (self.shifts[index - 1][1] if index else 0))
+
+
+def apply_edits(source: Source, edits: Iterable[Edit]) -> tuple[str, LineMap]:
+    """Insertions at one place keep the order in which they are given."""
+    parts, shifts, position, added = [], [], 0, 0
+    for edit in sorted(dict.fromkeys(edits), key=lambda edit: (edit.start, edit.end)):
+        parts += [source.text[position : edit.start], edit.text]
+        position = edit.end
+        growth = len(LINE_END.findall(edit.text)) - len(LINE_END.findall(source.text, edit.start, edit.end))
+        line = source.line_number(edit.start) + added
+        if growth > 0:
+            shifts += [(line + extra, added + extra) for extra in range(1, growth + 1)]
+        elif growth < 0:
+            shifts.append((line + bool(edit.text), added + growth))
+        added += growth
+    return "".join([*parts, source.text[position:]]), LineMap(shifts)

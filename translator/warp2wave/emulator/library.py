@@ -1,0 +1,115 @@
+"""Building the replacement libamdhip64 from `native/`, once for each toolchain and kind of CPU."""
+
+import fcntl
+import hashlib
+import os
+import platform
+import re
+import tempfile
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from warp2wave.core.errors import UsageError
+from warp2wave.emulator.exports import SONAMES, stubs_source, version_script
+from warp2wave.emulator.store import Store
+from warp2wave.emulator.tools import Tools
+
+NATIVE = Path(__file__).parent / "native"
+_COMPILER = "clang++"
+_FLAGS = (
+    *("-std=c++20", "-fPIC", "-fvisibility=hidden", "-march=native", "-w"),
+    # Registers are read as many types, integers wrap, and each floating-point operation rounds where it is written.
+    *("-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fno-math-errno"),
+)
+# The runtime's calls are not where time goes, and optimising them would double the build's.
+_RUNTIME_FLAGS = ("-O0", "-D__HIP_PLATFORM_AMD__")
+_MACHINE_FLAGS = ("-O2",)
+
+
+def find_library(tools: Tools, cache: Path, before_build: Callable[[], None] = lambda: None) -> Path:
+    """The library, in a folder that holds it under every name that programs ask for."""
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        raise UsageError("the emulator runs on Linux for x86-64 alone")
+    store = Store(cache / "libraries")
+    recipes = (Path(__file__).with_stem(name) for name in ("library", "exports", "host_libraries"))
+    key = _digest(_environment(tools), [*_files("*.cpp"), *_files("*.h"), *recipes])
+    if not (folder := store.find(key)):
+        with (cache / "build.lock").open("w") as lock:
+            with suppress(OSError):  # where a file system has no locks, the work is merely done twice
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder := store.find(key)):
+                before_build()
+                folder = store.add(key, lambda target: _build(tools, Store(cache / "objects"), target))
+    return folder / SONAMES[0]
+
+
+def _files(pattern: str) -> list[Path]:
+    return sorted(NATIVE.rglob(pattern))
+
+
+def _environment(tools: Tools) -> str:
+    version_header = tools.rocm / "include/hip/hip_version.h"
+    if not version_header.exists():
+        raise UsageError(f"the emulator is built against HIP's headers, and {version_header} is missing")
+    with Path("/proc/cpuinfo").open() as description:
+        features = next((line for line in description if line.startswith("flags")), "")
+    return repr([tools.identity(_COMPILER), version_header.read_bytes(), features, _FLAGS])
+
+
+def _digest(context: str, files: Iterable[Path]) -> str:
+    digest = hashlib.sha256(context.encode())
+    for path in files:
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:32]
+
+
+def _build(tools: Tools, objects: Store, target: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        stubs, versions = Path(scratch, "stubs.cpp"), Path(scratch, "versions.map")
+        stubs.write_text(stubs_source(tools))
+        versions.write_text(version_script())
+        runtime_flags = (*_RUNTIME_FLAGS, f"-idirafter{tools.rocm / 'include'}")
+        runtime = _Compiler(tools, objects, runtime_flags, Path(scratch, "runtime.pch"))
+        machine = _Compiler(tools, objects, _MACHINE_FLAGS, Path(scratch, "machine.pch"))
+        sources = sorted([*_files("*.cpp"), stubs], key=lambda path: path.parent.name != "isa")  # the slowest first
+        compiled = pool.map(lambda path: (runtime if path.parent.name == "hip" else machine).compile(path), sources)
+        linking = ("-shared", "-pthread", "-ldl", f"-Wl,--version-script={versions},-soname={SONAMES[0]},-Bsymbolic")
+        # A C++ library that the toolchain links statically must not take the place of the program's own.
+        sealing = "-Wl,-z,defs,-z,nodelete,--exclude-libs=ALL"
+        tools.run(_COMPILER, *compiled, *linking, sealing, "-o", target / SONAMES[0])
+    for name in (*SONAMES[1:], "libamdhip64.so"):
+        (target / name).symlink_to(SONAMES[0])
+
+
+class _Compiler:
+    """Objects are kept too, so that an edit or an upgrade compiles only what it changed."""
+
+    def __init__(self, tools: Tools, objects: Store, flags: tuple[str, ...], precompiled: Path) -> None:
+        self._tools, self._objects, self._precompiled = tools, objects, precompiled
+        self._command = (_COMPILER, *_FLAGS, *flags, f"-I{NATIVE}")
+        self._context = _environment(tools) + repr(flags)
+        self._lock = threading.Lock()
+
+    def compile(self, source: Path) -> Path:
+        key = _digest(self._context, _with_own_headers(source))
+        return (
+            self._objects.find(key) or self._objects.add(key, lambda folder: self._run(source, folder))
+        ) / "object.o"
+
+    def _run(self, source: Path, folder: Path) -> None:
+        with self._lock:  # reading the standard headers just once halves the build's time
+            if not self._precompiled.exists():
+                header = ("-fpch-instantiate-templates", "-xc++-header", NATIVE / "base.h")
+                self._tools.run(*self._command, *header, "-o", self._precompiled)
+        self._tools.run(*self._command, "-include-pch", self._precompiled, "-c", source, "-o", folder / "object.o")
+
+
+def _with_own_headers(source: Path) -> list[Path]:
+    files = [source]
+    for path in files:
+        included = (NATIVE / name for name in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE))
+        files += [header for header in included if header not in files]
+    return files

@@ -1,0 +1,102 @@
+"""Running programs on the emulator: their environment, and what they report back through a shared folder."""
+
+import json
+import os
+import shlex
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from warp2wave.emulator.faults import Fault, read_fault
+from warp2wave.emulator.library import find_library
+from warp2wave.emulator.statistics import KernelStatistics, total_by_kernel
+from warp2wave.emulator.tools import Tools
+
+_LONGEST_RECORD = 1 << 16
+
+
+@dataclass(frozen=True)
+class EmulatedProgram:
+    """A process that launched a kernel."""
+
+    name: str
+    status: int | None  # None if it never called `exit`, as when a signal ends it
+
+
+class Session:
+    """Serves any number of processes, such as those of a test suite."""
+
+    def __init__(self, folder: Path, tools: Tools, library: Path) -> None:
+        self._folder, self._tools, self._library = folder, tools, library
+
+    def environment(self, base: Mapping[str, str]) -> dict[str, str]:
+        """`base`, changed so that HIP programs load the emulator, even those with a run path to ROCm's library."""
+
+        def joined(*parts: object) -> str:
+            return ":".join(str(part) for part in parts if part)
+
+        search_path = joined(self._library.parent, base.get("LD_LIBRARY_PATH"), self._tools.rocm / "lib")
+        return {
+            **base,
+            "LD_LIBRARY_PATH": search_path,
+            "LD_PRELOAD": joined(base.get("LD_PRELOAD"), self._library),
+            "W2W_EMULATOR_SESSION": str(self._folder),
+        }
+
+    def faults(self) -> list[Fault]:
+        return [read_fault(record, self._tools) for record in self._records("faults")]
+
+    def statistics(self) -> list[KernelStatistics]:
+        return total_by_kernel(self._records("launches"))
+
+    def programs(self) -> list[EmulatedProgram]:
+        last_records = {(record["pid"], record["name"]): record for record in self._records("programs")}
+        return [EmulatedProgram(record["name"], record["status"]) for record in last_records.values()]
+
+    def latest_kernel(self) -> str | None:
+        """The one that started last. This may be asked often, while programs run."""
+        with (self._folder / "starts").open("rb") as stream:
+            stream.seek(max(0, stream.seek(0, os.SEEK_END) - _LONGEST_RECORD))
+            last = stream.read().rpartition(b"\n")[0].rpartition(b"\n")[2]
+        return json.loads(last.decode(errors="replace"))["name"] if last.startswith(b'{"name"') else None
+
+    def _records(self, name: str) -> Iterator[dict[str, Any]]:
+        with (self._folder / name).open(encoding="utf-8", errors="surrogateescape") as lines:
+            yield from (json.loads(line) for line in lines if line.endswith("\n"))
+
+
+@contextmanager
+def open_session(
+    tools: Tools, cache: Path, counts_instructions: bool = False, before_build: Callable[[], None] = lambda: None
+) -> Iterator[Session]:
+    """`before_build` is called if the library must first be built, which takes a while."""
+    with tempfile.TemporaryDirectory(prefix="warp2wave-emulator-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch).absolute()
+        cache = _usable(cache.absolute() / "emulator") or _usable(folder / "cache") or folder
+        library = find_library(tools, cache, before_build)
+        if set(str(library)) & set(" :;"):  # at which the loader would split the path
+            (folder / "library").symlink_to(library.parent)
+            library = folder / "library" / library.name
+        for name in ("faults", *["launches", "starts", "programs"] * counts_instructions):
+            (folder / name).touch()
+        (folder / "unpack").write_bytes(os.fsencode(_unpack_script(tools, cache)))
+        yield Session(folder, tools, library)
+
+
+def _usable(cache: Path) -> Path | None:
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    return cache if os.access(cache, os.W_OK) else None
+
+
+def _unpack_script(tools: Tools, cache: Path) -> str:
+    """It starts with no environment, as the program may have changed its own, and is given what this process had."""
+    arguments = ", ".join(ascii(str(path)) for path in (tools.rocm, tools.llvm, cache))
+    paths = [str(Path(entry).absolute()) for entry in (str(Path(__file__).parents[2]), *sys.path)]
+    code = f"import sys; sys.path[:] = {paths!a}; from warp2wave.emulator.unpacking import main; main({arguments})"
+    kept = [f"{name}={os.environ[name]}" for name in ("PATH", "LD_LIBRARY_PATH", "TMPDIR") if name in os.environ]
+    return f"exec /usr/bin/env {shlex.join([*kept, sys.executable, '-I', '-S', '-c', code])}\n"

@@ -1,0 +1,1 @@
+"""The protocol of a rule, and running the rules on one file."""

@@ -1,0 +1,359 @@
+"""The values of expressions."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from warp2wave.flow.assembly import read_swap
+from warp2wave.flow.builtins import AXES, dimensions
+from warp2wave.flow.declarators import changes, is_member_access, last_name, variable_of
+from warp2wave.flow.events import Access, Call, Narrowing, Operation, Subscript, Tag
+from warp2wave.flow.state import Variable, WalkState, merged
+from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, either, negation, operate, unknown
+from warp2wave.meaning.clang.semantics import Meaning
+from warp2wave.syntax.bodies import descendants, text_of
+from warp2wave.syntax.c_types import is_floating, size_of
+from warp2wave.syntax.tokens import Token, integer_value
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+SIZE = "sizeof"  # the one member of a value that stands for a type
+_OF_ADDRESSES = frozenset({Tag.SHARED, Tag.VOLATILE})
+_OF_MASKS = frozenset({Tag.BALLOT, Tag.SHIFTED_WORD})
+_SPELLINGS = {"and": "&&", "or": "||", "not": "!"}
+_LIMITS = {"INT_MAX": 2**31 - 1, "UINT_MAX": 2**32 - 1, "UINT32_MAX": 2**32 - 1, "true": 1, "false": 0}
+_ARITHMETIC = ("binary_expression", "parenthesized_expression")
+_HAS_EFFECT = re.compile(r" (?:[-+*/%&|^]?=|<<=|>>=) |\+\+|--|\w \(")
+_IN_MEMORY = ("subscript_expression", "pointer_expression", "field_expression")
+
+
+class Evaluator(WalkState, ABC):
+    @abstractmethod
+    def call(self, node: "Node") -> Value: ...
+
+    @abstractmethod
+    def branch(self, condition: Value, taken: Callable[[], object], other: Callable[[], object]) -> None: ...
+
+    @abstractmethod
+    def walk_lambda(self, node: "Node") -> None: ...
+
+    @abstractmethod
+    def global_variable(self, name: str) -> Variable | None: ...
+
+    def value(self, node: "Node | None") -> Value:
+        if node is None:
+            return UNKNOWN
+        match node.type:
+            case "identifier" | "qualified_identifier" | "true" | "false":
+                return self._named(node)
+            case "number_literal":
+                return _number(text_of(node))
+            case "binary_expression":
+                return self._binary(node)
+            case "unary_expression":
+                return self._unary(node)
+            case "assignment_expression" | "update_expression":
+                return self._assignment(node)
+            case "conditional_expression":
+                return self._choice(node)
+            case "call_expression":
+                return self.call(node)
+            case "cast_expression":
+                return self.converted(node, self.value(part(node, "value")), text_of(part(node, "type")))
+            case "compound_literal_expression" if text_of(part(node, "type")) == "dim3":
+                return self.shape(part(node, "value"))
+            case "pointer_expression" if text_of(node.children[0]) == "&":
+                return self.address(node.children[1])
+            case "field_expression" if member := self._member(node):
+                return member
+            case "subscript_expression" | "pointer_expression" | "field_expression":
+                return self.load(node, self.address(node))
+            case "sizeof_expression":
+                return self.size(node.named_children[0])
+            case "type_descriptor":
+                return self._template_argument(node)
+            case "lambda_expression":
+                self.walk_lambda(node)
+                return UNKNOWN
+            case "gnu_asm_expression":
+                return self._assembly(node)
+        values = [self.value(child) for child in node.named_children]
+        is_transparent = node.type in ("parenthesized_expression", "comma_expression", "subscript_argument_list")
+        return values[-1] if values and is_transparent else unknown(*values)
+
+    def shape(self, node: "Node | None") -> Value:
+        """As a `dim3`."""
+        parts = node.named_children if node and node.type == "initializer_list" else [node]
+        return Value(members=dict(zip(AXES, dimensions(*map(self.value, parts)), strict=True)))
+
+    def in_owner(self, member: Value) -> Value:
+        """Threads that call a method on objects of their own have members of their own."""
+        return operate("+", member, self.frame.owner) if self.frame.owner else member
+
+    def variable(self, name: str) -> Variable | None:
+        return self.frame.variables.get(name) or self.global_variable(name)
+
+    def address(self, node: "Node") -> Value:
+        first = node.named_children[0] if node.named_children else node
+        if node.type == "parenthesized_expression":
+            return self.address(first)
+        if node.type == "subscript_expression":
+            return self._element(node, first)
+        if node.type == "field_expression":
+            whole = self.address(first) if is_member_access(node) else self.value(first)
+            member = last_name(node)[0]
+            whole = whole.tagged(Tag.VOLATILE) if member in self.program.outer.volatile and whole.place else whole
+            return replace(whole, place=f"{whole.place}.{member}", members={})
+        if node.type == "pointer_expression":
+            return self.value(first)
+        if node.type != "identifier":
+            return self.value(node)
+        variable = self.variable(text_of(node))
+        if variable and not variable.is_in_memory:  # each thread has its own
+            return replace(unknown(variable.value), members=variable.value.members)
+        return variable.value if variable else self.in_owner(Value(place=text_of(node)))
+
+    def load(self, node: "Node", address: Value) -> Value:
+        loaded = replace(unknown(address), tags=frozenset({Tag.LOADED, *_changing(address)}), place=address.place)
+        if Tag.VOLATILE in address.tags:
+            return loaded.tagged(self.record(Access, node, address=address, is_write=False))
+        return loaded
+
+    def size(self, node: "Node") -> Value:
+        while node.type == "parenthesized_expression":
+            node = node.named_children[0]
+        spelling = text_of(node).removeprefix("const ")
+        bound = self.frame.variables.get(spelling)
+        if bound:
+            return bound.value.members.get(SIZE, UNKNOWN)
+        if (size := size_of(spelling)) is None:
+            meaning = self._meaning(self.frame.body.origin(node)) if spelling.isidentifier() else None
+            size = meaning.size if meaning else None
+        return UNKNOWN if size is None else constant(size, Tag.WIDE)
+
+    def converted(self, node: "Node", value: Value, spelling: str) -> Value:
+        spelling = self.program.outer.aliased(spelling)
+        if "*" in spelling or "&" in spelling:
+            return value.tagged(Tag.VOLATILE) if "volatile" in spelling else value
+        if spelling == "bool":
+            return negation(negation(_without(value, _OF_MASKS)))
+        return unknown(value) if is_floating(spelling) else self.stored(node, value, size_of(spelling))
+
+    def stored(self, node: "Node", value: Value, size: int | None) -> Value:
+        """In an integer of that many bytes."""
+        if size == 8:
+            return value.tagged(Tag.WIDE)
+        if size and Tag.BALLOT in value.tags:
+            self.record(Narrowing, node, value=value)
+        return _without(value, {Tag.BALLOT, Tag.WIDE}) if size else value
+
+    def forget(self, code: "Node", *sources: Value) -> None:
+        """Only the bounds stay, of a variable that is given nothing but constants."""
+        for name, change in changes(code, self.program.takes_reference):
+            if variable := self.frame.variables.get(name):
+                span = either(variable.value, self._constant_given(change))
+                lost = unknown(variable.value, *sources)
+                self.change(name, replace(lost, place=variable.value.place, low=span.low, high=span.high))
+
+    def _constant_given(self, change: "Node") -> Value:
+        right = part(change, "right")
+        if not right or text_of(part(change, "operator")) != "=" or change.children[0].type != "identifier":
+            return UNKNOWN
+        is_plain = all(each.type in ("number_literal", *_ARITHMETIC) for each in descendants(right))
+        return self.value(right) if is_plain else UNKNOWN
+
+    def narrow(self, test: "Node | None", truth: bool) -> None:
+        """Caps the host's variables by what a test has shown, as after `if (size > 256) size = 256;`."""
+        while test and test.type in ("condition_clause", "parenthesized_expression"):
+            test = test.named_children[-1]
+        if not test or test.type != "binary_expression" or self.machine.thread_count > 1:
+            return
+        symbol, sides = text_of(part(test, "operator")), [test.children[0], test.children[-1]]
+        if _HAS_EFFECT.search(text_of(test)):
+            return
+        if symbol == ("&&" if truth else "||"):
+            for side in sides:
+                self.narrow(side, truth)
+        elif symbol in ("<", "<=", ">", ">="):
+            lesser, greater = sides if (symbol[0] == "<") == truth else sides[::-1]
+            name, is_strict = text_of(lesser), (len(symbol) == 1) == truth
+            variable = self.frame.variables.get(name)
+            if not variable or not variable.size or variable.is_floating or variable.is_in_memory:
+                return
+            if name not in self.frame.escaped and not variable.value.is_exact and not variable.extents:
+                limit = operate("-", self.value(greater), constant(int(is_strict)))
+                high = operate("min", variable.value, limit).high
+                self.frame.variables[name] = replace(variable, value=replace(variable.value, high=high))
+
+    def arm(self, test: "Node | None", truth: bool, code: Callable[[], object]) -> Callable[[], object]:
+        def run() -> None:
+            self.narrow(test, truth)
+            code()
+
+        return run
+
+    def _named(self, node: "Node") -> Value:
+        name = text_of(node).replace(" ", "")
+        variable = self.frame.variables.get(name)
+        if not variable and (builtin := self.machine.variables.get(name) or self.machine.property(name)):
+            return builtin
+        if "::" in name and name.partition("::")[0] in self.frame.variables:
+            return Value(place=name)  # a member of a template's parameter
+        if variable := variable or self.global_variable(name):
+            is_scalar = variable.is_in_memory and not variable.extents
+            return self.load(node, variable.value) if is_scalar else variable.value
+        if name in _LIMITS:
+            return constant(_LIMITS[name])
+        return self.clang_constant(node) or self.in_owner(Value(place=name))
+
+    def clang_constant(self, name: "Node") -> Value | None:
+        while inner := name.child_by_field_name("name"):
+            name = inner
+        if not self.depth.asks_libclang:
+            number = self.program.outer.enumerator(text_of(name))
+            return None if number is None else constant(number)
+        token = self.frame.body.origin(name)
+        meaning = self._meaning(token) if token.text == text_of(name) else None
+        return None if meaning is None or meaning.value is None else constant(meaning.value)
+
+    def _meaning(self, token: Token) -> Meaning | None:
+        return self.program.meaning(self.frame.path, token) if self.depth.asks_libclang else None
+
+    def _member(self, node: "Node") -> Value | None:
+        name, owner = last_name(node)[0], variable_of(node.named_children[0])
+        variable = self.variable(owner) if owner not in self.machine.variables else None
+        whole = variable.value if variable else self.machine.variables.get(owner, UNKNOWN)
+        return whole.members.get(name) or self.machine.property(name)
+
+    def _element(self, node: "Node", array: "Node") -> Value:
+        base = self.address(array) if array.type in _IN_MEMORY[::2] else self.value(array)
+        index = self.value(part(node, "indices"))
+        variable = self.variable(text_of(array)) if array.type == "identifier" else None
+        extent = variable.extents[0] if variable and variable.extents else None
+        if not index.tags.isdisjoint({Tag.PROCESSOR_COUNT, Tag.PROCESSOR_ID}):
+            self.record(Subscript, node, array=text_of(array), extent=extent or 0, index=index)
+        return operate("+", base, _without(index, _OF_ADDRESSES))
+
+    def _binary(self, node: "Node") -> Value:
+        symbol = text_of(part(node, "operator"))
+        symbol = _SPELLINGS.get(symbol, symbol)
+        left, right = self.value(part(node, "left")), part(node, "right")
+        if symbol not in ("&&", "||") or not _HAS_EFFECT.search(text_of(right)):
+            return self._operate(node, symbol, left, self.value(right))
+        threads, before = self.threads, dict(self.frame.variables)
+        self.threads &= left.may_be(symbol == "&&")
+        second = self.value(right)
+        self.threads, self.frame.variables = threads, merged(self.frame.variables, before, unknown(spread=left.spread))
+        return self._operate(node, symbol, left, second)
+
+    def _operate(self, node: "Node", symbol: str, left: Value, right: Value) -> Value:
+        if (left.tags | right.tags) - {Tag.LOADED}:
+            is_assigned = node.type != "binary_expression"
+            self.record(Operation, node, symbol=symbol, left=left, right=right, is_assigned=is_assigned)
+        result = operate(symbol, left, right)
+        if symbol in ("*", "/") and any(each.constant == 32 and not each.tags for each in (left, right)):
+            result = result.tagged(Tag.THIRTY_TWO)
+        if symbol == "<<" and Tag.WIDE not in left.tags and right.spread is Spread.THREAD:
+            return _without(result, {Tag.WIDE}).tagged(Tag.SHIFTED_WORD)
+        return result if symbol in ("&", "|", "^", "-", "<<") else _without(result, _OF_MASKS)
+
+    def _unary(self, node: "Node") -> Value:
+        symbol, operand = text_of(node.children[0]), self.value(part(node, "argument"))
+        if _SPELLINGS.get(symbol, symbol) == "!":
+            return negation(_without(operand, _OF_MASKS))
+        return operand if symbol == "+" else operate("-", constant(-(symbol == "~")), operand)
+
+    def _choice(self, node: "Node") -> Value:
+        condition, values = self.value(part(node, "condition")), dict[str, Value]()
+
+        def arm(name: str) -> Callable[[], object]:
+            truth = name == "consequence"
+            return self.arm(node.children[0], truth, lambda: values.setdefault(name, self.value(part(node, name))))
+
+        self.branch(condition, arm("consequence"), arm("alternative"))
+        if len(values) < 2:
+            return next(iter(values.values()), UNKNOWN)
+        test = text_of(part(node, "condition")).replace("( ", "").replace(" )", "")
+        one, other = (text_of(part(node, name)).replace("( ", "").replace(" )", "") for name in values)
+        smaller = (f"{one} < {other}", f"{one} <= {other}", f"{other} > {one}", f"{other} >= {one}")
+        if test in smaller:
+            return operate("min", *values.values())
+        return either(values["consequence"], values["alternative"], _without(condition, _OF_MASKS))
+
+    def _assignment(self, node: "Node") -> Value:
+        target = part(node, "left") or part(node, "argument") or node
+        symbol = text_of(part(node, "operator"))[:-1]
+        variable = self.frame.variables.get(text_of(target))
+        read = self.shape if variable and "z" in variable.value.members else self.value
+        value = read(part(node, "right")) if node.type == "assignment_expression" else constant(1)
+        before = self.value(target) if symbol else UNKNOWN
+        value = self._operate(node, symbol, before, value) if symbol else value
+        self.assign(target, value)
+        return before if node.type == "update_expression" and node.children[0] == target else value
+
+    def assign(self, target: "Node", value: Value) -> None:
+        name = variable_of(target)
+        variable = self.frame.variables.get(name)
+        if variable is None or variable.is_in_memory:
+            root = next((each for each in descendants(target) if each.type == "identifier"), None)
+            holder = self.variable(text_of(root))
+            self.stored(target, value, holder.size if holder else None)
+            self.record(Access, target, address=self.address(target), is_write=True)
+            if holder and holder.extents and not holder.value.place:  # a thread's own array
+                self.frame.variables[text_of(root)] = replace(holder, value=unknown(holder.value, value))
+        elif name in self.frame.escaped or variable.is_floating:
+            self.change(name, unknown(value))
+        elif target.type == "field_expression":
+            members = {**variable.value.members, last_name(target)[0]: value} if variable.value.members else {}
+            self.change(name, replace(unknown(variable.value, value), members=members))
+        else:
+            self.change(name, value if variable.value.place else self.stored(target, value, variable.size))
+
+    def _template_argument(self, node: "Node") -> Value:
+        """The parser takes any name for a type."""
+        name = text_of(node)
+        if variable := self.variable(name) if name.isidentifier() else None:
+            return variable.value
+        size = size_of(name)
+        return Value(members={SIZE: constant(size)}) if size else self.clang_constant(node.children[0]) or UNKNOWN
+
+    def _assembly(self, node: "Node") -> Value:
+        code = text_of(node.child_by_field_name("assembly_code"))
+        operands = [part(each, "value") for each in descendants(node) if each.type.endswith("put_operand")]
+        result = unknown(spread=Spread.BLOCK if "%smid" in code else Spread.THREAD)
+        if "%smid" in code:
+            result = result.tagged(Tag.PROCESSOR_ID)
+        elif "%laneid" in code or "%warpid" in code:
+            result = operate("%" if "%laneid" in code else "/", self.machine.rank, constant(32))
+        elif len(operands) == 2 and any(f"ld.{mode}" in code for mode in ("acquire", "volatile", "global.acquire")):
+            result = self.load(node, self.value(operands[1]).tagged(Tag.VOLATILE))
+        elif swap := read_swap(code):
+            given = {f"%{at}": self.value(each) for at, each in enumerate(operands)}
+            arguments = [given.get(each) or _number(each) for each in swap[1]]
+            result = self.machine.result(self.record(Call, node, name=swap[0], arguments=arguments), [])
+        for output in (each for each in descendants(node) if each.type == "gnu_asm_output_operand"):
+            self.change(variable_of(part(output, "value")), result)
+        return UNKNOWN
+
+
+def part(node: "Node", name: str) -> "Node | None":
+    return node.child_by_field_name(name)
+
+
+def _number(text: str) -> Value:
+    number = integer_value(text.replace(" ", ""))
+    if number is None:
+        return UNKNOWN
+    return constant(number, *[Tag.WIDE] * (number >= 2**32 or "l" in text.lower()))
+
+
+def _without(value: Value, tags: frozenset[Tag] | set[Tag]) -> Value:
+    return value if value.tags.isdisjoint(tags) else replace(value, tags=value.tags - tags)
+
+
+def _changing(address: Value) -> list[object]:
+    """What is loaded is no index or mask, but still changes with the loops that its address does."""
+    return [tag for tag in address.tags if not isinstance(tag, Tag)]

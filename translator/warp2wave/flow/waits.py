@@ -1,0 +1,120 @@
+"""Loops that spin until another thread changes something."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from warp2wave.flow.builtins import ATOMIC
+from warp2wave.flow.events import Access, Call, Event, Loop, Operation, Tag, Trace
+from warp2wave.flow.traces import KernelRun, Traces
+from warp2wave.flow.values import UNKNOWN, Value
+
+LOCKING = re.compile(r"(?i).*(?:CAS|exch|test_and_set|_?or$|or_(?:block|system)).*")
+_LOADS = re.compile(r"load|test|__ld(?:cg|cv)|__(?:hip_|nv_)?atomic_load(?:_n)?")
+_ARITHMETIC = re.compile(r"(?i).*(?:add|sub|inc|dec|xor).*")
+_TRIGGERS = (
+    *("volatile", "load", "test", "test_and_set", "exchange", "compare_exchange_weak", "compare_exchange_strong"),
+    *("__ldcg", "__ldcv", "__hip_atomic_load", "__hip_atomic_exchange", "__atomic_load_n", "fetch_add", "fetch_or"),
+    *(f"atomic{name}{scope}" for name in ("CAS", "Exch", "Add", "Or", "Max") for scope in ("", "_block", "_system")),
+)
+
+
+@dataclass(frozen=True)
+class Wait:
+    poll: Event  # what each turn reads
+    address: Value
+    test: Value  # what that is compared with
+    is_taking: bool  # it changes what it reads, as a lock does
+    is_released_inside: bool  # before the threads join for the next turn
+
+
+def spinning_kernels(traces: Traces) -> Iterator[KernelRun]:
+    if not traces.program.mentions("__global__"):
+        return iter(())
+    outer = traces.program.outer
+    triggers = (*_TRIGGERS, *sorted(outer.volatile | outer.volatile_parameters))
+    return traces.kernels(triggers, ("while", "break"))  # a counted loop, by far the commonest, ends by itself
+
+
+def find_waits(trace: Trace) -> Iterator[Wait]:
+    for loop in trace.of(Loop):
+        for poll in loop.inside:
+            operands = _operands(poll)
+            if poll not in loop.exits or not operands or _makes_progress(loop, poll, operands):
+                continue
+            address = operands[0]
+            writes = [each for each in loop.inside if each is not poll and _writes_to(each, address)]
+            is_released = bool(writes) and (_rejoins(loop) or _is_sweep(loop, poll, writes))
+            is_taking = isinstance(poll, Call) and not _only_reads(poll)
+            yield Wait(poll, address, _compared_with(loop, poll), is_taking, is_released)
+
+
+def written_address(event: Event) -> Value | None:
+    if isinstance(event, Access):
+        return event.address if event.is_write else None
+    if isinstance(event, Call) and event.arguments and not _only_reads(event):
+        is_store = re.fullmatch(r"store|clear|__st\w\w|__\w*atomic_store\w*", event.name)
+        return event.arguments[0] if is_store or ATOMIC.fullmatch(event.name) else None
+    return None
+
+
+def _writes_to(event: Event, address: Value) -> bool:
+    written = written_address(event)
+    return written is not None and written.place == address.place
+
+
+def _is_sweep(loop: Loop, poll: Event, writes: list[Event]) -> bool:
+    """Whether each turn runs an inner loop that both reads and writes, as a search for a fixed point does."""
+    inner = (each for each in loop.inside if isinstance(each, Loop) and each is not loop and poll in each.inside)
+    return any(set(writes) <= set(each.inside) for each in inner)
+
+
+def _makes_progress(loop: Loop, poll: Event, operands: list[Value]) -> bool:
+    """As a probe of a new slot, a counter and a retry with a new value do."""
+    if loop in operands[0].tags or (loop in loop.exits and not _sets_only_flags(loop, poll)):
+        return True
+    if not isinstance(poll, Call):  # a write, and then a test of whether it won
+        return any(_writes_to(each, operands[0]) for each in loop.inside if each.guards == loop.guards)
+    if "compare_exchange" in poll.name:  # it updates the expected value itself, unless the loop sets that back
+        return len(operands) < 3 or operands[2].constant is None or loop not in operands[1].tags
+    is_retry = any(loop in each.tags or (_was_read(each) and "CAS" in poll.name) for each in operands[1:2])
+    is_retry |= any(poll in value.tags for each in loop.inside for value in _operands(each)[1:])  # it is put back
+    return is_retry or (bool(_ARITHMETIC.fullmatch(poll.name)) and not _only_reads(poll))
+
+
+def _was_read(value: Value) -> bool:
+    return Tag.LOADED in value.tags or any(isinstance(each, Call) and _operands(each) for each in value.tags)
+
+
+def _rejoins(loop: Loop) -> bool:
+    """Without a call that all threads make in each turn, the compiler moves the winner's branch out of the loop."""
+    calls = (each for each in loop.inside if isinstance(each, Call) and each.guards == loop.guards)
+    return any(re.search(r"sync|ballot|^_*(?:any|all)$|wave_barrier", each.name) for each in calls)
+
+
+def _operands(event: Event) -> list[Value]:
+    if isinstance(event, Call):
+        return event.arguments if ATOMIC.fullmatch(event.name) or _LOADS.fullmatch(event.name) else []
+    return [event.address] if isinstance(event, Access) and not event.is_write else []
+
+
+def _only_reads(call: Call) -> bool:
+    constants = [each.constant for each in call.arguments[1:]]
+    if "CAS" in call.name:
+        return len(constants) == 2 and constants[0] is not None and constants[0] == constants[1]
+    return bool(_LOADS.fullmatch(call.name)) or (constants[:1] == [0] and not re.search("(?i)exch|store", call.name))
+
+
+def _sets_only_flags(loop: Loop, poll: Event) -> bool:
+    """Whether the loop's own changes, where they decide its end, are not those of a counter."""
+    tests = (each for each in loop.inside if isinstance(each, Operation) and each.symbol in ("<", "<=", ">", ">="))
+    return not any(
+        loop in (tags := each.left.tags | each.right.tags) and tags <= loop.exits and poll not in tags for each in tests
+    )
+
+
+def _compared_with(loop: Loop, poll: Event) -> Value:
+    for each in loop.inside:
+        if isinstance(each, Operation) and (poll in each.left.tags) != (poll in each.right.tags):
+            return each.right if poll in each.left.tags else each.left
+    return UNKNOWN

@@ -1,0 +1,1 @@
+"""The Model: what the names, types, constants and calls of a file mean."""

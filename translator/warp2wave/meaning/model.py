@@ -1,0 +1,196 @@
+"""What one file means, with the files around it in view."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from warp2wave.core.findings import rule_name
+from warp2wave.core.tables import Row
+from warp2wave.meaning.names.members import Member, find_members
+from warp2wave.meaning.names.ownership import Owner, Resolver
+from warp2wave.meaning.names.pasting import Pasting, study_pasting
+from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
+from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, HardwareWidth, Project, Result
+from warp2wave.support.headers import PICK, support_header_name
+from warp2wave.syntax.arms import Side
+from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.directives import Macro
+from warp2wave.syntax.functions import Function
+from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.tokens import Token
+
+
+@dataclass(frozen=True)
+class Use:
+    """A token that means a name of the CUDA toolkit."""
+
+    token: Token
+    row: Row
+    is_doubtful: bool = False
+
+
+class Model:
+    def __init__(self, project: Project, path: str, file: LexedFile) -> None:
+        if (assumptions := project.assumptions_for(path)) != file.arms.whole_file.assumptions:
+            file = LexedFile(file.source, assumptions)
+        self.project = project
+        self.path = path
+        self.file = file
+        self.source = file.source
+        self.tables = project.tables
+        self.index = project.index
+        self._memory: dict[Hashable, Any] = {}
+        self.resolver = Resolver(project, path, file)
+        self.is_portable = project.tree.settings.portable
+
+    @cached_property
+    def is_cuda(self) -> bool:
+        """False for a file that is already HIP."""
+        return self.project.is_cuda(self.path)
+
+    @cached_property
+    def hardware_width(self) -> HardwareWidth | None:
+        """The project's own choice of the hardware's warp size, if a translation unit with this file makes one."""
+        return next(filter(None, map(self.project.hardware_width, self.index.roots(self.path))), None)
+
+    @cached_property
+    def has_logical_warps(self) -> bool:
+        return self.project.has_logical_warps(self.path)
+
+    @cached_property
+    def includes_hip(self) -> bool:
+        """Whether the file is meant for hipcc as it stands, and was not written by warp2wave."""
+        outlines = (self.index.outlines[path] for path in self.index.compiled_with(self.path))
+        headers = [header for outline in outlines for header in outline.headers]
+        if any(support_header_name(each.item.name) for each in headers):
+            return False
+        own = self.index.outlines[self.path].headers
+        return not self.is_cuda or any(
+            each.side is Side.SHARED and each.is_certain and each.item.name.startswith("hip/") for each in own
+        )
+
+    @property
+    def is_written_for_hip(self) -> bool:
+        """Whether its warps have the hardware's width, as it stands."""
+        return self.includes_hip or not self.has_logical_warps
+
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """For what several rules need of this file."""
+        if key not in self._memory:
+            self._memory[key] = compute()
+        result: Result = self._memory[key]
+        return result
+
+    @cached_property
+    def pasting(self) -> Pasting:
+        return study_pasting(self.project, self.path, self.file)
+
+    def is_translated(self, token: Token) -> bool:
+        """False in an arm that is written for one vendor."""
+        opens_nvidia_arm = self.file.arms.at(token.start).side is Side.NVIDIA
+        return self.file.side(token) in TRANSLATED_SIDES and not opens_nvidia_arm and token.start not in self._picked
+
+    @cached_property
+    def _picked(self) -> set[int]:
+        """Where the tokens start that an earlier translation has spelled for each vendor."""
+        calls = (name for name in self.file.names.get(PICK, ()) if name.next.text == "(")
+        return {token.start for name in calls for token in name.next.until(closing(name.next))}
+
+    def tokens(self, *names: str) -> list[Token]:
+        """The translated tokens with one of these spellings."""
+        return list(filter(self.is_translated, self.file.occurrences(names)))
+
+    def uses(self, rule_module: str | None = None) -> list[Use]:
+        """The uses of toolkit names; given a rule's `__name__`, those whose rows name that rule."""
+        return [use for use in self._uses if rule_module is None or use.row.rule == rule_name(rule_module)]
+
+    @cached_property
+    def member_uses(self) -> list[Member]:
+        """The uses of names in a library's namespace that have a row, each with the spelling that suits this file."""
+        found = find_members(self.project, self.path, self.file, self.resolver)
+        uses = (replace(use, row=self._suited(use.row)) for use in found if self.is_translated(use.token))
+        # A file that is already HIP has its own `cub` and `cuda`.
+        return [use for use in uses if self.is_cuda or "::" not in str(use.row.hip)]
+
+    def _suited(self, row: Row) -> Row:
+        if row.hardware_width is not None and not self.has_logical_warps:
+            return row._replace(hip=row.hardware_width or None, include=None)
+        if row.beside_thrust and "Thrust" in self.project.libraries(self.path):
+            return row._replace(hip=row.beside_thrust, include="thrust/tuple.h")
+        return row
+
+    def surveys(self, rule_module: str, paths: Iterable[str]) -> Iterator[tuple[str, Any]]:
+        """What the rule's `survey` found in each of `paths`, where it found anything."""
+        for path in paths:
+            if result := self.index.outlines[path].surveys.get(rule_name(rule_module)):
+                yield path, result.value
+
+    def marks_device_code(self, specifiers: list[Token]) -> bool:
+        return self._has_qualifier(specifiers, DEVICE_QUALIFIERS)
+
+    def is_device_function(self, function: Function) -> bool:
+        return self.marks_device_code(function.specifiers)
+
+    def is_host_function(self, function: Function) -> bool:
+        return not self.is_device_function(function) or self._has_qualifier(function.specifiers, {"__host__"})
+
+    def is_kernel(self, function: Function) -> bool:
+        return self._has_qualifier(function.specifiers, {"__global__"})
+
+    def in_device_code(self, token: Token) -> bool | None:
+        """None in a macro's body, which can be used on either side."""
+        if token.run is not self.file.code:
+            return None
+        function = self.file.function_at(token.start)
+        if function is None:
+            return False
+        return self.is_device_function(function) or any(
+            marker.run is token.run
+            and marker.previous.text == "]"
+            and function.body.start < marker.start < token.start
+            and token.start < self._lambda_end(marker)
+            for marker in self.file.names.get("__device__", ())
+        )
+
+    def _lambda_end(self, marker: Token) -> int:
+        body = next((token for token in marker.following() if token.text == "{"), marker)
+        return self.file.blocks.partner(body).end
+
+    def _has_qualifier(self, specifiers: list[Token], qualifiers: Set[str]) -> bool:
+        def stands_for_one(macro: Macro) -> bool:
+            return "{" not in macro.body and not qualifiers.isdisjoint(macro.body)
+
+        macros = self.project.remember(frozenset(qualifiers), lambda: self.index.macros_reaching(stands_for_one))
+        return any(token.text in qualifiers or token.text in macros for token in specifiers)
+
+    @cached_property
+    def _uses(self) -> list[Use]:
+        uses = []
+        moved = {token.start for use in self.member_uses if "::" in str(use.row.hip) for token in use.qualifiers}
+        for token in self.tokens(*self.tables.names.keys() & self.file.names.keys()):
+            row = self.tables.names[token.text]
+            if token.start in moved:  # see library-member
+                continue
+            if "##" in (token.previous.text, token.next.text) or not self._is_plausible(token, row):
+                continue
+            owner = self.resolver.owner(token, row)
+            if owner is not Owner.PROJECT and token.start not in self.pasting.frozen:
+                uses.append(Use(token, row, owner is Owner.DOUBTFUL))
+        return uses
+
+    def _is_plausible(self, token: Token, row: Row) -> bool:
+        """A short or everyday word is the toolkit's only where it is used as the toolkit's would be."""
+        if row.kind == "namespaces":
+            return token.next.text == "::" or token.previous.text == "namespace" or _is_aliased(token)
+        if not row.is_common_word:
+            return True
+        if row.kind == "functions":
+            return token.next.text == "(" and bool(self.in_device_code(token))
+        return row.library in self.project.libraries(self.path) and (row.kind != "types" or token.next.text == "<")
+
+
+def _is_aliased(token: Token) -> bool:
+    """Whether the token is the right side of `namespace x = name;` or `using namespace ::name;`."""
+    before = token.previous.previous if token.previous.text == "::" else token.previous
+    return before.text == "namespace" or (before.text == "=" and before.previous.previous.text == "namespace")

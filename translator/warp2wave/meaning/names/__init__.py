@@ -1,0 +1,1 @@
+"""Whether a name is the toolkit's or the project's own."""

@@ -1,0 +1,1 @@
+"""What holds for a file because of the files around it."""

@@ -1,0 +1,144 @@
+"""What other files need to know about a file. Outlines are made for the whole tree before any rule runs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from sys import intern
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from warp2wave.core.packed import Packed
+from warp2wave.core.tables import Tables
+from warp2wave.meaning.tree.width import WidthChoice, depends_on_width, find_width_choices
+from warp2wave.syntax.arms import Side
+from warp2wave.syntax.brackets import arguments, last_before
+from warp2wave.syntax.classes import DerivedType, find_derived_types
+from warp2wave.syntax.compilers import Pass
+from warp2wave.syntax.declarations import Declaration, find_declarations
+from warp2wave.syntax.directives import HeaderName, Macro
+from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.usage import find_outer_names, find_users
+
+TRANSLATED_SIDES = (Side.SHARED, Side.CUDA_DEFAULT)
+
+Surveys = Mapping[str, Callable[[LexedFile], object]]  # by rule
+Item = TypeVar("Item", covariant=True)
+
+
+class Placed(NamedTuple, Generic[Item]):
+    """Something in a file, with what is known of its `#if` arm."""
+
+    item: Item
+    path: str
+    offset: int
+    line: int
+    side: Side
+    is_dead: bool
+    is_certain: bool
+
+
+@dataclass(frozen=True)
+class Outline:
+    names: frozenset[str] = frozenset()  # spelled outside the arms of one vendor
+    shared_names: frozenset[str] = frozenset()  # those of them that a ROCm build of the original reads too
+    headers: list[Placed[HeaderName]] = field(default_factory=list)
+    nested_headers: frozenset[int] = frozenset()  # the offsets of those included inside braces
+    macros: list[Placed[Macro]] = field(default_factory=list)
+    declarations: list[Placed[Declaration]] = field(default_factory=list)
+    width_choices: list[WidthChoice] = field(default_factory=list)
+    constants: frozenset[str] = frozenset()  # names that may be integer constants, and so worth asking libclang about
+    compile_time_names: frozenset[str] = frozenset()  # all that are `constexpr` or in an enumeration
+    packed_outer_names: Packed[frozenset[str]] = field(default_factory=lambda: Packed(frozenset()))
+    packed_users: Packed[dict[str, list[str]]] = field(default_factory=lambda: Packed({}))
+    namespace_aliases: frozenset[tuple[str, str]] = frozenset()  # alias and namespace; the alias is "" for `using`
+    derived_types: list[DerivedType] = field(default_factory=list)
+    tested: Mapping[str, int] = field(default_factory=dict)  # the words of `#if` conditions, and where each is last
+    depends_on_width: bool = False
+    needs_gpu_compiler: bool = False
+    surveys: Mapping[str, Packed[Any]] = field(default_factory=dict)
+
+    @property
+    def outer_names(self) -> frozenset[str]:
+        """Spelled outside the bodies of functions."""
+        return self.packed_outer_names.value
+
+    @property
+    def users(self) -> Mapping[str, list[str]]:
+        """The functions and macros that spell each word."""
+        return self.packed_users.value
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Most names are in many files, and one copy of each will do."""
+        names = _interned(state["names"])
+        shared = names if state["shared_names"] == names else _interned(state["shared_names"])
+        vars(self).update(state, names=names, shared_names=shared)
+
+
+def _interned(names: frozenset[str]) -> frozenset[str]:
+    return frozenset(set(map(intern, names)))  # a copy of a set has less room to spare
+
+
+def make_outline(path: str, file: LexedFile, tables: Tables, surveys: Surveys) -> Outline:
+    def placed(item: Item, offset: int) -> Placed[Item]:  # type: ignore[misc]
+        arm = file.arms.at(offset)
+        return Placed(item, path, offset, file.source.line_number(offset), arm.side, arm.is_dead, arm.is_certain)
+
+    names = shared_names = frozenset(file.names)
+    if any(arm.side is not Side.SHARED for arm in file.arms.all):
+        sides = {name: set(map(file.side, tokens)) for name, tokens in file.names.items()}
+        names = frozenset(name for name in names if sides[name].intersection(TRANSLATED_SIDES))
+        shared_names = frozenset(name for name in names if Side.SHARED in sides[name])
+    declarations = find_declarations(file, tables.contested.intersection(file.names))
+    return Outline(
+        names,
+        shared_names,
+        [placed(header, header.start) for header in file.headers],
+        frozenset(header.start for header in file.headers if not file.is_at_file_scope(header.start)),
+        [placed(macro, macro.start) for macro in file.macros.values()],
+        [placed(declaration, declaration.offset) for declaration in declarations],
+        find_width_choices(file, tables),
+        frozenset(_constants(file)),
+        frozenset(_compile_time_names(file)),
+        Packed(find_outer_names(file)),
+        Packed(find_users(file)),
+        frozenset(_namespace_aliases(file)),
+        list(find_derived_types(file)),
+        {word: arm.start for arm in file.arms.all for word in arm.condition},
+        depends_on_width(file, tables),
+        _needs_gpu_compiler(file),
+        {name: Packed(result) for name, survey in surveys.items() if (result := survey(file))},
+    )
+
+
+def _constants(file: LexedFile) -> Iterator[str]:
+    """Constants whose initialisers start with a literal, or with an operator or cast before one."""
+    for keyword in file.occurrences(("const", "constexpr")):
+        name = last_before(keyword, frozenset("=;,({"))
+        value = name.next.next
+        if name.is_name and name.next.text in ("=", "{") and (not value.is_name or value.text.isupper()):
+            yield name.text
+
+
+def _compile_time_names(file: LexedFile) -> Iterator[str]:
+    for keyword in file.occurrences(("constexpr", "enum", "const")):
+        last = last_before(keyword, frozenset("=;({"))
+        if keyword.text == "enum" and last.next.text == "{":
+            yield from (part[0].text for part in arguments(last.next) or () if part)
+        elif last.next.text in ("=", "{") and (keyword.text != "const" or not file.function_at(keyword.start)):
+            yield last.text
+
+
+def _namespace_aliases(file: LexedFile) -> Iterator[tuple[str, str]]:
+    for keyword in file.names.get("namespace", ()):
+        is_alias = keyword.next.next.text == "="
+        if is_alias or keyword.previous.text == "using":
+            before = keyword.next.next if is_alias else keyword
+            target = before.until(last_before(keyword, frozenset(";")).next)
+            yield keyword.next.text * is_alias, "".join(token.text for token in target).removeprefix("::")
+
+
+def _needs_gpu_compiler(file: LexedFile) -> bool:
+    """Whether a kernel is defined or launched in code that an ordinary compiler would read too."""
+    if "__global__" not in file.names and "<<<" not in file.source.text:
+        return False
+    kernels = (token for token in file.names.get("__global__", ()) if file.function_at(token.start))
+    tokens = (*kernels, *(launch.opener[0] for launch in file.launches))
+    return any(token.run is file.code and file.arm(token).is_active(Pass.PLAIN) for token in tokens)

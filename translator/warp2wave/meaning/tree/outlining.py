@@ -1,0 +1,70 @@
+"""Outlining files, and remembering their outlines by content."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from warp2wave.core.findings import Finding
+from warp2wave.core.source import LimitError, Source
+from warp2wave.core.tables import Tables
+from warp2wave.core.workers import Progress, map_files
+from warp2wave.meaning.tree.outline import Outline, Surveys, make_outline
+from warp2wave.syntax.compilers import Assumptions
+from warp2wave.syntax.conditions import MacroState
+from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.limits import check_brackets
+from warp2wave.syntax.tokens import integer_value
+from warp2wave.workspace.memo import Memo, digest
+from warp2wave.workspace.skipped_files import failure
+from warp2wave.workspace.tree import Tree
+
+
+@dataclass
+class Reader:
+    tree: Tree
+    tables: Tables
+    memo: Memo
+    surveys: Surveys
+    contents: dict[str, bytes] = field(default_factory=dict)  # a digest of each file that has been read
+
+    @cached_property
+    def assumptions(self) -> Assumptions:
+        settings, defines = self.tree.settings, dict[str, int | MacroState]()
+        for name, equals, text in (define.partition("=") for define in settings.defines):
+            value = integer_value(text) if equals else 1
+            defines[name] = MacroState.DEFINED if value is None else value
+        return Assumptions(settings.cuda_arch, settings.cuda_version, defines)
+
+    def outlines(self, paths: list[str], progress: Progress) -> dict[str, Outline | Finding]:
+        keys = {path: self.key(path, self.assumptions) for path in paths}
+        return self.memo.each(keys, lambda fresh: map_files(_outline_file, self, fresh, "Reading", progress))
+
+    def outline(self, path: str, assumptions: Assumptions) -> Outline:
+        return self.memo.one(self.key(path, assumptions), lambda: _outline(self, path, assumptions))
+
+    def key(self, path: str, assumptions: Assumptions) -> bytes:
+        if path not in self.contents and self.memo.is_kept:
+            try:
+                self.contents[path] = hashlib.blake2b(self.tree.read(path), digest_size=16).digest()
+            except (OSError, LimitError) as error:
+                self.contents[path] = digest(error)
+        return digest("outline", path, self.contents.get(path), self._settings, assumptions)
+
+    @cached_property
+    def _settings(self) -> bytes:
+        return digest(self.tree.settings, self.tree.shown(""))
+
+
+def _outline(reader: Reader, path: str, assumptions: Assumptions) -> Outline:
+    file = LexedFile(Source(reader.tree.read(path)), assumptions)
+    check_brackets(file.code, [each.tokens for each in file.directives])
+    outline = make_outline(path, file, reader.tables, reader.surveys)
+    file.release()
+    return outline
+
+
+def _outline_file(reader: Reader, path: str) -> Outline | Finding:
+    try:
+        return _outline(reader, path, reader.assumptions)
+    except Exception as error:
+        return failure(reader.tree, path, error)

@@ -1,0 +1,264 @@
+"""What holds for a file because of the files around it: its language, its dialect and its warp size."""
+
+import posixpath
+import re
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import Any, TypeVar
+
+from warp2wave.core.source import Source
+from warp2wave.core.tables import Row, Tables
+from warp2wave.meaning.tree.index import Index
+from warp2wave.meaning.tree.outline import TRANSLATED_SIDES, Placed
+from warp2wave.meaning.tree.outlining import Reader
+from warp2wave.meaning.tree.switches import Definitions, find_tested_macros, judge_macros
+from warp2wave.meaning.tree.width import WARP_RULE, WidthChoice
+from warp2wave.support.headers import is_stand_in, stand_in_for, support_header_name
+from warp2wave.syntax.arms import Side
+from warp2wave.syntax.compilers import Assumptions
+from warp2wave.syntax.directives import HeaderName
+from warp2wave.syntax.lexed import LexedFile
+from warp2wave.workspace.build import Build
+from warp2wave.workspace.memo import digest
+from warp2wave.workspace.tree import HEADER_SUFFIXES, Tree, language_suffix
+
+Result = TypeVar("Result")
+_HIP_HEADER = re.compile(r"(?:hip|hip[a-z]+|roc(?:blas|prim|rand|fft|sparse|solver|wmma)|rccl)/")
+_LONGEST_DERIVATION = 4  # switches that are set by switches
+_MOST_KEPT_TOKENS = 300_000
+DEVICE_QUALIFIERS = frozenset({"__global__", "__device__"})
+
+
+class Dialect(Enum):
+    CUDA = "CUDA"
+    HIP = "HIP"
+
+
+@dataclass(frozen=True)
+class HardwareWidth:
+    """A choice of width in `path`, which shared code in `follower` takes up."""
+
+    path: str
+    choice: WidthChoice
+    follower: str
+
+
+@dataclass
+class Project:
+    tree: Tree
+    tables: Tables
+    assumptions: Assumptions
+    index: Index
+    is_mirrored: bool  # the output goes to another folder, where files beyond the root are not found
+    build: Build
+    reader: Reader
+    libclang_failures: list[str] = field(default_factory=list)  # for the file that is being translated
+    _files: dict[str, LexedFile] = field(default_factory=dict)
+    _memory: dict[Hashable, Any] = field(default_factory=dict)
+    _file_assumptions: dict[str, Assumptions] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        """Outlines again the files whose arms turn on the tree's own switches, which only the index shows."""
+        for _ in range(_LONGEST_DERIVATION):
+            found = {
+                path: self._judged(path, tested) for path, tested in find_tested_macros(self.index, self.assumptions)
+            }
+            changed = [path for path, assumptions in found.items() if assumptions != self.assumptions_for(path)]
+            self._file_assumptions |= found
+            self._memory.clear()
+            for path in self._files.keys() & changed:
+                self._files.pop(path).release()
+            if not changed:
+                break
+            outlines = {path: self.reader.outline(path, found[path]) for path in changed}
+            self.index = Index({**self.index.outlines, **outlines}, self.index.found)
+
+    def _judged(self, path: str, tested: Definitions) -> Assumptions:
+        """Remembered between runs by the macros and files that decide it, as it needs their tokens."""
+        while self._holds_too_many_tokens:
+            self._files.pop(next(iter(self._files))).release()
+        placed = [each for found in tested.values() for each in found]
+        words = sorted({word for each in placed for word in each.item.body})
+        visible = self.index.compiled_with(path)
+        key = digest(
+            [self.reader.key(each, self.assumptions_for(each)) for each in (path, *(each.path for each in placed))],
+            [self.index.precedes(each, path, self.index.outlines[path].tested[each.item.name]) for each in placed],
+            [each.item.body for word in words for each in self.index.macros.get(word, ()) if each.path in visible],
+            placed,
+        )
+        return self.reader.memo.one(key, lambda: judge_macros(self.index, self.assumptions, path, tested, self.read))
+
+    def assumptions_for(self, path: str) -> Assumptions:
+        return self._file_assumptions.get(path, self.assumptions)
+
+    def read(self, path: str) -> LexedFile:
+        """Another file's tokens, for the few questions that its outline cannot answer."""
+        if path not in self._files:
+            self._files[path] = LexedFile(Source(self.tree.read(path)), self.assumptions_for(path))
+        return self._files[path]
+
+    def start_next_file(self) -> None:
+        self.libclang_failures.clear()
+        if self._holds_too_many_tokens:
+            self._files.clear()
+
+    @property
+    def _holds_too_many_tokens(self) -> bool:
+        """Memory must follow the largest file, and not the tree."""
+        return sum(file.token_count for file in self._files.values()) > _MOST_KEPT_TOKENS
+
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        if key not in self._memory:
+            self._memory[key] = compute()
+        result: Result = self._memory[key]
+        return result
+
+    def toolkit_headers(self, path: str) -> Iterator[tuple[Placed[HeaderName], Row]]:
+        """The CUDA toolkit's headers that `path` names outside the arms of one vendor."""
+        for header in self.index.outlines[path].headers:
+            is_own = self.index.found[path][header.offset].path is not None
+            if header.side in TRANSLATED_SIDES and not is_own and (row := self._header_row(header.item.name)):
+                yield header, row
+
+    def reached_through_original(self, path: str, header: Placed[HeaderName]) -> str | None:
+        """The header of the tree that an include names by a path which, from the output, leads back to the input."""
+        written = posixpath.normpath(posixpath.join(posixpath.dirname(path), header.item.name))
+        leaves = self.is_mirrored and written.startswith(("/", "../"))
+        target = self.index.found[path][header.offset].path
+        return target if target and leaves and (self.tree.root / written).exists() else None
+
+    def _header_row(self, name: str) -> Row | None:
+        """A portable source names a toolkit header by its stand-in."""
+        if is_stand_in(stand_in := support_header_name(name) or ""):
+            return self.stand_ins.get(stand_in)
+        return self.tables.header(name)
+
+    @cached_property
+    def stand_ins(self) -> dict[str, Row]:
+        return {stand_in_for(row.name): row for row in self.tables.headers.values() if row.hip}
+
+    def libraries(self, path: str) -> set[str]:
+        """The toolkit's libraries whose headers the group of `path` reads."""
+        group = self.index.group(path)
+
+        def compute() -> set[str]:
+            found = {row.library for member in group for _, row in self.toolkit_headers(member)}
+            if found or any(map(self.is_device_source, group)):  # nvcc, and most headers, bring in the runtime
+                found |= {self.tables.names[name].library for name in ("cudaMalloc", "warpSize", "__shfl_sync")}
+            return found
+
+        return self.remember(("libraries", id(group)), compute)
+
+    def is_reached_from_c(self, path: str) -> bool:
+        return any(map(self.is_c_source, self.index.roots(path)))
+
+    def is_c_source(self, path: str) -> bool:
+        return language_suffix(path) == ".c" and not self.is_device_source(path)
+
+    def is_device_source(self, path: str) -> bool:
+        """Whether `path` starts a translation unit for the GPU compiler."""
+        suffix = language_suffix(path)
+        if suffix in (".cu", ".hip"):
+            return True
+        if not self.index.is_root(path):
+            return False
+        outlines = self.index.outlines
+        if suffix in HEADER_SUFFIXES:
+            return "__global__" in outlines[path].names or (suffix == ".cuh" and "__device__" in outlines[path].names)
+        # Builds pass such a file to nvcc with `-x cu`.
+        return any(outlines[each].needs_gpu_compiler for each in self.index.closure(path))
+
+    def is_cuda(self, path: str) -> bool:
+        """False for a file that is already HIP."""
+        return self._dialect(path) is Dialect.CUDA
+
+    def _dialect(self, path: str) -> Dialect:
+        """A file that does not show its dialect has that of the files compiled with it."""
+
+        def compute() -> Dialect:
+            if own := self._own_dialects[path]:
+                return own
+            units = ({self._own_dialects[other] for other in self.index.closure(r)} for r in self.index.roots(path))
+            is_hip = (
+                self._own_dialects[root] is Dialect.HIP or dialects - {None} == {Dialect.HIP}
+                for root, dialects in zip(self.index.roots(path), units, strict=True)
+            )
+            return Dialect.HIP if all(is_hip) else Dialect.CUDA
+
+        return self.remember(("dialect", path), compute)
+
+    def hardware_width(self, root: str) -> HardwareWidth | None:
+        """Why the translation unit of `root` keeps the hardware's warp size, if it does."""
+
+        def compute() -> HardwareWidth | None:
+            outlines, closure = self.index.outlines, self.index.closure(root)
+            for path in closure:
+                for choice in outlines[path].width_choices:
+                    users = (
+                        [path]
+                        if choice.name is None
+                        else (p for p in closure if choice.name in outlines[p].shared_names)
+                    )
+                    for follower in users:
+                        return HardwareWidth(path, choice, follower)
+            return None
+
+        return self.remember(("width", root), compute)
+
+    def served_kernels(self, path: str) -> list[str]:
+        """For host code, the translation units whose kernels it may launch."""
+        index = self.index
+
+        def has_kernels(root: str) -> bool:
+            return any(index.outlines[each].depends_on_width for each in index.closure(root))
+
+        if any(map(has_kernels, index.roots(path))):
+            return []
+        group = index.group(path)
+        return self.remember(
+            ("kernels", id(group)),
+            lambda: [each for each in sorted(group) if self.is_device_source(each) and has_kernels(each)],
+        )
+
+    def has_logical_warps(self, path: str) -> bool:
+        """Host code has the width of the kernels around it, where they agree."""
+        if not self.is_cuda(path) or any(map(self.hardware_width, self.index.roots(path))):
+            return False
+        kernels = self.served_kernels(path)
+        return not kernels or not all(map(self.keeps_hardware_width, kernels))
+
+    def keeps_hardware_width(self, root: str) -> bool:
+        return not self.is_cuda(root) or bool(self.hardware_width(root))
+
+    @cached_property
+    def _own_dialects(self) -> dict[str, Dialect | None]:
+        return {path: self._own_dialect(path) for path in self.index.outlines}
+
+    def _own_dialect(self, path: str) -> Dialect | None:
+        outline = self.index.outlines[path]
+        if language_suffix(path) == ".hip":
+            return Dialect.HIP
+        # Thrust's headers have the same names on both sides, and warp2wave's own output keeps CUDA's meaning.
+        if any(support_header_name(header.item.name) for header in outline.headers) or any(
+            row.hip != row.name for _, row in self.toolkit_headers(path)
+        ):
+            return Dialect.CUDA
+        includes_hip = any(
+            h.side is Side.SHARED and h.is_certain and _HIP_HEADER.match(h.item.name) for h in outline.headers
+        )
+        declared = {each.item.name for each in outline.declarations} | {each.item.name for each in outline.macros}
+        names = outline.shared_names - declared
+        calls_hip = not names.isdisjoint(self.tables.hip_names)
+        rows = [self.tables.names[name] for name in names if name in self.tables.names]
+        calls_cuda = any(row.rule == "api-name" and row.hip in self.tables.hip_names for row in rows)
+        if calls_cuda and not (includes_hip and calls_hip):
+            return Dialect.CUDA
+        if includes_hip:
+            return Dialect.HIP
+        if any(row.rule == WARP_RULE and row.name.endswith("_sync") for row in rows):
+            return Dialect.CUDA
+        # hipcc includes nothing by itself, so a .cu file is HIP only if some header of its translation unit is.
+        is_hip = calls_hip and not declared & self.tables.hip_names and language_suffix(path) != ".cu"
+        return Dialect.HIP if is_hip else None

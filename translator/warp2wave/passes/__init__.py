@@ -1,0 +1,1 @@
+"""The rules, one to a module. Every module here is found and run; see `warp2wave.engine.rule`."""

@@ -1,0 +1,39 @@
+"""A use of cuBLAS compiles after translation and would then do something else.
+
+A `cublasHandle_t` also serves as a cuBLASLt handle, and hipBLAS's does not. In C, a data type given as the compute
+type of `cublasGemmEx` is taken for an unrelated value. Modes and algorithms that hipBLAS lacks all become its default,
+so a comparison can no longer tell them apart.
+"""
+
+from collections.abc import Iterator
+
+from warp2wave.core.outcomes import Problem, error, warning
+from warp2wave.engine.unit import Unit
+from warp2wave.syntax.brackets import call_arguments
+from warp2wave.syntax.tokens import Token
+
+_COMPARISONS = {"==", "!="}
+
+
+def check(unit: Unit) -> Iterator[Problem]:
+    for use in unit.uses():
+        token, row = use.token, use.row
+        if not row.name.lower().startswith("cublas"):
+            continue
+        if row.name == "cublasLtHandle_t" and _casts_blas_handle(unit, token):
+            message = "a hipBLAS handle is not a hipBLASLt handle, so this cast gives an invalid one"
+            yield error(token, message, "make a handle with `cublasLtCreate`")
+        elif row.kind == "constants" and row.note and _COMPARISONS & {token.previous.text, token.next.text}:
+            message = f"`{row.name}` becomes `{row.hip}`, so this comparison cannot tell the two apart"
+            yield warning(token, message, "keep the choice in a variable of your own")
+        elif row.name.startswith("cublasGemm") and unit.project.is_reached_from_c(unit.path):
+            arguments = call_arguments(token) or []
+            if len(arguments) > 2 and any(each.text.startswith(("CUDA_R_", "CUDA_C_")) for each in arguments[-2]):
+                message = "in C, hipBLAS would read this data type as another compute type"
+                yield error(arguments[-2][0], message, "pass a `CUBLAS_COMPUTE_*` value")
+
+
+def _casts_blas_handle(unit: Unit, type_name: Token) -> bool:
+    operand = type_name.next.next.next if type_name.next.text == ">" else type_name.next.next
+    handles = {token.next.text for token in unit.file.names.get("cublasHandle_t", ())}
+    return type_name.next.text in (")", ">") and operand.is_name and operand.text in handles

@@ -1,0 +1,53 @@
+"""The code uses an NVIDIA library that has no drop-in replacement.
+
+cuDNN, CUTLASS, TensorRT and others have ROCm counterparts with other interfaces, so their calls must be ported by
+hand. There is one finding for each library and file, and it names the counterpart.
+"""
+
+import re
+from collections.abc import Iterator
+
+from warp2wave.core.edits import Span
+from warp2wave.core.outcomes import Problem, error
+from warp2wave.core.tables import ForeignLibrary, foreign_libraries
+from warp2wave.engine.unit import Unit
+from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
+
+
+def check(unit: Unit) -> Iterator[Problem]:
+    all_names = "\n".join(unit.file.names)
+    for library in foreign_libraries():
+        places = _includes(unit, library)
+        if library.names:
+            names = re.findall(rf"^(?:{library.names})$", all_names, re.MULTILINE)
+            places += unit.tokens(*(name for name in names if name not in unit.index.macros))
+        places = [at for at in places if not _is_optional(unit, at, library)]
+        if places:
+            first = min(places, key=lambda at: (unit.file.arms.at(at.start).is_dead, at.start))
+            yield error(first, f"{library.name} has no drop-in replacement on ROCm", library.help)
+
+
+def _is_optional(unit: Unit, at: Span, library: ForeignLibrary) -> bool:
+    """Whether `__has_include` guards the place, directly or through a macro that its arm defines."""
+    tests = [each for each in unit.file.headers if not each.is_include and library.has_header(each.name)]
+    directives = [unit.file.directive_at(each.start) for each in tests]
+    if any(directive.start <= at.start < directive.end for directive in directives):
+        return True
+    macros = (each for each in unit.file.macros.values() if unit.file.arms.at(each.start).directive in directives)
+    words = {each.name for each in macros if each.body != ("0",)}
+    return any(
+        arm.directive in directives or (words.intersection(arm.condition) and "!" not in arm.condition)
+        for arm in unit.file.arms.at(at.start).lineage()
+    )
+
+
+def _includes(unit: Unit, library: ForeignLibrary) -> list[Span]:
+    """A copy of CUTLASS in the tree is still CUTLASS, but a project's own `cudnn_utils.h` is not cuDNN."""
+    return [
+        header.item
+        for header in unit.index.outlines[unit.path].headers
+        if header.side in TRANSLATED_SIDES
+        and library.has_header(header.item.name)
+        and header.item.name not in unit.tables.headers
+        and ("/" in header.item.name or unit.index.found[unit.path][header.offset].path is None)
+    ]

@@ -1,0 +1,22 @@
+"""A `wmma` product is computed with shuffles, and not with matrix instructions.
+
+Its results are right. Fragments of half, bfloat16 and signed bytes use MFMA on gfx942 and gfx950, when both warps of a
+wavefront take part. Other types and targets always take the slow form.
+"""
+
+from collections.abc import Iterator
+
+from warp2wave.core.outcomes import Problem, note
+from warp2wave.engine.unit import Unit
+from warp2wave.syntax.brackets import last_before
+
+_SLOW_TYPES = frozenset({"tf32", "double", "unsigned", "uint8_t", "s4", "u4", "b1"})
+
+
+def check(unit: Unit) -> Iterator[Problem]:
+    has_mfma = unit.project.tree.settings.arch in ("gfx942", "gfx950")
+    for use in unit.tokens("matrix_a") if "fragment" in unit.file.names and unit.is_cuda else ():
+        words = {token.text for token in use.until(last_before(use, frozenset({">", ">>", ";"})))}
+        if not has_mfma or words & _SLOW_TYPES:
+            message = "products of this fragment are computed with shuffles and not with matrix instructions"
+            yield note(use, message, "where speed matters, port it to rocWMMA or to the MFMA builtins")

@@ -1,0 +1,167 @@
+"""An `asm` statement holds PTX, which only NVIDIA's compiler can assemble.
+
+It becomes C++ on the helpers in `warp2wave/ptx`, with the original kept as a comment. A macro that assembles PTX is
+lowered for each text that the project gives it. An instruction with no lowering is an error that names it. Assembly
+for the host's processor is left alone.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from warp2wave.core.edits import Composite, Copy, Part
+from warp2wave.core.outcomes import Change, Problem, error, note, warning
+from warp2wave.engine.unit import Unit
+from warp2wave.ptx.both_vendors import for_both, is_kept_for_nvidia
+from warp2wave.ptx.recognition import is_ptx
+from warp2wave.ptx.rewriting import Line, Replacement, Surroundings, declared_registers, replacement
+from warp2wave.ptx.statements import KEYWORDS, brackets, read_statement, sections, string_value
+from warp2wave.ptx.syntax import Instruction, Item, PtxError, parse
+from warp2wave.ptx.texts import find_texts, first_definition
+from warp2wave.support.headers import with_dependencies
+from warp2wave.syntax.arms import Side
+from warp2wave.syntax.brackets import enclosing
+from warp2wave.syntax.directives import Directive
+from warp2wave.syntax.tokens import Kind, Token
+
+_WARP_HEADERS = ("warps.h", "mma.h", "matrix_moves.h")
+_ON_MFMA = re.compile(r"mma.*m16n8k(?:8|16|32)\.row\.col(?:\.satfinite)?\.\w+\.(f16|bf16|s8)\.\1")
+
+
+def check(unit: Unit) -> Iterator[Change | Problem]:
+    for keyword in unit.file.occurrences(KEYWORDS):
+        opener, closer = brackets(keyword)
+        if not closer or unit.file.side(keyword) is Side.NVIDIA or is_kept_for_nvidia(unit.file, keyword):
+            continue
+        tokens = opener.until(closer)
+        directives = [each for each in unit.file.directives if keyword.start < each.start < closer.start]
+        results: list[Replacement] = []
+        try:
+            lines = _lines(unit, keyword, tokens, directives, results)
+        except PtxError as problem:
+            if is_ptx(unit, keyword, tokens, []):
+                yield error(keyword, f"inline PTX: {problem}", problem.help)
+            continue
+        for message, help in {(str(each), each.help): None for result in results for each in result.errors}:
+            yield error(keyword, f"inline PTX: {message}", help)
+        if results and all(result.lines for result in results):
+            yield Change(keyword, composite=_composite(unit, keyword, closer, lines))
+            yield from (Change(keyword, include=name) for name in _fewest(set().union(*(r.headers for r in results))))
+            yield from _remarks(unit, keyword, results)
+
+
+def _lines(
+    unit: Unit, keyword: Token, tokens: list[Token], directives: list[Directive], results: list[Replacement]
+) -> list[Line]:
+    """A statement with `#if` in it is lowered once for each arm."""
+    if not directives:
+        statement = read_statement(tokens, lambda name: first_definition(unit, name))
+        texts = find_texts(unit, keyword, statement)
+        if not texts or not is_ptx(unit, keyword, tokens, [each.ptx for each in texts]):
+            return []
+        results.append(replacement(texts, statement.arguments, _surroundings(unit, keyword)))
+        return results[-1].lines
+    chain, lines = _first_chain(directives), list[Line]()
+    for at, directive in enumerate(chain[:-1] if chain[-2].keyword == "else" else chain):
+        end = chain[at + 1].start if at + 1 < len(chain) else directive.start
+
+        def is_kept(offset: int, start: int = directive.end, end: int = end) -> bool:
+            return not chain[0].start <= offset < chain[-1].end or start <= offset < end
+
+        own = [each for each in tokens if is_kept(each.start)], [each for each in directives if is_kept(each.start)]
+        lines += [["#else"] if directive is chain[-1] else [Copy(directive.start, directive.end)]]
+        lines += _lines(unit, keyword, *own, results)
+    return [*lines, ["#endif"], []]
+
+
+def _first_chain(directives: list[Directive]) -> list[Directive]:
+    chain, depth = [], 0
+    for directive in directives if directives[0].keyword.startswith("if") else ():
+        depth += directive.keyword.startswith("if")
+        if depth == 1 and re.match("if|el|endif", directive.keyword):
+            chain.append(directive)
+        depth -= directive.keyword == "endif"
+        if depth == 0:
+            return chain
+    raise PtxError("a directive reaches into the statement from outside", "put a whole statement in each arm")
+
+
+def _surroundings(unit: Unit, keyword: Token) -> Surroundings:
+    macro = unit.file.macro_of(keyword)
+    registers, wanted = dict[str, str](), set[str]()
+    function = None if macro else unit.file.function_at(keyword.start)
+    neighbours = unit.remember(__name__, lambda: _literal_statements(unit))
+    for other, items in neighbours:
+        if other.run is not keyword.run or (function and not function.body.start < other.start < function.last.start):
+            continue
+        if other.start < keyword.start and _encloses(enclosing(other), keyword):
+            registers |= declared_registers(items)
+        elif other.start > keyword.start:
+            wanted |= _names(items) - declared_registers(items).keys()
+    return Surroundings((macro.parameters or ()) if macro else (), registers, frozenset(wanted))
+
+
+def _literal_statements(unit: Unit) -> list[tuple[Token, list[Item]]]:
+    """None is needed in a file that declares no register."""
+    found = []
+    for keyword in unit.file.occurrences(KEYWORDS) if ".reg" in unit.source.text else ():
+        opener, closer = brackets(keyword)
+        template = sections(opener.until(closer))[0] if closer else []
+        with suppress(PtxError):
+            found.append((keyword, parse("".join(string_value(t.text) for t in template if t.kind is Kind.STRING))))
+    return found
+
+
+def _encloses(opener: Token, token: Token) -> bool:
+    while token and token is not opener:
+        token = enclosing(token)
+    return token is opener
+
+
+def _names(items: Sequence[Item]) -> set[str]:
+    instructions = [item for item in items if isinstance(item, Instruction)]
+    terms = [each.guard for each in instructions] + [t for each in instructions for o in each.operands for t in o.terms]
+    return {token.partition(".")[0] for term in terms for token in term}
+
+
+def _composite(unit: Unit, keyword: Token, closer: Token, lines: list[Line]) -> Composite:
+    source = unit.source
+    leading = source.text[source.line_start(keyword.start) : keyword.start]
+    indent = leading[: len(leading) - len(leading.lstrip())] + "    " * bool(leading.strip())
+    line_end = ("" if keyword.run is unit.file.code else " \\") + source.newline + indent
+    original = source.text[keyword.start : closer.end].replace("*/", "* /").replace("/*", "/ *")
+    if _is_in_macro_argument(unit, keyword):  # where a comma between a template's brackets would end it
+        lines = [["({"], *lines[:-1], [*lines[-1], ";"], ["})"]]
+    if unit.is_portable:
+        is_in_macro = keyword.run is not unit.file.code or _is_in_macro_argument(unit, keyword)
+        return for_both(unit.file, keyword, closer, lines, is_in_macro)
+    parts: list[Part] = [f"/* {original} */"]
+    for line in lines:
+        parts += [line_end, *line]
+    return Composite(keyword.start, closer.end, tuple(parts))
+
+
+def _is_in_macro_argument(unit: Unit, token: Token) -> bool:
+    while token := enclosing(token):
+        if token.text == "(":
+            return token.previous.text in unit.index.macros
+    return False
+
+
+def _fewest(headers: set[str]) -> list[str]:
+    return sorted(headers - {other for name in headers for other in with_dependencies([name]) - {name}})
+
+
+def _remarks(unit: Unit, keyword: Token, results: list[Replacement]) -> Iterator[Problem]:
+    lowered = [each for result in results for each in result.lowered]
+    is_warp_wide = any(name.endswith(_WARP_HEADERS) for each in lowered for name in each.headers) or any(
+        re.search("lane|warp", name, re.IGNORECASE) for each in lowered for name in each.special_registers
+    )
+    if is_warp_wide and not unit.is_cuda:
+        message = "this PTX keeps 32-lane warps, and the HIP code around it has the hardware's width"
+        yield warning(keyword, message, "check that the two agree, or port the statement by hand")
+    products = (each.name for one in lowered for each in one.instructions if each.name.startswith("mma."))
+    has_mfma = unit.project.tree.settings.arch in ("gfx942", "gfx950")
+    if slow := next((name for name in products if not has_mfma or not _ON_MFMA.match(name)), None):
+        message = f"`{slow}` is computed with shuffles and not with matrix instructions, which is right but slow"
+        yield note(keyword, message, "where speed matters, port it to rocWMMA or to the MFMA builtins")

@@ -1,0 +1,52 @@
+"""A launch has 2^32 threads or more along one axis.
+
+CUDA limits the number of blocks alone. AMD's runtime counts threads in 32 bits, and refuses the launch.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import prod
+
+from warp2wave.core.outcomes import Problem, error
+from warp2wave.engine.unit import Unit
+from warp2wave.flow.builtins import AXES
+from warp2wave.flow.events import Launch
+from warp2wave.flow.feeding import statements_fed_by
+from warp2wave.flow.traces import traces_of
+from warp2wave.syntax.tokens import Kind, integer_value
+from warp2wave.syntax.usage import spelling
+
+_LAUNCHES = ("<<<", "hipLaunchKernelGGL", "cudaLaunchKernel", "hipLaunchKernel")
+_FEWEST_BLOCKS = 2**32 // 1024
+
+
+def check(unit: Unit) -> Iterator[Problem]:
+    for trace in traces_of(unit).hosts(*_LAUNCHES) if _may_be_large(unit) else ():
+        for launch in trace.of(Launch):
+            for axis, blocks, threads in zip(AXES, launch.grid, launch.block, strict=True):
+                if (total := (blocks.constant or 0) * (threads.constant or 0)) >= 2**32:
+                    message = f"`{launch.kernel}` is launched with {total:,} threads along {axis}, which AMD refuses"
+                    help = "launch fewer than 2^32 threads, and loop over the rest with a grid stride"
+                    yield error(launch.token_in(unit.path), message, help)
+
+
+def _may_be_large(unit: Unit) -> bool:
+    """Whether a number of millions can reach a launch, or a function that has one."""
+    users = unit.index.outlines[unit.path].users
+    launchers = {*_LAUNCHES, *(name for word in _LAUNCHES for name in users.get(word, ()))}
+    if len(launchers) == len(_LAUNCHES):
+        return False
+    macros = unit.index.macros
+    named = (
+        name for name in macros.keys() & unit.file.names.keys() if any(_is_large(e.item.body) for e in macros[name])
+    )
+    numbers = (
+        t for t in unit.file.tokens if t.kind is Kind.NUMBER and _is_large((t.text, t.next.text, t.next.next.text))
+    )
+    statements = statements_fed_by(unit.file, [*numbers, *unit.file.occurrences({*named, "INT_MAX"})])
+    return any(spelling(token) in launchers for statement in statements for token in statement)
+
+
+def _is_large(words: Sequence[str]) -> bool:
+    numbers = [number for word in words if word[:1].isdigit() and (number := integer_value(word))]
+    is_shifted = "<<" in words and max(numbers, default=0) >= 20
+    return is_shifted or prod(numbers if "*" in words else numbers[:1]) >= _FEWEST_BLOCKS // 4

@@ -1,0 +1,88 @@
+"""The code has room for NVIDIA's number of multiprocessors, and not for AMD's.
+
+An H100 has 132, and an MI300X 304. Its `%smid` also leaves gaps, and goes well past that count. So an array with an
+entry for each overflows, and an assertion on the size of a grid that fills the GPU fails.
+"""
+
+from collections.abc import Iterator
+
+from warp2wave.core.outcomes import Problem, error, warning
+from warp2wave.engine.unit import Unit
+from warp2wave.flow.events import Call, Event, Launch, Subscript, Tag
+from warp2wave.flow.feeding import statements_fed_by
+from warp2wave.flow.traces import Traces, traces_of
+from warp2wave.syntax.brackets import last_before
+from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.usage import spelling
+
+_QUERIES = (
+    "multiProcessorCount",
+    "cudaDevAttrMultiProcessorCount",
+    "hipDeviceAttributeMultiprocessorCount",
+    "CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT",
+)
+_H100 = 132
+_LARGEST_ID = 1023  # of the port's %smid
+
+
+def check(unit: Unit) -> Iterator[Problem]:
+    traces = traces_of(unit)
+    count = traces.target["compute_units"]
+    is_used = any(_may_fail(unit, each) for each in statements_fed_by(unit.file, unit.file.occurrences(_QUERIES)))
+    if failures := list(_failures(traces.with_processors(count))) if is_used else []:
+        on_nvidia = {event.sites for event in _failures(traces.with_processors(_H100))}
+        for event in failures:
+            # A header's own checks are reported there, and not at each call.
+            if event.sites not in on_nvidia and (isinstance(event, Subscript) or event.sites[-1].path == unit.path):
+                yield _problem(unit, event, count)
+    has_ids = traces.program.mentions("__smid") or any(
+        "%smid" in traces.program.file(p).source.text for p in _asm(traces)
+    )
+    for run in traces.kernels(("asm", "__asm__", "__asm", "__smid")) if has_ids else ():
+        for each in run.trace.of(Subscript):
+            if Tag.PROCESSOR_ID in each.index.tags and each.index.high is None and each.extent <= _LARGEST_ID:
+                message = f"`{each.array}` is indexed by `%smid`, which on AMD leaves gaps and passes {count}"
+                help = f"give the array {_LARGEST_ID + 1:,} entries for each use, or index it by the block"
+                yield (error if each.extent else warning)(each.token_in(unit.path), message, help)
+
+
+def _may_fail(unit: Unit, statement: list[Token]) -> bool:
+    """Whether it is a check, a subscript, or a launch in a file that has an array on the device."""
+    words = set(map(spelling, statement))
+    if "<<<" in words:
+        return any(last_before(each, frozenset("[(;")).next.text == "[" for each in unit.tokens("__device__"))
+    is_test = "if" in words and not words.isdisjoint({"<", ">", "<=", ">="})
+    return is_test or not words.isdisjoint({"assert", "TORCH_CHECK", "["})
+
+
+def _asm(traces: Traces) -> Iterator[str]:
+    outlines = traces.program.project.index.outlines
+    return (path for path in traces.program.paths if not outlines[path].names.isdisjoint({"asm", "__asm__", "__asm"}))
+
+
+def _failures(traces: Traces) -> Iterator[Event]:
+    for trace in traces.hosts(*_QUERIES):
+        yield from filter(_fails, trace.events)
+        for launch in trace.of(Launch):
+            if any(Tag.PROCESSOR_COUNT in each.tags for each in (*launch.grid, *launch.arguments)):
+                yield from (event for run in traces.launched(launch) for event in run.trace.events if _fails(event))
+
+
+def _fails(event: Event) -> bool:
+    tests = [branch.condition for branch, _ in event.guards if Tag.PROCESSOR_COUNT in branch.condition.tags]
+    if isinstance(event, Subscript):
+        return 0 < event.extent <= (event.index.high or 0) and not tests
+    if not isinstance(event, Call):
+        return False
+    if event.name in ("exit", "abort"):
+        return bool(tests) and tests[-1] is event.guards[-1][0].condition and tests[-1].is_exact
+    return event.name in ("assert", "TORCH_CHECK") and [each.constant for each in event.arguments[:1]] == [0]
+
+
+def _problem(unit: Unit, event: Event, count: int) -> Problem:
+    at, gpu = event.token_in(unit.path), f"with {count} multiprocessors"
+    if isinstance(event, Subscript):
+        message = f"`{event.array}` has {event.extent:,} entries, and {gpu} its index reaches {event.index.high:,}"
+        return error(at, message, "size the array from the device's count")
+    message = f"this check holds with an H100's {_H100} multiprocessors, and can fail {gpu}"
+    return warning(at, message, "cap the grid's size, or raise the limit")

@@ -1,0 +1,67 @@
+"""Threads spin on a flag that another thread of their wavefront sets.
+
+A wavefront runs one branch at a time, and holds two of CUDA's warps. While the waiting threads spin, the one that
+would set the flag does not run, so the kernel hangs. Waiting for another block, or for a thread outside the same 64,
+is safe.
+"""
+
+from collections.abc import Iterator
+
+from warp2wave.core.findings import Severity
+from warp2wave.core.outcomes import Problem
+from warp2wave.engine.unit import Unit
+from warp2wave.flow.events import Event, Tag
+from warp2wave.flow.threads import groups, meet
+from warp2wave.flow.traces import KernelRun, traces_of
+from warp2wave.flow.values import Spread
+from warp2wave.flow.waits import Wait, find_waits, spinning_kernels, written_address
+
+_HELP = "hand the data over with `__syncthreads()`, or give each role to whole groups of 64 consecutive threads"
+
+
+def check(unit: Unit) -> Iterator[Problem]:
+    traces = traces_of(unit)
+    size = traces.target["wavefront"]
+    for usual in spinning_kernels(traces):
+        for run in traces.as_launched(usual) if any(_hangs(usual, size)) else ():
+            for wait, write, severity in _hangs(run, size):
+                line = unit.source.line_number(write.token_in(unit.path).start)
+                outcome = "hangs" if severity is Severity.ERROR else "can hang"
+                message = f"this loop waits for line {line} to run in the same wavefront, so the kernel {outcome}"
+                yield Problem(severity, wait.poll.token_in(unit.path), message, _HELP)
+
+
+def _hangs(run: KernelRun, size: int) -> Iterator[tuple[Wait, Event, Severity]]:
+    events = run.trace.events
+    for wait in find_waits(run.trace):
+        if wait.is_taking or wait.is_released_inside:
+            continue
+        for at, write in enumerate(events):
+            is_later = at > events.index(wait.poll)
+            if write is not wait.poll and (severity := _judge(wait, write, is_later, size)):
+                yield wait, write, severity
+                break
+
+
+def _judge(wait: Wait, write: Event, is_later: bool, size: int) -> Severity | None:
+    address, parting = written_address(write), wait.poll.parting_from(write)
+    if address is None or address.place != wait.address.place or not (is_later or parting):
+        return None
+    is_in_block = Tag.SHARED in address.tags
+    is_same = (Tag.BLOCK_INDEX in address.tags) == (Tag.BLOCK_INDEX in wait.address.tags) and (
+        (address.lanes, address.stride) == (wait.address.lanes, wait.address.stride) and address.constant is None
+    )
+    if meet(wait.poll.threads, write.threads & ~wait.poll.threads, size):
+        if is_in_block or (parting and is_same and parting.condition.is_exact):
+            return Severity.ERROR
+        return Severity.WARNING if parting else None
+    if parting:
+        return Severity.WARNING if None in parting.condition.lanes and parting.condition.spread > Spread.WAVE else None
+    # The same threads wait and write, so they hang if each waits for something of its own, as a chain does.
+    takes_turns = wait.test.spread > Spread.WAVE and wait.address.spread is Spread.BLOCK
+    is_chain = min(wait.address.spread, address.spread) > Spread.WAVE
+    if not (takes_turns or is_chain) or not meet(wait.poll.threads, write.threads, size):
+        return None
+    if all(each.bit_count() < 2 for each in groups(wait.poll.threads, size)):
+        return None
+    return Severity.ERROR if takes_turns or is_in_block else Severity.WARNING

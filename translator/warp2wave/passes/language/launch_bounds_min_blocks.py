@@ -1,0 +1,42 @@
+"""The second argument of `__launch_bounds__` means something else in HIP.
+
+CUDA counts blocks on a multiprocessor, and HIP counts wavefronts on a SIMD. Copied as it is, `(128, 8)` asks gfx942 for
+8 waves, which caps the kernel at 64 registers; 8 blocks of 128 threads are 4 waves. `W2W_LAUNCH_BOUNDS` takes CUDA's
+arguments and converts them for the target, as `ceil(blocks * ceil(threads / wavefront) / 4)`.
+
+It also stands in where the first argument may be 0 or over 1,024, which in CUDA sets no bound.
+"""
+
+from collections.abc import Iterator
+
+from warp2wave.core.outcomes import Change
+from warp2wave.engine.unit import Unit
+from warp2wave.syntax.brackets import call_arguments
+from warp2wave.syntax.tokens import Token, integer_value
+
+
+def check(unit: Unit) -> Iterator[Change]:
+    for token in unit.tokens("__launch_bounds__") if unit.is_cuda else ():
+        arguments = call_arguments(token)
+        if (
+            arguments
+            and token.previous.text != "define"
+            and (len(arguments) > 1 or _may_hide_comma(unit, arguments[0]) or _may_be_unbounded(unit, arguments[0]))
+        ):
+            yield unit.rename(token, "W2W_LAUNCH_BOUNDS", "warp2wave/launch_bounds.h")
+
+
+def _may_hide_comma(unit: Unit, argument: list[Token]) -> bool:
+    macros = (macro.item for token in argument for macro in unit.index.macros.get(token.text, ()))
+    return any(token.text == "__VA_ARGS__" for token in argument) or any("," in macro.body for macro in macros)
+
+
+def _may_be_unbounded(unit: Unit, argument: list[Token]) -> bool:
+    """Whether such a number is written there, in a macro that it uses, or as the value of a name in it."""
+    seen, pending = set(), [token.text for token in argument]
+    while pending:
+        if (word := pending.pop()) not in seen:
+            seen.add(word)
+            pending += (each for macro in unit.index.macros.get(word, ()) for each in macro.item.body)
+            pending += (token.next.next.text for token in unit.file.names.get(word, ()) if token.next.text == "=")
+    return any(value is not None and not 0 < value <= 1024 for value in map(integer_value, seen))

@@ -1,0 +1,55 @@
+"""A `#pragma unroll` stands before something other than a loop, or has a count that is not constant.
+
+nvcc ignores such a pragma with a warning, and clang rejects it. It is commented out, which changes no result.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from warp2wave.core.edits import insert
+from warp2wave.core.outcomes import Change
+from warp2wave.engine.unit import Unit
+from warp2wave.syntax.brackets import statement_start
+from warp2wave.syntax.declarations import BUILTIN_TYPES
+from warp2wave.syntax.directives import Directive
+from warp2wave.syntax.tokens import Token
+
+
+def check(unit: Unit) -> Iterator[Change]:
+    file = unit.file
+    for directive, following in zip(file.directives, [*file.directives[1:], None], strict=False):
+        if not _is_unroll(directive) or not unit.is_translated(directive.subject):
+            continue
+        index = bisect_right(file.code, directive.end, key=lambda token: token.start)
+        if index == len(file.code) or not file.function_at(directive.start):
+            continue
+        statement = file.code[index]
+        if following and following.start < statement.start:
+            is_rejected = _is_unroll(following)
+        else:
+            is_rejected = statement.text not in ("for", "while", "do") and not _may_be_macro(unit, statement)
+        if is_rejected or any(_is_variable(unit, token) for token in directive.operands[1:]):
+            yield Change(directive, [insert(directive.start, "// ")])
+
+
+def _is_unroll(directive: Directive) -> bool:
+    return (directive.keyword, directive.subject.text) == ("pragma", "unroll")
+
+
+def _may_be_macro(unit: Unit, token: Token) -> bool:
+    return token.text in unit.index.macros or (token.text.isupper() and token.next.text == "(")
+
+
+def _is_variable(unit: Unit, token: Token) -> bool:
+    """Whether the name is one of the function's parameters, or a local that is not const."""
+    function = unit.file.function_at(token.start)
+    if function is None or not token.is_name or token.previous.text in (".", "::") or token.text in unit.index.macros:
+        return False
+    for use in unit.file.names[token.text]:
+        if use.run is unit.file.code and function.parameters.start < use.start < token.start:
+            if use.start < function.body.start:
+                return use.next.text in (",", ")", "=")
+            return use.previous.text in BUILTIN_TYPES and not {"const", "constexpr"} & {
+                each.text for each in use.run[statement_start(use).index : use.index]
+            }
+    return False

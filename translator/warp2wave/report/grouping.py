@@ -1,0 +1,57 @@
+"""Shortening a list of findings for a reader: each cause once, and nothing that asks for nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from warp2wave.core.findings import Finding, Severity
+
+_NO_REMEDY = "nothing to do"
+_NAME = re.compile(r"(`[^`]*`|<[\w./+-]+>)")
+
+
+@dataclass(frozen=True)
+class Group:
+    """Findings with one cause: they have the same remedy, and say the same of the names that they quote."""
+
+    findings: list[Finding]
+
+    @property
+    def lines_by_file(self) -> dict[str, list[int]]:
+        lines: dict[str, list[int]] = {}
+        for path, number in dict.fromkeys((finding.path, finding.line) for finding in self.findings):
+            lines.setdefault(path, []).append(number)
+        return lines
+
+    @property
+    def names(self) -> list[str]:
+        """The first name in which the messages differ, commonest first."""
+        for column in zip(*(_NAME.findall(finding.message) for finding in self.findings), strict=True):
+            if len(counts := Counter(column)) > 1:
+                return [name for name, _ in counts.most_common()]
+        return []
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    groups: list[Group]  # errors first
+    idle_notes: int
+
+    @property
+    def repeats(self) -> int:
+        return sum(len(group.findings) - 1 for group in self.groups)
+
+
+def shortlist(findings: Sequence[Finding]) -> Shortlist:
+    kept = [finding for finding in findings if not _asks_for_nothing(finding)]
+    groups: dict[tuple[str, ...], Group] = {}
+    for finding in sorted(kept, key=lambda finding: list(Severity).index(finding.severity)):
+        cause = finding.rule, finding.severity, finding.help, *_NAME.split(finding.message)[::2]
+        groups.setdefault(cause, Group([])).findings.append(finding)
+    return Shortlist(list(groups.values()), len(findings) - len(kept))
+
+
+def _asks_for_nothing(finding: Finding) -> bool:
+    """A note with no remedy, or on code that is not built, which is all that can never be more than a note."""
+    return finding.severity is Severity.NOTE and (finding.help == _NO_REMEDY or finding.ceiling is Severity.NOTE)

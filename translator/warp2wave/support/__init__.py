@@ -1,0 +1,1 @@
+"""The headers that are written into users' trees."""

@@ -1,0 +1,1 @@
+"""One file as tokens, directives, `#if` arms and syntax trees."""

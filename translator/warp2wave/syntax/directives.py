@@ -1,0 +1,112 @@
+"""Preprocessor directives: includes and macro definitions."""
+
+import re
+from dataclasses import dataclass
+from sys import intern
+from typing import NamedTuple
+
+from warp2wave.core.source import Source
+from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.tokens import NO_TOKEN, Kind, Token
+
+Words = tuple[str, ...]
+_HEADER_NAME = re.compile(r'<([^<>\r\n]+)>|"([^"\r\n]+)"')
+CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef"})
+
+
+@dataclass(frozen=True, eq=False)
+class Directive:
+    tokens: list[Token]
+
+    @property
+    def keyword(self) -> str:
+        return self.tokens[0].next.text
+
+    @property
+    def operands(self) -> list[Token]:
+        return self.tokens[2:]
+
+    @property
+    def subject(self) -> Token:
+        """The first operand, such as the name in `#define` or `#ifdef`."""
+        return self.tokens[0].next.next
+
+    @property
+    def start(self) -> int:
+        return self.tokens[0].start
+
+    @property
+    def end(self) -> int:
+        return self.tokens[-1].end
+
+
+@dataclass(frozen=True)
+class HeaderName:
+    """A header named in `#include`, in `__has_include` or as a macro's whole body. The span takes in its delimiters."""
+
+    name: str
+    quoted: bool
+    start: int
+    end: int
+    is_include: bool
+
+
+class Macro(NamedTuple):
+    name: str
+    parameters: Words | None  # None for an object-like macro
+    variadic: bool
+    body: Words
+    start: int
+    end: int
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _loaded_macro, tuple(self)
+
+
+def _loaded_macro(name: str, parameters: Words | None, variadic: bool, body: Words, start: int, end: int) -> Macro:
+    """A tree can have hundreds of thousands, which share their words."""
+    return Macro(intern(name), parameters, variadic, tuple(map(intern, body)), start, end)
+
+
+def header_names(directive: Directive, source: Source) -> list[HeaderName]:
+    is_include = directive.keyword in ("include", "include_next", "import")
+    if is_include:
+        openers = [directive.subject]
+    elif directive.keyword in CONDITIONALS:
+        openers = [token.next.next for token in directive.operands if token.text == "__has_include"]
+    elif directive.keyword == "define":
+        openers = [directive.subject.next]
+    else:
+        return []
+    names = []
+    for opener in openers:
+        if opener.text != "<" and opener.kind is not Kind.STRING:
+            continue
+        match = _HEADER_NAME.match(source.text, opener.start)
+        if match and (directive.keyword != "define" or match.end() == directive.end):
+            name = (match[1] or match[2]).strip().encode("latin-1").decode("utf-8", "surrogateescape")
+            names.append(HeaderName(re.sub(r"\\+", "/", name), bool(match[2]), *match.span(), is_include))
+    return names
+
+
+def macro_body(directive: Directive) -> list[Token]:
+    """The replacement tokens of a `#define`."""
+    return list((_parameters_end(directive) or directive.subject).following())
+
+
+def parse_macro(directive: Directive) -> Macro:
+    name, last = directive.subject, _parameters_end(directive)
+    parameters, variadic = None, False
+    if last:
+        listed = name.next.until(last)
+        variadic = last.previous.text == "..."
+        parameters = tuple(token.text for token in listed if token.is_name)
+        if variadic and not (len(listed) > 1 and listed[-2].is_name):
+            parameters += ("__VA_ARGS__",)
+    body = tuple(token.text for token in macro_body(directive))
+    return Macro(name.text, parameters, variadic, body, directive.start, directive.end)
+
+
+def _parameters_end(directive: Directive) -> Token:
+    name = directive.subject
+    return closing(name.next) if name.next.text == "(" and name.next.start == name.end else NO_TOKEN

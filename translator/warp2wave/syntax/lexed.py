@@ -1,0 +1,106 @@
+"""One file as tokens, directives and arms."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from operator import attrgetter
+
+from warp2wave.core.source import Source
+from warp2wave.syntax.arms import Arm, Arms, Side
+from warp2wave.syntax.compilers import Assumptions
+from warp2wave.syntax.directives import CONDITIONALS, Directive, HeaderName, Macro, header_names, parse_macro
+from warp2wave.syntax.functions import Blocks, Function
+from warp2wave.syntax.launches import Chevrons, find_launches
+from warp2wave.syntax.limits import check_conditions
+from warp2wave.syntax.tokens import Kind, Token, lex
+
+_HOLDS_CODE = CONDITIONALS | {"define", "undef"}
+
+
+class LexedFile:
+    def __init__(self, source: Source, assumptions: Assumptions) -> None:
+        self.source = source
+        self.code, runs = lex(source)
+        self.token_count = len(self.code) + sum(map(len, runs))
+        check_conditions(runs)
+        self.directives = [Directive(run) for run in runs]
+        self.arms = Arms(self.directives, len(source.text), assumptions)
+        if "__HIP" in source.text:
+            function_macros = (macro.start for macro in self.macros.values() if macro.parameters is not None)
+            self.arms.mark_hip_twins(sorted([*function_macros, *(token.start for token in self.code)]))
+
+    @cached_property
+    def headers(self) -> list[HeaderName]:
+        return [header for directive in self.directives for header in header_names(directive, self.source)]
+
+    @cached_property
+    def macros(self) -> dict[Directive, Macro]:
+        return {d: parse_macro(d) for d in self.directives if d.keyword == "define" and d.subject.is_name}
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        """The code, then the operands of directives that hold code: not header names, and not messages."""
+        header_offsets = {offset for header in self.headers for offset in range(header.start, header.end)}
+        operands = (
+            token
+            for directive in self.directives
+            if directive.keyword in _HOLDS_CODE or directive.subject.text == "unroll"
+            for token in directive.operands
+        )
+        return [*self.code, *(t for t in operands if t.kind is Kind.STRING or t.start not in header_offsets)]
+
+    @cached_property
+    def names(self) -> dict[str, list[Token]]:
+        names, name = defaultdict(list), Kind.NAME
+        for token in self.tokens:
+            if token.kind is name:
+                names[token.text].append(token)
+        return dict(names)
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        return Blocks(self.code, self.arms)
+
+    @cached_property
+    def launches(self) -> list[Chevrons]:
+        return find_launches(self.tokens)
+
+    def release(self) -> None:
+        """Frees the tokens, which refer to their runs and would otherwise wait for the collector. Use none after."""
+        for run in (self.code, *(each.tokens for each in self.directives)):
+            run.clear()
+        vars(self).clear()
+
+    def occurrences(self, names: Iterable[str]) -> list[Token]:
+        """Every token spelled as one of `names`, in file order."""
+        return sorted((token for name in names for token in self.names.get(name, ())), key=attrgetter("start"))
+
+    def arm(self, token: Token) -> Arm:
+        """The arm that decides whether `token` is read. For a condition, that is the arm around its chain."""
+        arm = self.arms.at(token.start)
+        return arm.parent if arm.parent and token.start < arm.start else arm
+
+    def side(self, token: Token) -> Side:
+        return self.arm(token).side
+
+    def directive_of(self, token: Token) -> Directive | None:
+        return None if token.run is self.code else self.directive_at(token.start)
+
+    def directive_at(self, offset: int) -> Directive:
+        return self.directives[bisect_right(self.directives, offset, key=lambda directive: directive.start) - 1]
+
+    def macro_of(self, token: Token) -> Macro | None:
+        """The definition that holds `token`."""
+        directive = self.directive_of(token)
+        return self.macros.get(directive) if directive else None
+
+    def function_at(self, offset: int) -> Function | None:
+        functions = self.blocks.functions
+        index = bisect_right(functions, offset, key=lambda function: function.first.start)
+        return functions[index - 1] if index and offset < functions[index - 1].last.end else None
+
+    def is_at_file_scope(self, offset: int) -> bool:
+        spans = self.blocks.outermost
+        index = bisect_right(spans, offset, key=lambda span: span[0])
+        return not index or not spans[index - 1][0] < offset < spans[index - 1][1]

@@ -1,0 +1,171 @@
+"""The kernels of a tree, each with every place that names it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from warp2wave.engine.unit import Unit
+from warp2wave.meaning.definitions import Definition
+from warp2wave.meaning.tree.project import Project
+from warp2wave.syntax.arms import Side
+from warp2wave.syntax.brackets import closing, enclosing, statement_start
+from warp2wave.syntax.functions import Function
+from warp2wave.syntax.tokens import Kind, Token, string_contents
+from warp2wave.tuning.independence import Independence, find_independence
+from warp2wave.tuning.launches import LaunchFinder, LaunchSite
+from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
+
+BOUND_ATTRIBUTES = ("__launch_bounds__", "W2W_LAUNCH_BOUNDS")
+_CONFIGURING = re.compile(r"(?i)\w*func_?set_?(?:attribute|cache_?config|shared_?mem_?config)")
+_PUBLIC_FOLDER = re.compile(r"(?i)(?:^|/)(?:include|inc|public|api)/")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a kernel may be launched with any block."""
+
+    path: str
+    token: Token
+    reason: str
+
+
+@dataclass(eq=False)
+class Kernel:
+    """The definitions of one name that are compiled together: overloads, specialisations and `#if` arms."""
+
+    name: str
+    definitions: list[Definition]
+    units: set[str]
+    launches: list[LaunchSite] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    independence: Independence | None = None
+    is_editable: bool = True
+
+    @property
+    def key(self) -> str:
+        return f"{self.definitions[0].path}:{self.name}"
+
+    @property
+    def own_bounds(self) -> list[Token]:
+        specifiers = (token for each in self.definitions for token in each.function.specifiers)
+        return [token for token in specifiers if token.text in BOUND_ATTRIBUTES]
+
+    @property
+    def largest_block(self) -> int | None:
+        """Of the launches whose size is known."""
+        return max(filter(None, (site.most_threads for site in self.launches)), default=None)
+
+    @property
+    def dynamic_lds(self) -> int:
+        return max((site.dynamic_lds for site in self.launches), default=0)
+
+
+def find_kernels(project: Project, wavefront: int) -> list[Kernel]:
+    by_name = defaultdict(list)
+    for definition in _definitions(project):
+        by_name[definition.function.name.text].append(definition)
+    kernels = [kernel for name, found in by_name.items() for kernel in _families(project, name, found)]
+    finder = LaunchFinder(project, wavefront)
+    for kernel in kernels:
+        others = {unit for each in by_name[kernel.name] for unit in project.index.roots(each.path)} - kernel.units
+        _find_uses(project, finder, kernel, others)
+        if len(kernel.definitions) == 1:
+            kernel.independence = find_independence(finder.program(kernel.definitions[0].path), kernel.definitions[0])
+    return sorted(kernels, key=lambda kernel: kernel.key)
+
+
+def _definitions(project: Project) -> Iterator[Definition]:
+    marks = {"__global__", *project.index.macros_reaching(lambda macro: "__global__" in macro.body)}
+    for path, outline in project.index.outlines.items():
+        if not marks.isdisjoint(outline.outer_names):
+            unit = Unit(project, path, project.read(path))
+            for function in filter(unit.is_kernel, project.read(path).blocks.functions):
+                arm = unit.file.arm(function.name)
+                if not arm.is_dead and arm.side is not Side.NVIDIA and function.name.text not in project.index.macros:
+                    yield Definition(path, function)
+
+
+def _families(project: Project, name: str, definitions: list[Definition]) -> list[Kernel]:
+    families: list[Kernel] = []
+    for definition in definitions:
+        joined = Kernel(name, [definition], set(project.index.roots(definition.path)))
+        for other in [each for each in families if each.units & joined.units]:
+            families.remove(other)
+            joined = Kernel(name, other.definitions + joined.definitions, other.units | joined.units)
+        families.append(joined)
+    return families
+
+
+def _find_uses(project: Project, finder: LaunchFinder, kernel: Kernel, others: set[str]) -> None:
+    """`others` are the translation units that have another kernel of this name."""
+    index, home = project.index, kernel.definitions[0]
+    own = {path for unit in kernel.units for path in index.closure(unit)}
+    naming = [path for path, outline in index.outlines.items() if kernel.name in outline.names and path not in own]
+    group = set(index.group(home.path))
+    declaring = [path for path in naming if path in group or kernel.name in index.outlines[path].outer_names]
+    outside = {path for each in declaring for unit in set(index.roots(each)) - others for path in index.closure(unit)}
+    is_program = any("main" in index.outlines[path].outer_names for path in group | outside)
+    for path in sorted(own | outside):
+        file = project.read(path) if kernel.name in index.outlines[path].names else None
+        for token in file.names[kernel.name] if file else ():
+            if file and not file.arm(token).is_dead and file.side(token) is not Side.NVIDIA:
+                _add_use(project, finder, kernel, path, token, is_program)
+    for path in sorted(own | group):
+        if f'"{kernel.name}"'.encode() in project.tree.read(path) and _loads_by_name(project, path):
+            strings = (each for each in project.read(path).tokens if each.kind is Kind.STRING)
+            found = (each for each in strings if string_contents(each) == kernel.name)
+            kernel.doubts += (Doubt(path, each, "it is loaded by its name") for each in found)
+    if not kernel.launches and not kernel.doubts:
+        kernel.doubts.append(Doubt(home.path, home.function.name, "nothing in the tree launches it"))
+    kernel.is_editable &= not any(project.tree.is_excluded(each.path) for each in kernel.definitions)
+
+
+def _add_use(project: Project, finder: LaunchFinder, kernel: Kernel, path: str, token: Token, is_program: bool) -> None:
+    file = project.read(path)
+    function = file.function_at(token.start) if token.run is file.code else None
+    head = [each.text for each in token.run[statement_start(token).index : token.index]]
+    marks = {"__global__", *(word for word in head if "__global__" in _expansion(project, word))}
+    if site := finder.site(path, token):
+        kernel.launches.append(site)
+        if site.most_threads is None:
+            kernel.doubts.append(Doubt(path, token, "the size of this launch's block is not known"))
+    elif marks.intersection(head) and "(" not in head[-1:] and (function is None or function.name is token):
+        is_header = language_suffix(path) in HEADER_SUFFIXES
+        if is_header and (_PUBLIC_FOLDER.search(path) or not is_program) and (not function or "static" not in head):
+            kernel.doubts.append(Doubt(path, token, "a public header declares it"))
+        # A bound that a macro or a prototype gives cannot be replaced at the definition.
+        hidden = [word for word in head if not set(BOUND_ATTRIBUTES).isdisjoint(_expansion(project, word))]
+        kernel.is_editable &= not hidden and (bool(function) or set(BOUND_ATTRIBUTES).isdisjoint(head))
+        kernel.is_editable &= not any(word.startswith("amdgpu_") for word in head)
+    elif token.previous.text not in (".", "->") and not _is_variable(function, token) and not _is_configured(token):
+        kernel.doubts.append(Doubt(path, token, "its address is taken here"))
+
+
+def _is_configured(name: Token) -> bool:
+    """Setting a kernel's attributes gives its address to nothing that launches it."""
+    bracket = enclosing(name)
+    while bracket.text == "(" and bracket.previous.text in ("(", ")", ">", "HIP_KERNEL_NAME"):
+        bracket = enclosing(bracket)
+    return bool(_CONFIGURING.fullmatch(bracket.previous.text))
+
+
+def _is_variable(function: Function | None, name: Token) -> bool:
+    """Whether a parameter or a local variable hides the kernel here."""
+    for each in name.run[function.first.index : name.index + 1] if function else ():
+        before = each.previous.previous if each.previous.text == "*" else each.previous
+        if each.text == name.text and before.is_name and before.text not in ("return", "else", "do", "using"):
+            scope = enclosing(each)
+            if scope.text == "(" and closing(scope).next.text == "{":
+                scope = closing(scope).next
+            if each.next.text in ("=", ",", ")", ";", "[") and name.index <= closing(scope).index:
+                return True
+    return False
+
+
+def _expansion(project: Project, word: str) -> set[str]:
+    return {each for macro in project.index.macros.get(word, ()) for each in macro.item.body}
+
+
+def _loads_by_name(project: Project, path: str) -> bool:
+    return any(name.endswith(("GetFunction", "dlsym")) for name in project.index.outlines[path].names)
