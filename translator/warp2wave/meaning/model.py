@@ -155,7 +155,7 @@ class Model:
 
     def _lambda_end(self, marker: Token) -> int:
         body = next((token for token in marker.following() if token.text == "{"), marker)
-        return self.file.blocks.partner(body).end
+        return closing(body).end
 
     def _has_qualifier(self, specifiers: list[Token], qualifiers: Set[str]) -> bool:
         def stands_for_one(macro: Macro) -> bool:

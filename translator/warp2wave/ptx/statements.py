@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from warp2wave.core.edits import Copy, Part
 from warp2wave.ptx.syntax import PtxError
-from warp2wave.syntax.brackets import CLOSERS, OPENERS, closing
+from warp2wave.syntax.brackets import closing, group_length, split
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.expansion import Expansion, Piece
 from warp2wave.syntax.tokens import NO_TOKEN, Kind, Token
@@ -66,7 +66,8 @@ def brackets(keyword: Token) -> tuple[Token, Token]:
 
 def sections(tokens: Sequence[Token]) -> list[list[Token]]:
     """The template, the outputs, the inputs and the clobbers."""
-    return [*_split(tokens, {":": 1, "::": 2}), [], [], []]
+    halves = (section for part in split(tokens, "::") for section in (*split(part, ":"), []))
+    return [*halves, [], []]
 
 
 def read_statement(tokens: Sequence[Token], definition: Definition) -> Statement:
@@ -82,31 +83,16 @@ def string_value(literal: str) -> str:
     return re.sub(r"\\(\r\n|.)", lambda match: _ESCAPES.get(match[1][0], match[1]), rest[:-1], flags=re.DOTALL)
 
 
-def _split(tokens: Sequence[Token], separators: dict[str, int]) -> list[list[Token]]:
-    parts: list[list[Token]] = [[]]
-    depth = 0
-    for token in tokens:
-        depth += (token.text in OPENERS) - (token.text in CLOSERS)
-        if depth == 0 and token.text in separators:
-            parts += [[] for _ in range(separators[token.text])]
-        else:
-            parts[-1].append(token)
-    return parts
-
-
 def _arguments(tokens: Sequence[Token], is_output: bool, definition: Definition) -> list[Argument]:
     arguments = []
-    for listed in filter(None, _split(tokens, {",": 1})):
+    for listed in filter(None, split(tokens)):
         is_macro = listed[0].kind is not Kind.STRING and definition(listed[0].text)
         pieces = Expansion(listed, definition).result if is_macro else [Piece(each.text, each) for each in listed]
         while pieces:
             words = [piece.text for piece in pieces]
             opener = words.index("(") if "(" in words else 0
-            depth, closer = 1, opener
-            while depth and closer + 1 < len(words):
-                closer += 1
-                depth += (words[closer] in OPENERS) - (words[closer] in CLOSERS)
-            if not opener or depth or closer == opener + 1:
+            closer = opener + group_length(words[opener:]) - 1
+            if not opener or closer <= opener + 1:
                 raise PtxError(f"its operand `{words[0]}` cannot be read", "write the operands out in the statement")
             constraint = "".join(string_value(word) for word in words[:opener] if word.endswith('"'))
             arguments.append(Argument(constraint, pieces[opener + 1 : closer], is_output))

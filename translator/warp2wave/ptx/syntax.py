@@ -1,8 +1,10 @@
 """A parser for the PTX in an asm statement."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from warp2wave.syntax.brackets import split
 
 _TOKEN = re.compile(
     r"""\s*(?://[^\n]*|/\*.*?\*/|(?P<token>
@@ -95,7 +97,7 @@ def _declaration(tokens: list[str]) -> PtxDeclaration:
             f"the directive `.{space}` is not translated", "declare the variable in C++, and pass its address"
         )
     names: list[str] = []
-    for term in _split(tokens[count:], ","):
+    for term in _terms(tokens[count:]):
         if len(term) == 4 and term[1] == "<" and term[2].isdigit() and int(term[2]) <= _MOST_REGISTERS:
             names += (f"{term[0]}{number}" for number in range(int(term[2])))
         elif len(term) == 1:
@@ -110,7 +112,7 @@ def _instruction(tokens: list[str]) -> Instruction:
     if start >= len(tokens):
         raise PtxError("a predicate guards no instruction")
     end = next((at for at in range(start + 1, len(tokens)) if not re.match(r"\.[A-Za-z]", tokens[at])), len(tokens))
-    operands = tuple(map(_operand, _split(tokens[end:], ",")))
+    operands = tuple(map(_operand, _terms(tokens[end:])))
     return Instruction("".join(tokens[start:end]), operands, tuple(tokens[1:start]))
 
 
@@ -118,17 +120,9 @@ def _operand(tokens: Term) -> Operand:
     if not tokens:
         raise PtxError("an operand is missing")
     if tokens[0] + tokens[-1] in ("[]", "{}"):
-        return Operand(tuple(_split(list(tokens[1:-1]), ",")), tokens[0])
+        return Operand(tuple(_terms(tokens[1:-1])), tokens[0])
     return Operand((tokens,))
 
 
-def _split(tokens: list[str], separator: str) -> list[Term]:
-    parts: list[list[str]] = [[]]
-    depth = 0
-    for token in tokens:
-        depth += (token in "([{") - (token in ")]}")
-        if token == separator and depth == 0:
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return [tuple(part) for part in parts] if tokens else []
+def _terms(tokens: Sequence[str]) -> list[Term]:
+    return list(map(tuple, split(tokens))) if tokens else []

@@ -10,7 +10,7 @@ from warp2wave.core.edits import Copy, Part
 from warp2wave.meaning.model import Model
 from warp2wave.ptx.statements import Argument, Statement, string_value
 from warp2wave.ptx.syntax import PtxError
-from warp2wave.syntax.brackets import closing, enclosing
+from warp2wave.syntax.brackets import closing, depths, enclosing
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError
 from warp2wave.syntax.tokens import Kind, Token, integer_value
@@ -43,14 +43,8 @@ def find_texts(model: Model, keyword: Token, statement: Statement) -> list[Text]
 
 
 def _runs(template: Sequence[Token]) -> Iterator[tuple[bool, Iterator[Token]]]:
-    depth = 0
-
-    def is_literal(token: Token) -> bool:
-        nonlocal depth
-        depth += (token.text == "(") - (token.text == ")")
-        return depth == 0 and token.kind is Kind.STRING
-
-    return groupby(template, is_literal)
+    nesting = depths(token.text for token in template)
+    return groupby(template, lambda token: next(nesting) == 0 and token.kind is Kind.STRING)
 
 
 def _values(model: Model, keyword: Token, variables: list[list[Token]]) -> list[tuple[str, ...]]:

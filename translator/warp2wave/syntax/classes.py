@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
-from warp2wave.syntax.brackets import closing, last_before
+from warp2wave.syntax.brackets import angle_depths, closing, last_before, top_level
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
@@ -32,31 +33,20 @@ def find_derived_types(file: LexedFile) -> Iterator[DerivedType]:
 
 
 def _derived_class(file: LexedFile, keyword: Token) -> DerivedType | None:
-    name, token, depth = keyword, keyword.next, 0
-    while token and token.text not in (":", "{", ";", "=", ")"):
-        depth += _nesting(token)
-        if token.is_name and not depth and token.text != "final":
-            name = token
-        token = (closing(token) if token.text == "(" else token).next
-    if token.text != ":" or keyword.run is not file.code:
+    colon = last_before(keyword, frozenset(":{;=")).next
+    brace = last_before(colon, frozenset("{;")).next
+    if (colon.text, brace.text) != (":", "{") or keyword.run is not file.code:
         return None
-    brace = last_before(token, frozenset("{;")).next
-    if brace.text != "{":
-        return None
-    bases = token.until(brace)
-    is_template = keyword.previous.text in (">", ">>") and any(each.text == "<" for each in bases)
-    return DerivedType(name.text, _outer_names(bases), is_template, (brace.start, file.blocks.partner(brace).end))
+    head = takewhile(lambda token: token is not colon, top_level(keyword))
+    name, bases = [token for token in _outside_angles(list(head)) if token.text != "final"][-1], colon.until(brace)
+    is_template = keyword.previous.text in (">", ">>") and any(token.text == "<" for token in bases)
+    return DerivedType(name.text, _outer_names(bases), is_template, (brace.start, closing(brace).end))
 
 
 def _outer_names(tokens: list[Token]) -> frozenset[str]:
     """The names that are neither qualifiers nor template arguments."""
-    names, depth = set(), 0
-    for token in tokens:
-        depth += _nesting(token)
-        if token.is_name and not depth and token.next.text != "::":
-            names.add(token.text)
-    return frozenset(names)
+    return frozenset(token.text for token in _outside_angles(tokens) if token.next.text != "::")
 
 
-def _nesting(token: Token) -> int:
-    return {"<": 1, ">": -1, ">>": -2}.get(token.text, 0)
+def _outside_angles(tokens: list[Token]) -> list[Token]:
+    return [token for token, depth in zip(tokens, angle_depths(tokens), strict=True) if token.is_name and not depth]

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from enum import Enum
 
+from warp2wave.syntax.brackets import group_length
 from warp2wave.syntax.tokens import integer_value
 
 
@@ -96,8 +97,8 @@ class _Reader:
             return None if state is MacroState.UNKNOWN else state is not MacroState.UNDEFINED
         if word[0].isdigit():
             return integer_value(word)
-        if self._accept("("):
-            self._skip_arguments()
+        if self.pending[-1:] == ["("]:
+            del self.pending[-group_length(reversed(self.pending)) :]
             return None
         state = self.macros(word)
         return state if isinstance(state, int) else 0 if state is MacroState.UNDEFINED else None
@@ -108,9 +109,3 @@ class _Reader:
     def _expect(self, word: str) -> None:
         if not self._accept(word):
             raise ValueError(f"expected {word}")
-
-    def _skip_arguments(self) -> None:
-        depth = 1
-        while depth:
-            word = self.pending.pop()
-            depth += (word == "(") - (word == ")")

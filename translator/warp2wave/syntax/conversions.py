@@ -122,7 +122,7 @@ class ConversionReader:
 
     def _is_visible(self, declarator: Token, use: Token) -> bool:
         opener = enclosing(declarator)
-        return opener.text != "{" or use.start < self._file.blocks.partner(opener).end
+        return opener.text != "{" or use.start < closing(opener).end
 
 
 def _agreed(types: Sequence[Written | None]) -> Written | None:

@@ -7,37 +7,24 @@ from typing import NamedTuple
 
 from warp2wave.core.source import Source
 from warp2wave.syntax.brackets import closing
-from warp2wave.syntax.tokens import NO_TOKEN, Kind, Token
+from warp2wave.syntax.tokens import NO_TOKEN, Run, Token
 
 Words = tuple[str, ...]
 _HEADER_NAME = re.compile(r'<([^<>\r\n]+)>|"([^"\r\n]+)"')
 CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef"})
 
 
-@dataclass(frozen=True, eq=False)
 class Directive:
-    tokens: list[Token]
+    __slots__ = ("end", "keyword", "start", "subject", "tokens")
 
-    @property
-    def keyword(self) -> str:
-        return self.tokens[0].next.text
+    def __init__(self, tokens: Run) -> None:
+        self.tokens, self.start, self.end = tokens, tokens[0].start, tokens[-1].end
+        self.keyword = tokens[0].next.text
+        self.subject = tokens[0].next.next  # the first operand, such as the name in `#define` or `#ifdef`
 
     @property
     def operands(self) -> list[Token]:
         return self.tokens[2:]
-
-    @property
-    def subject(self) -> Token:
-        """The first operand, such as the name in `#define` or `#ifdef`."""
-        return self.tokens[0].next.next
-
-    @property
-    def start(self) -> int:
-        return self.tokens[0].start
-
-    @property
-    def end(self) -> int:
-        return self.tokens[-1].end
 
 
 @dataclass(frozen=True)
@@ -80,7 +67,7 @@ def header_names(directive: Directive, source: Source) -> list[HeaderName]:
         return []
     names = []
     for opener in openers:
-        if opener.text != "<" and opener.kind is not Kind.STRING:
+        if opener.text != "<" and opener.text[:1] != '"':
             continue
         match = _HEADER_NAME.match(source.text, opener.start)
         if match and (directive.keyword != "define" or match.end() == directive.end):
@@ -91,7 +78,7 @@ def header_names(directive: Directive, source: Source) -> list[HeaderName]:
 
 def macro_body(directive: Directive) -> list[Token]:
     """The replacement tokens of a `#define`."""
-    return list((_parameters_end(directive) or directive.subject).following())
+    return directive.tokens[(_parameters_end(directive) or directive.subject).index + 1 :]
 
 
 def parse_macro(directive: Directive) -> Macro:
@@ -103,7 +90,7 @@ def parse_macro(directive: Directive) -> Macro:
         parameters = tuple(token.text for token in listed if token.is_name)
         if variadic and not (len(listed) > 1 and listed[-2].is_name):
             parameters += ("__VA_ARGS__",)
-    body = tuple(token.text for token in macro_body(directive))
+    body = tuple(directive.tokens.texts[(last or name).index + 1 :])
     return Macro(name.text, parameters, variadic, body, directive.start, directive.end)
 
 

@@ -2,26 +2,32 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
+from typing import NamedTuple
 
+from warp2wave.syntax.brackets import group_length, split
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.tokens import Token
 
 MAX_STEPS = 200_000
 _MAX_DEPTH = 100
+_PARENTHESES = {"(": 1, ")": -1}  # the preprocessor knows no other brackets
 
 
 class ExpansionLimitError(Exception):
     """One use of a macro takes more than MAX_STEPS tokens to expand."""
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     text: str
-    origin: Token | None = None  # set while it is still an unchanged token of the expanded text
+    place: Token  # the token that it is, or the use of the macro that it came from
+    is_written: bool = True  # whether it is still an unchanged token of the expanded text
     parts: "tuple[Piece, ...]" = ()  # what `##` made it of
     hidden: frozenset[str] = frozenset()  # the macros that it came out of, and cannot call again
+
+    @property
+    def origin(self) -> Token | None:
+        return self.place if self.is_written else None
 
 
 class Expansion:
@@ -41,30 +47,33 @@ class Expansion:
             if self._steps + len(pending) > MAX_STEPS or depth > _MAX_DEPTH:
                 raise ExpansionLimitError
             piece = pending.pop()
-            macro = None if piece.text in piece.hidden else self._definition(piece.text)
-            arguments = _take_arguments(pending, macro) if macro else None
+            macro = self._definition(piece.text)
+            arguments = _take_arguments(pending, macro) if macro and piece.text not in piece.hidden else None
             if macro is None or arguments is None:
                 output.append(piece)
                 continue
             hidden = piece.hidden | {macro.name}
-            body = self._substitute(macro, arguments, depth)
-            pending += (replace(each, hidden=each.hidden | hidden) for each in reversed(body) if each.text)
+            body = self._substitute(macro, piece.place, arguments, depth)
+            pending += (
+                Piece(*new[:4], new.hidden | hidden if new.hidden else hidden) for new in reversed(body) if new.text
+            )
         return output
 
-    def _substitute(self, macro: Macro, arguments: dict[str, list[Piece]], depth: int) -> list[Piece]:
+    def _substitute(self, macro: Macro, use: Token, arguments: dict[str, list[Piece]], depth: int) -> list[Piece]:
         output: list[Piece] = []
+        expanded: dict[str, list[Piece]] = {}
         for before, word, after in zip(("", *macro.body), macro.body, (*macro.body[1:], ""), strict=False):
             if word == "##" or (word == "#" and after in arguments):
                 continue
             if word not in arguments:
-                pieces = [Piece(word)]
+                pieces = [Piece(word, use, False)]
             elif before == "#":
                 self.stringified += (piece.origin for piece in arguments[word] if piece.origin)
-                pieces = [Piece(_quoted(arguments[word]))]
+                pieces = [Piece(_quoted(arguments[word]), use, False)]
             elif "##" in (before, after):
-                pieces = arguments[word] or [Piece("")]
+                pieces = arguments[word] or [Piece("", use, False)]
             else:
-                pieces = self._expand(arguments[word], depth + 1)
+                pieces = expanded[word] = expanded.get(word) or self._expand(arguments[word], depth + 1)
             if before == "##" and output and output[-1].text != ",":
                 pieces = [self._paste(output.pop(), pieces[0]), *pieces[1:]]
             output += pieces
@@ -73,7 +82,7 @@ class Expansion:
     def _paste(self, left: Piece, right: Piece) -> Piece:
         if not left.text or not right.text:
             return left if left.text else right
-        piece = Piece(left.text + right.text, parts=(*(left.parts or (left,)), *(right.parts or (right,))))
+        piece = Piece(left.text + right.text, left.place, False, (*(left.parts or (left,)), *(right.parts or (right,))))
         self.pasted.append(piece)
         return piece
 
@@ -88,22 +97,16 @@ def _take_arguments(pending: list[Piece], macro: Macro) -> dict[str, list[Piece]
     """Pops a call's arguments from the reversed list `pending`. None if the macro needs some and is not called."""
     if macro.parameters is None:
         return {}
-    if not pending or pending[-1].text != "(":
+    length = group_length((piece.text for piece in reversed(pending)), _PARENTHESES)
+    if length < 2:
         return None
-    values: list[list[Piece]] = [[]]
-    depth = 1
-    for index in range(len(pending) - 2, -1, -1):
-        piece = pending[index]
-        depth += (piece.text == "(") - (piece.text == ")")
-        if depth == 0:
-            del pending[index:]
-            values += [[] for _ in macro.parameters]
-            return dict(zip(macro.parameters, values, strict=False))
-        if depth == 1 and piece.text == "," and not (macro.variadic and len(values) == len(macro.parameters)):
-            values.append([])
-        else:
-            values[-1].append(piece)
-    return None
+    listed = pending[-2:-length:-1]
+    del pending[-length:]
+    values = split(listed, ",", _PARENTHESES)
+    if macro.variadic:
+        named = values[: len(macro.parameters) - 1]
+        values = [*named, listed[sum(map(len, named)) + len(named) :]]
+    return dict(zip(macro.parameters, chain(values, repeat([])), strict=False))
 
 
 def reshapes_names(macro: Macro) -> bool:

@@ -1,10 +1,9 @@
 """Function definitions, found from tokens, so that macros and syntax errors cannot hide a kernel."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
-from warp2wave.syntax.arms import Arms
-from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.brackets import before_template_arguments, closing, top_level
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 # Brackets after these words hold no parameters.
@@ -32,22 +31,18 @@ class Function:
 class Blocks:
     """The braces of a file's code."""
 
-    def __init__(self, code: list[Token], arms: Arms) -> None:
-        self._partners = _pair_braces(code, arms)
+    def __init__(self, code: list[Token]) -> None:
         self.functions: list[Function] = []
         self.outermost: list[tuple[int, int]] = []  # spans in which no #include can be put
         if code:
             self._scan(code[0])
 
-    def partner(self, brace: Token) -> Token:
-        return self._partners.get(brace.index, NO_TOKEN)
-
     def _scan(self, token: Token) -> None:
         first, scope_end = token, -1
-        while token:
+        while token is not NO_TOKEN:
             if token.text in ("(", "["):
                 token = closing(token) or token
-            elif token.text == "{" and (last := self.partner(token)):
+            elif token.text == "{" and (last := closing(token)):
                 is_linkage = token.previous.previous.text == "extern"
                 is_global = token.start > scope_end
                 if is_global and not is_linkage:
@@ -65,17 +60,10 @@ class Blocks:
             token = token.next
 
 
-def _top_level(first: Token, end: Token) -> Iterator[Token]:
-    token = first
-    while token and token.index < end.index:
-        yield token
-        token = (closing(token) if token.text in ("(", "[") else token).next
-
-
 def _parameter_list(first: Token, brace: Token) -> Token:
     """The bracket that opens the parameters, if the tokens from `first` to `brace` head a function."""
     found = NO_TOKEN
-    for token in _top_level(first, brace):
+    for token in takewhile(lambda token: token.index < brace.index, top_level(first)):
         if token.text == "(" and not _is_attribute(token.previous.text):
             # The last list wins over macro calls before it, unless it is itself a macro call.
             if not (found and token.previous.text.isupper() and token.previous.previous.text == ")"):
@@ -96,26 +84,4 @@ def _name_before(opener: Token) -> Token:
     for candidate in (token.previous, token.previous.previous):
         if candidate.text == "operator":
             return candidate
-    if token.text in (">", ">>"):  # an explicit specialisation
-        return next((earlier.previous for earlier in token.preceding() if earlier.text == "<"), token)
-    return token
-
-
-def _pair_braces(code: list[Token], arms: Arms) -> dict[int, Token]:
-    """Pairs braces although two arms of one chain may each open, or each close, the same block."""
-    partners: dict[int, Token] = {}
-    open_braces: list[Token] = []
-    open_before_chain: dict[int, list[Token]] = {}
-    events: list[tuple[int, Token | int, bool]] = [(t.start, t, False) for t in code if t.text in ("{", "}")]
-    events += [(arm.start - 1, id(arm.chain), arm is arm.chain[0]) for arm in arms.all if len(arm.chain) > 1]
-    for _, item, starts_chain in sorted(events, key=lambda event: event[0]):
-        if isinstance(item, int):
-            if starts_chain:
-                open_before_chain[item] = open_braces.copy()
-            else:
-                open_braces = open_before_chain[item].copy()
-        elif item.text == "{":
-            open_braces.append(item)
-        elif open_braces:
-            partners[open_braces.pop().index] = item
-    return partners
+    return before_template_arguments(token)  # of an explicit specialisation

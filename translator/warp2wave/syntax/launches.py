@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.brackets import closing, split
 from warp2wave.syntax.tokens import Token
 
 
@@ -21,22 +21,14 @@ class Chevrons:
     @property
     def parts(self) -> list[list[Token]]:
         """A comma between template arguments cuts one short."""
-        parts: list[list[Token]] = [[]]
-        token = self.opener[-1].next
-        while token and token.index < self.closer[0].index:
-            last = (closing(token) or token) if token.text in ("(", "[", "{") else token
-            if token.text == ",":
-                parts.append([])
-            else:
-                parts[-1] += token.run[token.index : last.index + 1]
-            token = last.next
-        return parts
+        return split(self.opener[-1].until(self.closer[0]))
 
 
 def find_launches(tokens: list[Token]) -> list[Chevrons]:
+    """`tokens` are the file's `<` and `<<`."""
     launches = []
     for token in tokens:
-        if token.text in ("<<", "<") and token.previous.text not in ("<<", "<", "operator"):
+        if token.next.text in ("<<", "<") and token.previous.text not in ("<<", "<", "operator"):
             opener = _run_of("<", token)
             if _length(opener) == 3 and (closer := _closer(opener[-1].next)):
                 launches.append(Chevrons(opener, closer))

@@ -12,8 +12,8 @@ from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.directives import CONDITIONALS, Directive, HeaderName, Macro, header_names, parse_macro
 from warp2wave.syntax.functions import Blocks, Function
 from warp2wave.syntax.launches import Chevrons, find_launches
-from warp2wave.syntax.limits import check_conditions
-from warp2wave.syntax.tokens import Kind, Token, lex
+from warp2wave.syntax.limits import check_nesting
+from warp2wave.syntax.tokens import Kind, Token, is_name, lex
 
 _HOLDS_CODE = CONDITIONALS | {"define", "undef"}
 
@@ -23,12 +23,12 @@ class LexedFile:
         self.source = source
         self.code, runs = lex(source)
         self.token_count = len(self.code) + sum(map(len, runs))
-        check_conditions(runs)
+        check_nesting(self.code, runs)
         self.directives = [Directive(run) for run in runs]
         self.arms = Arms(self.directives, len(source.text), assumptions)
         if "__HIP" in source.text:
             function_macros = (macro.start for macro in self.macros.values() if macro.parameters is not None)
-            self.arms.mark_hip_twins(sorted([*function_macros, *(token.start for token in self.code)]))
+            self.arms.mark_hip_twins(sorted([*function_macros, *map(attrgetter("start"), self.code)]))
 
     @cached_property
     def headers(self) -> list[HeaderName]:
@@ -41,40 +41,43 @@ class LexedFile:
     @cached_property
     def tokens(self) -> list[Token]:
         """The code, then the operands of directives that hold code: not header names, and not messages."""
-        header_offsets = {offset for header in self.headers for offset in range(header.start, header.end)}
-        operands = (
-            token
-            for directive in self.directives
-            if directive.keyword in _HOLDS_CODE or directive.subject.text == "unroll"
-            for token in directive.operands
-        )
-        return [*self.code, *(t for t in operands if t.kind is Kind.STRING or t.start not in header_offsets)]
+        held = (d for d in self.directives if d.keyword in _HOLDS_CODE or d.subject.text == "unroll")
+        operands = [token for directive in held for token in directive.operands]
+        names = (range(header.start, header.end) for header in self.headers if not header.is_include)
+        if in_names := {offset for span in names for offset in span}:
+            operands = [token for token in operands if token.start not in in_names or token.kind is Kind.STRING]
+        return self.code + operands
+
+    @cached_property
+    def spellings(self) -> dict[str, list[Token]]:
+        """Those tokens, by their text."""
+        spellings = defaultdict(list)
+        for token in self.tokens:
+            spellings[token.text].append(token)
+        return dict(spellings)
 
     @cached_property
     def names(self) -> dict[str, list[Token]]:
-        names, name = defaultdict(list), Kind.NAME
-        for token in self.tokens:
-            if token.kind is name:
-                names[token.text].append(token)
-        return dict(names)
+        return {text: tokens for text, tokens in self.spellings.items() if is_name(text)}
 
     @cached_property
     def blocks(self) -> Blocks:
-        return Blocks(self.code, self.arms)
+        return Blocks(self.code)
 
     @cached_property
     def launches(self) -> list[Chevrons]:
-        return find_launches(self.tokens)
+        return find_launches(self.occurrences(("<<", "<")))
 
     def release(self) -> None:
         """Frees the tokens, which refer to their runs and would otherwise wait for the collector. Use none after."""
         for run in (self.code, *(each.tokens for each in self.directives)):
             run.clear()
+            run.brackets = None
         vars(self).clear()
 
     def occurrences(self, names: Iterable[str]) -> list[Token]:
         """Every token spelled as one of `names`, in file order."""
-        return sorted((token for name in names for token in self.names.get(name, ())), key=attrgetter("start"))
+        return sorted((token for name in names for token in self.spellings.get(name, ())), key=attrgetter("start"))
 
     def arm(self, token: Token) -> Arm:
         """The arm that decides whether `token` is read. For a condition, that is the arm around its chain."""
@@ -88,7 +91,7 @@ class LexedFile:
         return None if token.run is self.code else self.directive_at(token.start)
 
     def directive_at(self, offset: int) -> Directive:
-        return self.directives[bisect_right(self.directives, offset, key=lambda directive: directive.start) - 1]
+        return self.directives[bisect_right(self.directives, offset, key=attrgetter("start")) - 1]
 
     def macro_of(self, token: Token) -> Macro | None:
         """The definition that holds `token`."""
@@ -97,7 +100,7 @@ class LexedFile:
 
     def function_at(self, offset: int) -> Function | None:
         functions = self.blocks.functions
-        index = bisect_right(functions, offset, key=lambda function: function.first.start)
+        index = bisect_right(functions, offset, key=attrgetter("first.start"))
         return functions[index - 1] if index and offset < functions[index - 1].last.end else None
 
     def is_at_file_scope(self, offset: int) -> bool:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
-from sys import intern
+from itertools import accumulate, compress, count, islice, repeat
+from typing import Any
 
 from warp2wave.core.source import Source
 
@@ -14,24 +15,39 @@ class Kind(Enum):
     STRING = "string"
     CHARACTER = "character"
     SYMBOL = "symbol"
-    NONE = "none"
 
 
-_NAME = Kind.NAME  # looking a member up is slow, and this one is asked of every token
+_LETTERS = frozenset(chr(code) for code in range(256) if code > 127 or chr(code).isalpha() or chr(code) in "_$")
+
+
+def is_name(text: str) -> bool:
+    return text[:1] in _LETTERS and text[-1] not in "\"'"
+
+
+class Run(list["Token"]):
+    """The code of a file, or one directive."""
+
+    __slots__ = ("brackets", "forks", "texts")
+
+    def __init__(self, texts: list[str], starts: list[int]) -> None:
+        super().__init__(map(object.__new__, repeat(Token, len(texts))))  # calling the class takes twice as long
+        for index, token, text, start in zip(count(), self, texts, starts):
+            token.index, token.text, token.start = index, text, start
+            token.end, token.run = start + len(text), self
+        self.texts = texts
+        self.forks: list[tuple[int, str]] = []  # the keywords of directives, each with the index that follows it
+        self.brackets: Any = None  # see `syntax.brackets`
 
 
 class Token:
-    """A token, and its place in a run: the code of a file, or one directive."""
+    """A token, and its place in a run."""
 
-    __slots__ = ("end", "index", "kind", "run", "start", "text")
-
-    def __init__(self, kind: Kind, text: str, start: int, end: int, run: "list[Token]") -> None:
-        self.kind = kind
-        self.text = text
-        self.start = start
-        self.end = end
-        self.run = run
-        self.index = len(run)
+    __slots__ = ("end", "index", "run", "start", "text")
+    text: str
+    start: int
+    end: int
+    run: Run
+    index: int
 
     def __repr__(self) -> str:
         return f"Token({self.text!r} at {self.start})"
@@ -40,8 +56,15 @@ class Token:
         return self is not NO_TOKEN
 
     @property
+    def kind(self) -> Kind:
+        text = self.text
+        if text[1:] and text[-1] in "\"'":
+            return Kind.STRING if text[-1] == '"' else Kind.CHARACTER
+        return Kind.NAME if is_name(text) else Kind.NUMBER if text[:2].lstrip(".")[:1].isdigit() else Kind.SYMBOL
+
+    @property
     def is_name(self) -> bool:
-        return self.kind is _NAME
+        return is_name(self.text)
 
     @property
     def next(self) -> "Token":
@@ -70,81 +93,101 @@ class Token:
         """The tokens strictly between this one and `last`."""
         return self.run[self.index + 1 : last.index]
 
+    def through(self, last: "Token") -> "list[Token]":
+        """This one, `last`, and those between."""
+        return self.run[self.index : last.index + 1]
+
 
 # Stands beyond both ends of every run, so that `token.next.next.text` needs no checks.
-NO_TOKEN = Token(Kind.NONE, "", 0, 0, [])
+NO_TOKEN = Run([""], [0])[0]
 
 # Each group under a possessive repeat is atomic: before 3.11.5, Python keeps what a failed last round has read.
 _SPLICE = r"\\[ \t]*(?:\r\n|\n|\r)"
 SPLICE = re.compile(_SPLICE)
 _LETTER = r"[\w$\x80-\xff]"
+_COMMENT = rf"//(?>[^\r\n\\]++|{_SPLICE}|\\)*+|/\*(?>[^*]++|\*(?!/))*+(?:\*/|\Z)"
+_REST_OF_LINE = re.compile(rf"(?>[ \t\f\v\0]*+(?:{_SPLICE}|({_COMMENT})))*+[ \t\f\v\0]*+")
 # A long table of literals is read as one number, or a generated file would take gigabytes.
 _LITERAL = r"[-+]?\.?\d(?>[eEpP][-+]|[\w.])*+"
 _CELLS = r"[-+\s,]++|\.?\d[\w.]*+"
-_ROW = re.compile(rf"\{{(?>{_CELLS}|\{{(?>{_CELLS}|\{{(?>{_CELLS})*+\}})*+\}})*+\}}", re.ASCII)
+_ROW = rf"\{{(?>{_CELLS}|\{{(?>{_CELLS}|\{{(?>{_CELLS})*+\}})*+\}})*+\}}"
 _TOKEN = re.compile(
     rf"""
-    [ \t\f\v\0]*+(?>{_SPLICE}[ \t\f\v\0]*+)*+
-    (?: (?P<plain>[(),;}}\[\]])
-      | (?P<word>[A-Za-z_]\w*+(?![\\"'$\x80-\xff]))
-      | (?P<newline>[\r\n]++)
-      | (?P<comment>//(?>[^\r\n\\]++|{_SPLICE}|\\)*+ | /\*(?>[^*]++|\*(?!/))*+(?:\*/|\Z))
-      | (?P<string>(?:u8|[uUL])?(?:R"(?P<fence>[^\s()\\]{{0,16}})\(.*?\)(?P=fence)" | "(?>{_SPLICE}|\\.|[^"\\\r\n])*+"))
-      | (?P<character>(?:u8|[uUL])?'(?>\\.|[^'\\\r\n])++')
-      | (?P<numbers>(?=\d){_LITERAL}(?>[ \t]*+,\s*+{_LITERAL}){{64,}}+)
-      | (?P<rows>{_ROW.pattern}(?>[ \t]*+,\s*+{_ROW.pattern}){{32,}}+)
-      | (?P<number>\.?\d(?>[eEpP][-+]|'\w|[\w.])*+)
-      | (?P<name>{_LETTER}++(?>(?>{_SPLICE})++{_LETTER}++)*+)
-      | (?P<symbol>\#\#|\.\.\.|::|->|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|.)
-      | \Z
+    ( [\s\0]*+ (?>(?=[/\\])(?:{_COMMENT}|{_SPLICE})[\s\0]*+)*+ )
+    ( [(),;}}\[\]]
+    | [A-Za-z_]\w*+(?![\\"'$\x80-\xff])
+    | (?:u8|[uUL])?(?:R"([^\s()\\]{{0,16}})\(.*?\)\3" | "(?>{_SPLICE}|\\.|[^"\\\r\n])*+" | '(?>\\.|[^'\\\r\n])++')
+    | (?=\d){_LITERAL}(?>[ \t]*+,\s*+{_LITERAL}){{64,}}+
+    | {_ROW}(?>[ \t]*+,\s*+{_ROW}){{32,}}+
+    | \.?\d(?>[eEpP][-+]|'\w|[\w.])*+
+    | {_LETTER}++(?>(?>{_SPLICE})++{_LETTER}++)*+
+    | \#\#|\.\.\.|::|->|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|.
+    | \Z
     )""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_ROW_PART = re.compile(r"(\.?\d[\w.]*)|\S")
-_NO_CELLS = dict.fromkeys(each for each in range(128) if chr(each) not in "{,}")
-_KINDS = {kind.value: kind for kind in Kind} | {"numbers": Kind.NUMBER}
-_COMMONEST = {"plain": Kind.SYMBOL, "word": Kind.NAME}  # tried first, and with the least work
+_NO_CELLS = dict.fromkeys(code for code in range(128) if chr(code) not in "{,}")
 
 
-def lex(source: Source) -> tuple[list[Token], list[list[Token]]]:
+def _scanned(source: Source) -> tuple[list[str], list[str], list[int]]:
+    """The space and comments before each token, its text, and its start. No Python runs for a single token."""
+    parts = _TOKEN.split(source.code[source.start :])
+    del parts[3::4], parts[::3]  # a raw string's fence, and the nothing between two matches
+    return parts[::2], parts[1::2], list(islice(accumulate(map(len, parts), initial=source.start), 1, None, 2))
+
+
+def lex(source: Source) -> tuple[Run, list[Run]]:
     """The code's tokens, and those of each directive."""
-    code: list[Token] = []
-    directives: list[list[Token]] = []
-    run, line_is_empty = code, True
-    for match in _TOKEN.finditer(source.code, source.start):
-        group = match.lastgroup
-        if group in _COMMONEST:
-            text, end, line_is_empty = match[group], match.end(), False
-            run.append(Token(_COMMONEST[group], intern(text), end - len(text), end, run))
-        elif group == "newline":
-            run, line_is_empty = code, True
-        elif group == "rows":
-            _add_rows(source.code, match.start(group), match.end(), run)
-        elif group and group != "comment":
-            text = match[group]
-            if line_is_empty and text == "#":
-                run = []
-                directives.append(run)
-            elif group == "name" and "\\" in text:
-                text = SPLICE.sub("", text)
-            line_is_empty = False
-            run.append(Token(_KINDS[group], intern(text), match.start(group), match.end(), run))
+    gaps, texts, starts = _scanned(source)
+    del texts[texts.index("", -2) :]
+    code_texts, code_starts, directives, forks, done = list[str](), list[int](), list[Run](), [], 0
+    tables = (at for at, text in enumerate(texts) if text[0] == "{" != text) if _has_rows(source.code) else ()
+    for at in sorted([*compress(count(), map("#".__eq__, texts)), *tables]):
+        if at < done or (texts[at] == "#" and at and not _ends_line(gaps[at])):
+            continue
+        code_texts += texts[done:at]
+        code_starts += starts[done:at]
+        done = at + 1
+        if texts[at] == "#":
+            while done < len(texts) and (gaps[done] in " " or not _ends_line(gaps[done])):
+                done += 1
+            directives.append(Run(texts[at:done], starts[at:done]))
+            forks.append((len(code_texts), directives[-1][0].next.text))
+        else:
+            for text, offset in _sample_rows(texts[at]):
+                code_texts.append(text)
+                code_starts.append(starts[at] + offset)
+    code = Run(code_texts + texts[done:], code_starts + starts[done:])
+    code.forks = forks
+    for run in (code, *directives) if re.search(rf"\\(?<={_LETTER}.)[ \t]*[\r\n]+{_LETTER}", source.code) else ():
+        for token in (token for token in run if "\\" in token.text and token.is_name):
+            token.text = run.texts[token.index] = SPLICE.sub("", token.text)
     return code, directives
 
 
-def _add_rows(code: str, start: int, end: int, run: list[Token]) -> None:
+def _ends_line(gap: str) -> bool:
+    return gap[:1] == "\n" or _REST_OF_LINE.fullmatch(gap) is None
+
+
+def _has_rows(code: str) -> bool:
+    return re.search(r"\}[ \t]*,\s*\{", code) is not None
+
+
+def _sample_rows(table: str) -> Iterator[tuple[str, int]]:
     """Of a long table of braced literals, one row of each shape stands for the rest."""
-    shapes = set()
-    for row in _ROW.finditer(code, start, end):
-        if (shape := row[0].translate(_NO_CELLS)) not in shapes or row.end() == end:
+    shapes, parts = set(), re.compile(r"\.?\d[\w.]*|\S")
+    for row in re.finditer(_ROW, table):
+        if (shape := row[0].translate(_NO_CELLS)) not in shapes or row.end() == len(table):
             shapes.add(shape)
-            stop = code.index(",", row.end()) + 1 if row.end() < end else end
-            for part in _ROW_PART.finditer(code, row.start(), stop):
-                run.append(Token(Kind.NUMBER if part[1] else Kind.SYMBOL, part[0], *part.span(), run))
+            stop = table.find(",", row.end()) + 1 or len(table)
+            yield from ((part[0], part.start()) for part in parts.finditer(table, row.start(), stop))
 
 
 def comment_spans(source: Source) -> Iterator[tuple[int, int]]:
-    yield from (each.span("comment") for each in _TOKEN.finditer(source.code, source.start) if each["comment"])
+    gaps, _, starts = _scanned(source)
+    comment = re.compile(_COMMENT)
+    for gap, end in zip(gaps, starts, strict=True):
+        yield from (found.span() for found in comment.finditer(source.code, end - len(gap), end))
 
 
 def integer_value(text: str) -> int | None:
@@ -164,6 +207,5 @@ def string_contents(token: Token) -> str:
 
 def end_of_trivia(source: Source, offset: int) -> int:
     """Where the comments that follow `offset` on its line end."""
-    while (match := _TOKEN.match(source.code, offset)) and match.lastgroup == "comment":
-        offset = match.end()
-    return offset
+    match = _REST_OF_LINE.match(source.code, offset)
+    return max(offset, match.end(1) if match else 0)

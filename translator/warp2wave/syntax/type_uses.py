@@ -86,7 +86,7 @@ class _Reader:
                 yield self._type_name(token) if is_free else token.text
 
     def _initialisers(self, brace: Token) -> Iterator[tuple[str, int]]:
-        if brace.run is self._file.code and self._file.blocks.partner(brace).previous.text == ";":
+        if brace.run is self._file.code and closing(brace).previous.text == ";":
             return  # a block, or the body of a class or a namespace
         directive = self._file.directive_of(brace)
         is_whole_macro = directive is not None and macro_body(directive)[:1] == [brace]

@@ -25,6 +25,6 @@ def find_users(file: LexedFile) -> dict[str, list[str]]:
 
 
 def find_outer_names(file: LexedFile) -> frozenset[str]:
-    starts = [0, *(each.last.index for each in file.blocks.functions)]
-    ends = [*(each.body.index for each in file.blocks.functions), len(file.code)]
-    return frozenset(token.text for start, end in zip(starts, ends, strict=True) for token in file.code[start:end])
+    starts = [0, *(function.last.index for function in file.blocks.functions)]
+    ends = [*(function.body.index for function in file.blocks.functions), len(file.code)]
+    return frozenset().union(*map(file.code.texts.__getitem__, map(slice, starts, ends)))

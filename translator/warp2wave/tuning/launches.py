@@ -10,7 +10,14 @@ from warp2wave.flow.events import Launch
 from warp2wave.flow.state import Depth
 from warp2wave.meaning.definitions import Definition, Program
 from warp2wave.meaning.tree.project import Project
-from warp2wave.syntax.brackets import CLOSERS, OPENERS, after_template_arguments, closing, statement_start
+from warp2wave.syntax.brackets import (
+    after_template_arguments,
+    closing,
+    enclosing,
+    last_before,
+    split,
+    statement_start,
+)
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.tuning.occupancy import MOST_THREADS
 
@@ -142,17 +149,12 @@ def _after_first(opener: Token) -> list[list[Token]]:
 
 def _split(before: Token, end: Token) -> list[list[Token]]:
     """At the commas. Nothing if one of them may lie between template arguments."""
-    parts: list[list[Token]] = [[]]
-    depth = angles = 0
-    for token in before.until(end) if end else ():
-        depth += (token.text in OPENERS) - (token.text in CLOSERS)
-        angles += (
-            (token.text == "<") - (token.text == ">") - 2 * (token.text == ">>" and angles > 1) if not depth else 0
-        )
-        if token.text == "," and not depth:
-            if angles > 0:
-                return []
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return parts if all(parts) else []
+    parts = split(before.until(end)) if end else []
+    angles = (
+        token for part in parts[:-1] for token in part if token.text == "<" and enclosing(token) is enclosing(part[0])
+    )
+    is_cut = any(
+        not 0 < after_template_arguments(angle.previous).index <= last_before(angle, frozenset(",")).next.index
+        for angle in angles
+    )
+    return parts if all(parts) and not is_cut else []

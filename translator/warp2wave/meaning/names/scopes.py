@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from warp2wave.meaning.tree.outline import Placed
 from warp2wave.meaning.tree.project import Project
 from warp2wave.syntax.arms import Arm
+from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.compilers import Pass
 from warp2wave.syntax.declarations import Declaration, Scope
 from warp2wave.syntax.directives import Macro
@@ -122,9 +123,7 @@ class Scopes:
                 while path[-1].next.text == "::":
                     path.append(path[-1].next.next)
                 after = path[-1].next
-                if keyword.previous.text == "using" or (
-                    after.text == "{" and token.start < file.blocks.partner(after).end
-                ):
+                if keyword.previous.text == "using" or (after.text == "{" and token.start < closing(after).end):
                     scopes |= {part.text for part in path}
         return scopes
 

@@ -12,7 +12,6 @@ from warp2wave.meaning.tree.outline import Outline, Surveys, make_outline
 from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.conditions import MacroState
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.limits import check_brackets
 from warp2wave.syntax.tokens import integer_value
 from warp2wave.workspace.memo import Memo, digest
 from warp2wave.workspace.skipped_files import failure
@@ -57,7 +56,6 @@ class Reader:
 
 def _outline(reader: Reader, path: str, assumptions: Assumptions) -> Outline:
     file = LexedFile(Source(reader.tree.read(path)), assumptions)
-    check_brackets(file.code, [each.tokens for each in file.directives])
     outline = make_outline(path, file, reader.tables, reader.surveys)
     file.release()
     return outline

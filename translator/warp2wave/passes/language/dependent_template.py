@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
-from warp2wave.syntax.brackets import after_template_arguments
+from warp2wave.syntax.brackets import after_template_arguments, before_template_arguments
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.tokens import Token
 
 
 def survey(file: LexedFile) -> set[str]:
@@ -28,15 +27,7 @@ def check(unit: Unit) -> Iterator[Change]:
         function = unit.file.function_at(name.start) if name.run is unit.file.code else None
         if function and name.start > function.body.start:
             parameters = {each.next.text for each in function.specifiers if each.text in ("typename", "class")}
-            if not parameters.isdisjoint(_qualifier(name.previous)):
+            last = name.previous.previous
+            first = before_template_arguments(last)
+            if any(token.text in parameters for token in (*first.until(last), last)):
                 yield Change(name, [insert(name.start, "template ")])
-
-
-def _qualifier(colons: Token) -> Iterator[str]:
-    """The one name before them, or the template arguments."""
-    depth = 0
-    for token in colons.preceding():
-        depth += token.text.count(">") * (token.text in (">", ">>")) - (token.text == "<")
-        yield token.text
-        if depth <= 0 or token.text == ";":
-            return
