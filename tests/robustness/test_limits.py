@@ -8,7 +8,7 @@ import pytest
 from porting import run_json, write_tree
 
 from warp2wave.core.source import MOST_BYTES
-from warp2wave.meaning.clang import isolation, semantics
+from warp2wave.meaning.clang import isolation, questions
 
 GOOD = "void f() { cudaFree(0); }\n"
 
@@ -55,7 +55,8 @@ def test_a_generated_table_of_20_megabytes(port):
 )
 def test_libclang_failing_costs_one_file_its_facts(tmp_path, monkeypatch, failure, cause):
     monkeypatch.setattr(isolation, "TIME_LIMIT_SECONDS", 1)
-    monkeypatch.setattr(semantics, "_parse_and_ask", lambda *_: failure())
+    monkeypatch.setattr(questions, "answer", lambda *_: failure())
+    monkeypatch.setattr(questions, "_process", None)
     text = "enum { N = 7 }; void g() { cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, N); }"
     source = write_tree(tmp_path / "in", {"a.cu": text, "b.cu": GOOD})
     status, findings = run_json("translate", source, "-o", tmp_path / "out")

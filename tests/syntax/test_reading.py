@@ -2,7 +2,6 @@ import pytest
 
 from warp2wave.core.edits import Edit, apply_edits, collisions
 from warp2wave.core.source import Source
-from warp2wave.meaning.clang.semantics import Program, isolate, meanings
 from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.conditions import MacroState, evaluate
 from warp2wave.syntax.expansion import Expansion
@@ -67,14 +66,6 @@ def test_functions_are_found_despite_macros_and_arms():
         ("kernel", True),
         ("last", True),
     ]
-
-
-def test_libclang_opens_nothing_that_a_file_names(tmp_path):
-    (tmp_path / "secret.h").write_text("const int secret = 7;\n")
-    text = f'#include "{tmp_path}/secret.h"\n#include "own.h"\nint a = secret;\nint b = own;\n'
-    program = Program("", [isolate(lexed(text), {text.index('"own.h"'): 1}), "const int own = 8;"])
-    answers = meanings(program, {text.rindex(name): name for name in ("secret", "own")})
-    assert [meaning.value for meaning in answers.values()] == [8]
 
 
 def test_edits_that_depend_on_order_collide():

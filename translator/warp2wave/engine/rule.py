@@ -1,63 +1,76 @@
 """The protocol of a rule.
 
-A rule is a module under `warp2wave.passes`. Its file name is its name, and its docstring is its explanation. It has
+A rule is a module in a folder of `warp2wave.passes`. Its file name is its name, and its docstring is its explanation.
 
     def check(unit: Unit) -> Iterator[Change | Problem]
 
-and, if it must know something about other files first, `survey(file: LexedFile)`, whose results `Unit.surveys` gives.
+It is neither run nor imported for a file that lacks all of its `TRIGGERS`, if it has some. `TRIGGERS_IN_VIEW` are
+names that may also stand in a header. A folder may have `applies(unit)` for all of its rules.
 One that looks beyond the file's own translation units has `context(project, path)`, which gives what it sees there.
-
-A folder of rules with neither may have `applies(unit)`. It is then not even imported for other files.
 """
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cache
 from types import ModuleType
-from typing import Any
+from typing import NamedTuple
 
 from warp2wave.core.findings import rule_name
 from warp2wave.core.outcomes import Change, Problem
-from warp2wave.syntax.lexed import LexedFile
+from warp2wave.engine.unit import Unit
+from warp2wave.meaning.tree.project import Project
+from warp2wave.workspace.memo import kept
 
 
-@dataclass(frozen=True)
-class Rule:
-    name: str
-    explanation: str
-    check: Callable[[Any], Iterable[Change | Problem]]
-    survey: Callable[[LexedFile], object] | None
-    context: Callable[[Any, str], object] | None
+class Rule(NamedTuple):
+    module: str
+    triggers: frozenset[str]
+    triggers_in_view: frozenset[str]
+    has_context: bool
+
+    @property
+    def name(self) -> str:
+        return rule_name(self.module)
+
+    @property
+    def explanation(self) -> str:
+        return (importlib.import_module(self.module).__doc__ or "").strip()
+
+    def applies(self, unit: Unit) -> bool:
+        if self.triggers and unit.file.spellings.keys().isdisjoint(self.triggers):
+            return False
+        gate = getattr(importlib.import_module(self.module.rpartition(".")[0]), "applies", None)
+        return (not gate or gate(unit)) and (not self.triggers_in_view or unit.visible.mentions(*self.triggers_in_view))
+
+    def check(self, unit: Unit) -> Iterable[Change | Problem]:
+        outcomes: Iterable[Change | Problem] = importlib.import_module(self.module).check(unit)
+        return outcomes
+
+    def context(self, project: Project, path: str) -> object:
+        return importlib.import_module(self.module).context(project, path) if self.has_context else None
 
 
+@cache
 def all_rules() -> list[Rule]:
-    return [rule for subject in _subjects() for rule in _rules_in(subject)]
+    return kept("rules", _find_rules)
 
 
-def rules_for(unit: object | None) -> list[Rule]:
-    """Those that can have something to say of the unit, or with None, of any."""
-    gates = ((subject, getattr(subject, "applies", None)) for subject in _subjects())
-    return [rule for subject, gate in gates if not gate or (unit and gate(unit)) for rule in _rules_in(subject)]
+def rules_for(unit: Unit) -> list[Rule]:
+    return [rule for rule in all_rules() if rule.applies(unit)]
 
 
-@cache
-def _subjects() -> list[ModuleType]:
-    return [each for each in _modules_in(importlib.import_module("warp2wave.passes")) if hasattr(each, "__path__")]
-
-
-@cache
-def _rules_in(subject: ModuleType) -> list[Rule]:
+def _find_rules() -> list[Rule]:
+    folders = (each for each in _modules_in(importlib.import_module("warp2wave.passes")) if hasattr(each, "__path__"))
     return [
         Rule(
-            rule_name(each.__name__),
-            (each.__doc__ or "").strip(),
-            each.check,
-            vars(each).get("survey"),
-            vars(each).get("context"),
+            module.__name__,
+            frozenset(getattr(module, "TRIGGERS", ())),
+            frozenset(getattr(module, "TRIGGERS_IN_VIEW", ())),
+            hasattr(module, "context"),
         )
-        for each in _modules_in(subject)
+        for folder in folders
+        for module in _modules_in(folder)
     ]
 
 

@@ -28,6 +28,7 @@ def rewrite(unit: Unit) -> FileResult:
                 changes.append((rule.name, outcome))
             else:
                 problems.append((rule.name, outcome))
+    problems += unit.project.shortfalls
     suppressions = read_suppressions(unit.project.tree.shown(unit.path), unit.source, comment_spans(unit.source))
     if suppressions.regions:
         changes = _outside_regions(suppressions, changes, problems)

@@ -9,6 +9,7 @@ from math import prod
 from warp2wave.flow.events import Call, Tag
 from warp2wave.flow.values import UNKNOWN, WARP_SIZE, Spread, Value, constant, exactly, operate, unknown
 
+TILE_MASK = "the lanes of the tile"  # a member of its value
 AXES = ("x", "y", "z")
 ATOMIC = re.compile(
     r"(?:unsafe|safe)?[aA]tomic[A-Z]\w+|__(?:hip_|nv_)?atomic_\w+|fetch_\w+|exchange|compare_exchange_\w+|test_and_set"
@@ -42,8 +43,7 @@ class Machine:
     @cached_property
     def variables(self) -> dict[str, Value]:
         def thread_index(axis: int) -> Value:
-            step = prod(self.block[:axis])
-            return exactly(rank // step % self.block[axis] for rank in range(self.thread_count))
+            return operate("%", operate("/", self.rank, constant(prod(self.block[:axis]))), constant(self.block[axis]))
 
         def block_index(count: Value) -> Value:
             return Value(low=0, high=count.high and count.high - 1, tags=count.tags | {Tag.BLOCK_INDEX})
@@ -62,6 +62,8 @@ class Machine:
 
     def property(self, name: str) -> Value | None:
         """By the name of its field in cudaDeviceProp, or of its attribute."""
+        if not self.properties:
+            return None
         known = next((key for key, pattern in _PROPERTIES.items() if key == name or pattern.fullmatch(name)), "")
         if known not in self.properties:
             return None
@@ -110,6 +112,9 @@ class Machine:
         if name != "tiled_partition" or not sizes:
             return None
         ranks = {"thread_rank": operate("%", self.rank, sizes[0]), "meta_group_rank": operate("/", self.rank, sizes[0])}
+        if (size := sizes[0].constant) and size <= WARP_SIZE:
+            first = operate("&", self.rank, constant(WARP_SIZE - size))
+            ranks[TILE_MASK] = operate("<<", constant(2**size - 1), first)
         return Value(members=ranks)
 
 

@@ -4,51 +4,53 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from warp2wave.flow.assembly import read_swap
 from warp2wave.flow.builtins import AXES, dimensions
-from warp2wave.flow.declarators import changes, is_member_access, last_name, variable_of
-from warp2wave.flow.events import Access, Call, Narrowing, Operation, Subscript, Tag
-from warp2wave.flow.state import Variable, WalkState, merged
+from warp2wave.flow.declarators import is_member_access, last_name, name_node, variable_of
+from warp2wave.flow.events import Access, Branch, Call, Decided, Narrowing, Operation, Subscript, Tag
+from warp2wave.flow.state import Carried, Closure, Variable, WalkState, merged
 from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, either, negation, operate, unknown
-from warp2wave.meaning.clang.semantics import Meaning
-from warp2wave.syntax.bodies import descendants, text_of
+from warp2wave.meaning.constants import LIMITS
+from warp2wave.syntax.bodies import descendants, part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
-from warp2wave.syntax.tokens import Token, integer_value
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from warp2wave.syntax.tokens import integer_value
 
 SIZE = "sizeof"  # the one member of a value that stands for a type
 _OF_ADDRESSES = frozenset({Tag.SHARED, Tag.VOLATILE})
 _OF_MASKS = frozenset({Tag.BALLOT, Tag.SHIFTED_WORD})
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!"}
-_LIMITS = {"INT_MAX": 2**31 - 1, "UINT_MAX": 2**32 - 1, "UINT32_MAX": 2**32 - 1, "true": 1, "false": 0}
 _ARITHMETIC = ("binary_expression", "parenthesized_expression")
-_HAS_EFFECT = re.compile(r" (?:[-+*/%&|^]?=|<<=|>>=) |\+\+|--|\w \(")
+_HAS_EFFECT = re.compile(r" (?:[-+*/%&|^]?=|<<=|>>=) |\+\+|--|[\w>] \(")
 _IN_MEMORY = ("subscript_expression", "pointer_expression", "field_expression")
 
 
 class Evaluator(WalkState, ABC):
     @abstractmethod
-    def call(self, node: "Node") -> Value: ...
+    def call(self, node: Node) -> Value: ...
 
     @abstractmethod
     def branch(self, condition: Value, taken: Callable[[], object], other: Callable[[], object]) -> None: ...
 
     @abstractmethod
-    def walk_lambda(self, node: "Node") -> None: ...
+    def construct(self, node: Node, classes: Value, arguments: list[Node]) -> Value: ...
+
+    @abstractmethod
+    def overloaded(self, operator: Node, title: str, operands: list[Value]) -> Value | None: ...
 
     @abstractmethod
     def global_variable(self, name: str) -> Variable | None: ...
 
-    def value(self, node: "Node | None") -> Value:
+    def value(self, node: Node | None) -> Value:
         if node is None:
             return UNKNOWN
         match node.type:
-            case "identifier" | "qualified_identifier" | "true" | "false":
+            case "identifier" | "qualified_identifier" | "type_identifier" | "template_function":
                 return self._named(node)
+            case "true" | "false":
+                return constant(node.type == "true")
             case "number_literal":
                 return _number(text_of(node))
             case "binary_expression":
@@ -65,38 +67,48 @@ class Evaluator(WalkState, ABC):
                 return self.converted(node, self.value(part(node, "value")), text_of(part(node, "type")))
             case "compound_literal_expression" if text_of(part(node, "type")) == "dim3":
                 return self.shape(part(node, "value"))
+            case "compound_literal_expression" if (classes := self.of_type(node.children[-2])).tags:
+                return self.construct(node, classes, node.children[-1].named_children)
             case "pointer_expression" if text_of(node.children[0]) == "&":
                 return self.address(node.children[1])
             case "field_expression" if member := self._member(node):
                 return member
             case "subscript_expression" | "pointer_expression" | "field_expression":
-                return self.load(node, self.address(node))
+                return self._element_of_object(node) or self.load(node, self.address(node))
             case "sizeof_expression":
-                return self.size(node.named_children[0])
+                return self.size(node.named_children[0]) or self.clang_constant(node, "sizeof").tagged(Tag.WIDE)
             case "type_descriptor":
-                return self._template_argument(node)
+                return self._template_argument(node).tagged(*self.of_type(node).tags)
             case "lambda_expression":
-                self.walk_lambda(node)
-                return UNKNOWN
+                return UNKNOWN.tagged(Closure(node, replace(self.frame, variables=dict(self.frame.variables))))
             case "gnu_asm_expression":
                 return self._assembly(node)
         values = [self.value(child) for child in node.named_children]
         is_transparent = node.type in ("parenthesized_expression", "comma_expression", "subscript_argument_list")
         return values[-1] if values and is_transparent else unknown(*values)
 
-    def shape(self, node: "Node | None") -> Value:
+    def shape(self, node: Node | None) -> Value:
         """As a `dim3`."""
         parts = node.named_children if node and node.type == "initializer_list" else [node]
         return Value(members=dict(zip(AXES, dimensions(*map(self.value, parts)), strict=True)))
 
     def in_owner(self, member: Value) -> Value:
         """Threads that call a method on objects of their own have members of their own."""
-        return operate("+", member, self.frame.owner) if self.frame.owner else member
+        owner = self.frame.owner
+        return operate("+", member, owner) if owner and owner.place and owner.stride else member
+
+    def of_type(self, node: Node) -> Value:
+        """Tagged with the classes that the type spells, of those whose methods lead to what is sought."""
+        return UNKNOWN.tagged(*(tag for word in text_of(node).split() for tag in self.object_tags(word)))
+
+    def truth(self, node: Node, value: Value) -> Value:
+        """An object may convert itself."""
+        return self.overloaded(node, "operatorbool", [value]) or value
 
     def variable(self, name: str) -> Variable | None:
         return self.frame.variables.get(name) or self.global_variable(name)
 
-    def address(self, node: "Node") -> Value:
+    def address(self, node: Node) -> Value:
         first = node.named_children[0] if node.named_children else node
         if node.type == "parenthesized_expression":
             return self.address(first)
@@ -105,7 +117,7 @@ class Evaluator(WalkState, ABC):
         if node.type == "field_expression":
             whole = self.address(first) if is_member_access(node) else self.value(first)
             member = last_name(node)[0]
-            whole = whole.tagged(Tag.VOLATILE) if member in self.program.outer.volatile and whole.place else whole
+            whole = whole.tagged(Tag.VOLATILE) if member in self.model.visible.volatile and whole.place else whole
             return replace(whole, place=f"{whole.place}.{member}", members={})
         if node.type == "pointer_expression":
             return self.value(first)
@@ -116,56 +128,63 @@ class Evaluator(WalkState, ABC):
             return replace(unknown(variable.value), members=variable.value.members)
         return variable.value if variable else self.in_owner(Value(place=text_of(node)))
 
-    def load(self, node: "Node", address: Value) -> Value:
-        loaded = replace(unknown(address), tags=frozenset({Tag.LOADED, *_changing(address)}), place=address.place)
+    def load(self, node: Node, address: Value) -> Value:
+        tags, spread = frozenset({Tag.LOADED, *_changing(address)}), address.spread
+        loaded = Value((None,) if spread else (0,), int(not spread), spread, tags=tags, place=address.place)
         if Tag.VOLATILE in address.tags:
             return loaded.tagged(self.record(Access, node, address=address, is_write=False))
         return loaded
 
-    def size(self, node: "Node") -> Value:
-        while node.type == "parenthesized_expression":
-            node = node.named_children[0]
-        spelling = text_of(node).removeprefix("const ")
-        bound = self.frame.variables.get(spelling)
-        if bound:
-            return bound.value.members.get(SIZE, UNKNOWN)
-        if (size := size_of(spelling)) is None:
-            meaning = self._meaning(self.frame.body.origin(node)) if spelling.isidentifier() else None
-            size = meaning.size if meaning else None
-        return UNKNOWN if size is None else constant(size, Tag.WIDE)
+    def size(self, node: Node) -> Value | None:
+        """Of a type that needs no declaration, or of one that a template is given."""
+        spelling = text_of(node).strip("( )").removeprefix("const ")
+        if bound := self.frame.variables.get(spelling):
+            return bound.value.members.get(SIZE)
+        size = size_of(self.aliased(spelling))
+        return None if size is None else constant(size, Tag.WIDE)
 
-    def converted(self, node: "Node", value: Value, spelling: str) -> Value:
-        spelling = self.program.outer.aliased(spelling)
+    def aliased(self, spelling: str) -> str:
+        """What a `typedef` or `using` stands for, if all of that name agree, or else the spelling itself."""
+        is_own = spelling.isidentifier() and not size_of(spelling) and spelling not in ("dim3", "auto")
+        targets = set(map(" ".join, self.model.visible.aliased(spelling))) if is_own else set()
+        return targets.pop() if len(targets) == 1 else spelling
+
+    def clang_constant(self, node: Node, name: str) -> Value:
+        number = self.model.constant_at(self.place(node, name)) if self.focus.asks_libclang else None
+        return constant(number) if isinstance(number, int) else UNKNOWN
+
+    def converted(self, node: Node, value: Value, spelling: str) -> Value:
+        spelling = self.aliased(spelling)
         if "*" in spelling or "&" in spelling:
             return value.tagged(Tag.VOLATILE) if "volatile" in spelling else value
         if spelling == "bool":
-            return negation(negation(_without(value, _OF_MASKS)))
+            return negation(negation(value.without(_OF_MASKS)))
         return unknown(value) if is_floating(spelling) else self.stored(node, value, size_of(spelling))
 
-    def stored(self, node: "Node", value: Value, size: int | None) -> Value:
+    def stored(self, node: Node, value: Value, size: int | None) -> Value:
         """In an integer of that many bytes."""
         if size == 8:
             return value.tagged(Tag.WIDE)
         if size and Tag.BALLOT in value.tags:
             self.record(Narrowing, node, value=value)
-        return _without(value, {Tag.BALLOT, Tag.WIDE}) if size else value
+        return value.without({Tag.BALLOT, Tag.WIDE}) if size else value
 
-    def forget(self, code: "Node", *sources: Value) -> None:
+    def forget(self, code: Node, *sources: Value) -> None:
         """Only the bounds stay, of a variable that is given nothing but constants."""
-        for name, change in changes(code, self.program.takes_reference):
+        for name, change, _ in self.frame.code.changes_in(code):
             if variable := self.frame.variables.get(name):
                 span = either(variable.value, self._constant_given(change))
                 lost = unknown(variable.value, *sources)
                 self.change(name, replace(lost, place=variable.value.place, low=span.low, high=span.high))
 
-    def _constant_given(self, change: "Node") -> Value:
+    def _constant_given(self, change: Node) -> Value:
         right = part(change, "right")
         if not right or text_of(part(change, "operator")) != "=" or change.children[0].type != "identifier":
             return UNKNOWN
         is_plain = all(each.type in ("number_literal", *_ARITHMETIC) for each in descendants(right))
         return self.value(right) if is_plain else UNKNOWN
 
-    def narrow(self, test: "Node | None", truth: bool) -> None:
+    def narrow(self, test: Node | None, truth: bool) -> None:
         """Caps the host's variables by what a test has shown, as after `if (size > 256) size = 256;`."""
         while test and test.type in ("condition_clause", "parenthesized_expression"):
             test = test.named_children[-1]
@@ -186,87 +205,90 @@ class Evaluator(WalkState, ABC):
             if name not in self.frame.escaped and not variable.value.is_exact and not variable.extents:
                 limit = operate("-", self.value(greater), constant(int(is_strict)))
                 high = operate("min", variable.value, limit).high
-                self.frame.variables[name] = replace(variable, value=replace(variable.value, high=high))
+                self.frame.variables[name] = variable._replace(value=replace(variable.value, high=high))
 
-    def arm(self, test: "Node | None", truth: bool, code: Callable[[], object]) -> Callable[[], object]:
+    def arm(self, test: Node | None, truth: bool, code: Callable[[], object]) -> Callable[[], object]:
         def run() -> None:
             self.narrow(test, truth)
             code()
 
         return run
 
-    def _named(self, node: "Node") -> Value:
+    def _named(self, node: Node) -> Value:
         name = text_of(node).replace(" ", "")
         variable = self.frame.variables.get(name)
         if not variable and (builtin := self.machine.variables.get(name) or self.machine.property(name)):
             return builtin
-        if "::" in name and name.partition("::")[0] in self.frame.variables:
-            return Value(place=name)  # a member of a template's parameter
-        if variable := variable or self.global_variable(name):
-            is_scalar = variable.is_in_memory and not variable.extents
-            return self.load(node, variable.value) if is_scalar else variable.value
-        if name in _LIMITS:
-            return constant(_LIMITS[name])
-        return self.clang_constant(node) or self.in_owner(Value(place=name))
+        is_dependent = "::" in name and name.partition("::")[0] in self.frame.variables
+        if variable := variable or (None if is_dependent else self.global_variable(name)):
+            if variable.is_in_memory and not variable.extents:
+                return self.load(node, variable.value)
+            if name in self.frame.variables or variable.extents or variable.value.is_exact:
+                return variable.value
+        last = name_node(node)
+        if name in LIMITS or (known := self.clang_constant(last, text_of(last))) is not UNKNOWN:
+            return constant(LIMITS[name]) if name in LIMITS else known
+        tags = self.object_tags(text_of(last)) or [Carried(text_of(last), False)] * (text_of(last) in self.leads.names)
+        return (variable.value if variable else self.in_owner(Value(place=name))).tagged(*tags)
 
-    def clang_constant(self, name: "Node") -> Value | None:
-        while inner := name.child_by_field_name("name"):
-            name = inner
-        if not self.depth.asks_libclang:
-            number = self.program.outer.enumerator(text_of(name))
-            return None if number is None else constant(number)
-        token = self.frame.body.origin(name)
-        meaning = self._meaning(token) if token.text == text_of(name) else None
-        return None if meaning is None or meaning.value is None else constant(meaning.value)
-
-    def _meaning(self, token: Token) -> Meaning | None:
-        return self.program.meaning(self.frame.path, token) if self.depth.asks_libclang else None
-
-    def _member(self, node: "Node") -> Value | None:
+    def _member(self, node: Node) -> Value | None:
         name, owner = last_name(node)[0], variable_of(node.named_children[0])
         variable = self.variable(owner) if owner not in self.machine.variables else None
         whole = variable.value if variable else self.machine.variables.get(owner, UNKNOWN)
         return whole.members.get(name) or self.machine.property(name)
 
-    def _element(self, node: "Node", array: "Node") -> Value:
+    def _element(self, node: Node, array: Node) -> Value:
         base = self.address(array) if array.type in _IN_MEMORY[::2] else self.value(array)
         index = self.value(part(node, "indices"))
         variable = self.variable(text_of(array)) if array.type == "identifier" else None
         extent = variable.extents[0] if variable and variable.extents else None
         if not index.tags.isdisjoint({Tag.PROCESSOR_COUNT, Tag.PROCESSOR_ID}):
             self.record(Subscript, node, array=text_of(array), extent=extent or 0, index=index)
-        return operate("+", base, _without(index, _OF_ADDRESSES))
+        return operate("+", base, index.without(_OF_ADDRESSES))
 
-    def _binary(self, node: "Node") -> Value:
-        symbol = text_of(part(node, "operator"))
-        symbol = _SPELLINGS.get(symbol, symbol)
-        left, right = self.value(part(node, "left")), part(node, "right")
+    def _binary(self, node: Node) -> Value:
+        operator, right = part(node, "operator") or node, part(node, "right")
+        symbol = _SPELLINGS.get(operator.type, operator.type)
+        left = self.value(part(node, "left"))
         if symbol not in ("&&", "||") or not _HAS_EFFECT.search(text_of(right)):
-            return self._operate(node, symbol, left, self.value(right))
-        threads, before = self.threads, dict(self.frame.variables)
-        self.threads &= left.may_be(symbol == "&&")
+            operands = [left, self.value(right)]
+            return self.overloaded(operator, f"operator{symbol}", operands) or self._operate(node, symbol, *operands)
+        branch, goes_on = Branch(left, self.threads), symbol == "&&"
+        guards, before = self.guards, dict(self.frame.variables)
+        self.threads, self.guards = self.threads & left.may_be(goes_on), (*guards, (branch, goes_on))
         second = self.value(right)
-        self.threads, self.frame.variables = threads, merged(self.frame.variables, before, unknown(spread=left.spread))
-        return self._operate(node, symbol, left, second)
+        self.threads, self.guards = branch.threads, guards
+        self.frame.variables = merged(self.frame.variables, before, unknown(spread=left.spread))
+        return self._operate(node, symbol, left, second).tagged(Decided((branch, not goes_on), not goes_on))
 
-    def _operate(self, node: "Node", symbol: str, left: Value, right: Value) -> Value:
-        if (left.tags | right.tags) - {Tag.LOADED}:
+    def _operate(self, node: Node, symbol: str, left: Value, right: Value) -> Value:
+        if not self.focus.is_sliced and (left.tags | right.tags) - {Tag.LOADED}:
             is_assigned = node.type != "binary_expression"
             self.record(Operation, node, symbol=symbol, left=left, right=right, is_assigned=is_assigned)
         result = operate(symbol, left, right)
         if symbol in ("*", "/") and any(each.constant == 32 and not each.tags for each in (left, right)):
             result = result.tagged(Tag.THIRTY_TWO)
         if symbol == "<<" and Tag.WIDE not in left.tags and right.spread is Spread.THREAD:
-            return _without(result, {Tag.WIDE}).tagged(Tag.SHIFTED_WORD)
-        return result if symbol in ("&", "|", "^", "-", "<<") else _without(result, _OF_MASKS)
+            return result.without({Tag.WIDE}).tagged(Tag.SHIFTED_WORD)
+        return result if symbol in ("&", "|", "^", "-", "<<") else result.without(_OF_MASKS)
 
-    def _unary(self, node: "Node") -> Value:
+    def _unary(self, node: Node) -> Value:
         symbol, operand = text_of(node.children[0]), self.value(part(node, "argument"))
+        if result := self.overloaded(node, f"operator{symbol}", [operand]):
+            return result
         if _SPELLINGS.get(symbol, symbol) == "!":
-            return negation(_without(operand, _OF_MASKS))
+            result = negation(self.truth(node.children[1], operand).without(_OF_MASKS))
+            flipped = (tag._replace(result=not tag.result) if isinstance(tag, Decided) else tag for tag in result.tags)
+            return result.with_tags(frozenset(flipped))
         return operand if symbol == "+" else operate("-", constant(-(symbol == "~")), operand)
 
-    def _choice(self, node: "Node") -> Value:
+    def _element_of_object(self, node: Node) -> Value | None:
+        whole, indices = node.children[0], part(node, "indices")
+        if not (self.leads.classes and indices and self.of_type(whole).tags):
+            return None
+        return self.overloaded(indices, "operator[]", [self.value(whole), *map(self.value, indices.named_children)])
+
+    def _choice(self, node: Node) -> Value:
         condition, values = self.value(part(node, "condition")), dict[str, Value]()
 
         def arm(name: str) -> Callable[[], object]:
@@ -281,20 +303,25 @@ class Evaluator(WalkState, ABC):
         smaller = (f"{one} < {other}", f"{one} <= {other}", f"{other} > {one}", f"{other} >= {one}")
         if test in smaller:
             return operate("min", *values.values())
-        return either(values["consequence"], values["alternative"], _without(condition, _OF_MASKS))
+        return either(values["consequence"], values["alternative"], condition.without(_OF_MASKS))
 
-    def _assignment(self, node: "Node") -> Value:
+    def _assignment(self, node: Node) -> Value:
         target = part(node, "left") or part(node, "argument") or node
-        symbol = text_of(part(node, "operator"))[:-1]
+        operator = part(node, "operator") or node
+        symbol = text_of(operator)[:-1]
         variable = self.frame.variables.get(text_of(target))
+        if self.leads.classes and (classes := self.of_type(target)).tags:
+            operands = [variable.value if variable else classes, *map(self.value, node.children_by_field_name("right"))]
+            if result := self.overloaded(operator, f"operator{text_of(operator)}", operands):
+                return result
         read = self.shape if variable and "z" in variable.value.members else self.value
         value = read(part(node, "right")) if node.type == "assignment_expression" else constant(1)
         before = self.value(target) if symbol else UNKNOWN
         value = self._operate(node, symbol, before, value) if symbol else value
-        self.assign(target, value)
+        self.assign(target, self.decided(value))
         return before if node.type == "update_expression" and node.children[0] == target else value
 
-    def assign(self, target: "Node", value: Value) -> None:
+    def assign(self, target: Node, value: Value) -> None:
         name = variable_of(target)
         variable = self.frame.variables.get(name)
         if variable is None or variable.is_in_memory:
@@ -303,7 +330,7 @@ class Evaluator(WalkState, ABC):
             self.stored(target, value, holder.size if holder else None)
             self.record(Access, target, address=self.address(target), is_write=True)
             if holder and holder.extents and not holder.value.place:  # a thread's own array
-                self.frame.variables[text_of(root)] = replace(holder, value=unknown(holder.value, value))
+                self.frame.variables[text_of(root)] = holder._replace(value=unknown(holder.value, value))
         elif name in self.frame.escaped or variable.is_floating:
             self.change(name, unknown(value))
         elif target.type == "field_expression":
@@ -312,15 +339,13 @@ class Evaluator(WalkState, ABC):
         else:
             self.change(name, value if variable.value.place else self.stored(target, value, variable.size))
 
-    def _template_argument(self, node: "Node") -> Value:
+    def _template_argument(self, node: Node) -> Value:
         """The parser takes any name for a type."""
-        name = text_of(node)
-        if variable := self.variable(name) if name.isidentifier() else None:
-            return variable.value
-        size = size_of(name)
-        return Value(members={SIZE: constant(size)}) if size else self.clang_constant(node.children[0]) or UNKNOWN
+        if size := self.size(node):
+            return Value(members={SIZE: size.without({Tag.WIDE})})
+        return self._named(node.children[0]) if node.child_count == 1 else UNKNOWN
 
-    def _assembly(self, node: "Node") -> Value:
+    def _assembly(self, node: Node) -> Value:
         code = text_of(node.child_by_field_name("assembly_code"))
         operands = [part(each, "value") for each in descendants(node) if each.type.endswith("put_operand")]
         result = unknown(spread=Spread.BLOCK if "%smid" in code else Spread.THREAD)
@@ -339,19 +364,11 @@ class Evaluator(WalkState, ABC):
         return UNKNOWN
 
 
-def part(node: "Node", name: str) -> "Node | None":
-    return node.child_by_field_name(name)
-
-
 def _number(text: str) -> Value:
     number = integer_value(text.replace(" ", ""))
     if number is None:
         return UNKNOWN
     return constant(number, *[Tag.WIDE] * (number >= 2**32 or "l" in text.lower()))
-
-
-def _without(value: Value, tags: frozenset[Tag] | set[Tag]) -> Value:
-    return value if value.tags.isdisjoint(tags) else replace(value, tags=value.tags - tags)
 
 
 def _changing(address: Value) -> list[object]:

@@ -1,11 +1,13 @@
 """What a walk through a function records."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import TypeVar
+from itertools import product
+from typing import NamedTuple, TypeVar
 
 from warp2wave.flow.values import Value
+from warp2wave.meaning.clang.places import Place
 from warp2wave.syntax.tokens import Token
 
 
@@ -26,24 +28,44 @@ class Tag(Enum):
     VOLATILE = "an address that is read anew each time"
     WIDE = "a number of 64 bits"
 
+    __hash__ = object.__hash__  # Enum's own is slow
 
-@dataclass(frozen=True)
-class Site:
+
+class Callee:
+    """The base of the tags that say what a call of the value runs."""
+
+
+class Site(NamedTuple):
     path: str
     token: Token
+    is_guess: bool = False  # a call that may reach another function than the one that was followed
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Branch:
     condition: Value
     threads: int  # those that reach it
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+Guard = tuple[Branch, bool]  # with the arm that is taken
+
+
+class Decided(NamedTuple):
+    """The tag of a truth value that is `result` wherever the guard holds."""
+
+    guard: Guard
+    result: bool
+
+
+@dataclass(eq=False, kw_only=True)
 class Event:
     sites: tuple[Site, ...]  # the calls that lead here, and then the place itself
     threads: int  # as bits: those that may take part
-    guards: tuple[tuple[Branch, bool], ...]  # the branches taken on the way
+    guards: tuple[Guard, ...]  # the branches taken on the way
+
+    @property
+    def is_guess(self) -> bool:
+        return any(site.is_guess for site in self.sites)
 
     def token_in(self, path: str) -> Token:
         """The place itself, or else the last call on the way to it that is in that file."""
@@ -54,7 +76,7 @@ class Event:
         return next((branch for branch, taken in self.guards if (branch, not taken) in other.guards), None)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Call(Event):
     """Of a function that the project does not define. A method has its object's address as the first argument."""
 
@@ -63,13 +85,13 @@ class Call(Event):
     is_method: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Access(Event):
     address: Value
     is_write: bool
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Operation(Event):
     symbol: str
     left: Value
@@ -77,27 +99,40 @@ class Operation(Event):
     is_assigned: bool = False  # as by `+=`
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Narrowing(Event):
     """A ballot is put in 32 bits or fewer."""
 
     value: Value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Subscript(Event):
     array: str
     extent: int
     index: Value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Loop(Event):
     exits: set[Hashable] = field(default_factory=set)  # the tags of all that decides when it ends
     inside: list[Event] = field(default_factory=list)
+    left_under: set[Guard] = field(default_factory=set)
+
+    def leave(self, condition: Value, truth: bool) -> None:
+        """It may end where the condition has that truth."""
+        self.exits.update(condition.tags)
+        self.left_under.update(t.guard for t in condition.tags if isinstance(t, Decided) and t.result == truth)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
+class Gap(Event):
+    """Code that the walk could not follow, and that may hold what it seeks."""
+
+    reason: str
+
+
+@dataclass(eq=False)
 class Launch(Event):
     kernel: str
     template_arguments: list[Value]
@@ -105,6 +140,7 @@ class Launch(Event):
     block: tuple[Value, ...]
     shared_bytes: Value
     arguments: list[Value]
+    call: Place
 
 
 Kind = TypeVar("Kind", bound=Event)
@@ -114,6 +150,24 @@ Kind = TypeVar("Kind", bound=Event)
 class Trace:
     events: list[Event] = field(default_factory=list)
     shared_bytes: int = 0  # of the static arrays whose size is known
+    choices: set[int] = field(default_factory=set)  # of `#if` arms, that hold what the walk seeks
 
     def of(self, kind: type[Kind]) -> Iterator[Kind]:
         return (each for each in self.events if isinstance(each, kind))
+
+
+def divided(
+    events: Iterable[Kind], key: Callable[[Kind], Hashable]
+) -> Iterator[tuple[Branch, Iterator[tuple[Kind, Kind]]]]:
+    """Each branch that threads may take differently, with the pairs of events that lie one in each arm.
+
+    Of those with the same key in one arm, the first stands for all.
+    """
+    arms: dict[Branch, dict[bool, dict[Hashable, Kind]]] = {}
+    for event in events:
+        own = key(event)
+        for branch, taken in event.guards:
+            arms.setdefault(branch, {True: {}, False: {}})[taken].setdefault(own, event)
+    for branch, by_arm in arms.items():
+        if branch.condition.spread:
+            yield branch, product(by_arm[True].values(), by_arm[False].values())

@@ -7,13 +7,11 @@ from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
-_MOST_STATEMENTS = 2000
-
 
 def statements_fed_by(file: LexedFile, sources: Iterable[Token]) -> Iterator[list[Token]]:
     """Each statement that holds a source, or a name that such a statement sets."""
     pending, seen, names = list(sources), set[Token](), set[str]()
-    while pending and len(seen) < _MOST_STATEMENTS:
+    while pending:
         token = pending.pop()
         directive = file.directive_of(token)
         first = directive.subject if directive else statement_start(token)

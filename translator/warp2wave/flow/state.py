@@ -1,21 +1,23 @@
 """Where a walk stands: its variables, its threads and the branches that it has taken."""
 
-from collections.abc import Set
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tree_sitter import Node
 
 from warp2wave.flow.builtins import Machine
-from warp2wave.flow.events import Branch, Kind, Loop, Site, Trace
+from warp2wave.flow.events import Callee, Decided, Gap, Guard, Kind, Loop, Site, Trace
+from warp2wave.flow.focus import Focus
+from warp2wave.flow.summary import Summary
 from warp2wave.flow.values import Value, either
-from warp2wave.meaning.definitions import Program
-from warp2wave.syntax.bodies import Body
+from warp2wave.meaning.clang.places import Instance, Place
+from warp2wave.meaning.model import Model
+from warp2wave.meaning.reach import Leads
+from warp2wave.syntax.functions import Function
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
-
-@dataclass(frozen=True)
-class Variable:
+class Variable(NamedTuple):
     value: Value  # or its address, if it is in memory
     is_in_memory: bool = False
     extents: tuple[int | None, ...] = ()
@@ -28,79 +30,119 @@ class Variable:
 Variables = dict[str, Variable]
 
 
-@dataclass
+@dataclass(eq=False)
 class Exit:
-    """Where `break` and `continue` lead."""
+    """Where `break`, `continue` or a `goto` to an earlier label leads."""
 
     loop: Loop | None  # None for a switch
     depth: int  # the number of guards around it
+    label: str = ""
     threads: int = 0
 
 
 @dataclass
+class Scope:
+    hidden: dict[str, Variable | None] = field(default_factory=dict)
+    destructors: list[Callable[[], object]] = field(default_factory=list)
+
+
+@dataclass(eq=False)
 class Frame:
     path: str
-    body: Body
+    code: Summary
+    function: Function | None = None
+    instance: Instance | None = None
+    caller: "Frame | None" = None
     callers: tuple[Site, ...] = ()
+    entry: tuple[int, int] = (0, 0)  # the number of events, and of guards, before it
     variables: Variables = field(default_factory=dict)
     escaped: frozenset[str] = frozenset()
     doubtful: frozenset[str] = frozenset()
-    owner: Value | None = None  # in a method, the address of its object
+    skipped: frozenset[int] = frozenset()  # the statements that have no bearing on what is sought
+    owner: Value | None = None  # in a method, its object
     result_size: int | None = None
     results: list[Value] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
-    hidden: list[dict[str, Variable | None]] = field(default_factory=lambda: [{}])  # by each open scope
+    jumping: dict[str, int] = field(default_factory=dict)  # the threads on their way to each later label
+    scopes: list[Scope] = field(default_factory=lambda: [Scope()])
+
+
+@dataclass(frozen=True, eq=False)
+class Closure(Callee):
+    """The tag of a lambda, with what it captures."""
+
+    node: Node
+    frame: Frame
 
 
 @dataclass(frozen=True)
-class Arguments:
-    values: list[Value]
-    of_template: list[Value]
-    addresses: "list[Node] | None" = None  # the expressions, for parameters that are references
-    owner: Value | None = None
+class Carried(Callee):
+    """The tag of a function's address, or of an object whose class has methods that run with no name spelled."""
+
+    name: str
+    is_class: bool
 
 
-@dataclass(frozen=True)
-class Depth:
-    """How much a walk may cost."""
-
-    followed: Set[str]  # the functions to follow however long they are
-    asks_libclang: bool
-    is_strict: bool = False  # whether a variable that an undecided `#if` arm sets counts as unknown
+def callables(*values: Value) -> list[Closure | Carried]:
+    return [tag for value in values for tag in value.tags if isinstance(tag, Closure | Carried)]
 
 
 @dataclass
 class WalkState:
-    program: Program
+    model: Model
     machine: Machine
-    depth: Depth
+    focus: Focus
+    leads: Leads
     frame: Frame
     threads: int
     trace: Trace = field(default_factory=Trace)
-    guards: tuple[tuple[Branch, bool], ...] = ()
+    guards: tuple[Guard, ...] = ()
+    loop: Loop | None = None  # the innermost, in any frame
     globals: dict[str, Variable | None] = field(default_factory=dict)
 
-    def sites(self, node: "Node") -> tuple[Site, ...]:
-        return (*self.frame.callers, Site(self.frame.path, self.frame.body.origin(node)))
+    def sites(self, node: Node, is_guess: bool = False) -> tuple[Site, ...]:
+        return (*self.frame.callers, Site(self.frame.path, self.frame.code.body.origin(node), is_guess))
 
-    def record(self, kind: type[Kind], node: "Node", **details: Any) -> Kind:
+    def place(self, node: Node, name: str | None) -> Place:
+        return Place(self.frame.path, self.frame.code.body.origin(node).start, name, self.frame.instance)
+
+    def record(self, kind: type[Kind], node: Node, **details: Any) -> Kind:
         event = kind(sites=self.sites(node), threads=self.threads, guards=self.guards, **details)
         if self.threads:
             self.trace.events.append(event)
         return event
 
+    def give_up(self, node: Node, reason: str) -> None:
+        self.record(Gap, node, reason=reason)
+
+    def is_sought(self, word: str) -> bool:
+        return word in self.focus.words or word in self.leads.names
+
     def declare(self, name: str, variable: Variable) -> None:
-        self.frame.hidden[-1].setdefault(name, self.frame.variables.get(name))
+        self.frame.scopes[-1].hidden.setdefault(name, self.frame.variables.get(name))
         self.frame.variables[name] = variable
 
     def change(self, name: str, value: Value) -> None:
         variable = self.frame.variables.get(name)
         if variable and not variable.is_in_memory and not variable.is_constant:
-            self.frame.variables[name] = replace(variable, value=value)
+            self.frame.variables[name] = Variable(value, *variable[1:])
+
+    def decided(self, value: Value) -> Value:
+        """A flag that one arm sets may end the loop around it."""
+        is_flag = self.loop and value.constant in (0, 1) and len(self.guards) > len(self.loop.guards)
+        return value.tagged(Decided(self.guards[-1], bool(value.constant))) if is_flag else value
+
+    def object_tags(self, name: str) -> list[Hashable]:
+        """For a value of the type or the variable with that name."""
+        variable = self.frame.variables.get(name)
+        if variable:
+            return [*callables(variable.value)]
+        return [Carried(name, True)] if name in self.leads.classes else []
 
 
 def merged(first: Variables, second: Variables, choice: Value) -> Variables:
-    return {
-        name: one if one is second.get(name, one) else replace(one, value=either(one.value, second[name].value, choice))
-        for name, one in first.items()
-    }
+    joined = dict(first)
+    for name, one in first.items():
+        if one is not second.get(name, one):
+            joined[name] = Variable(either(one.value, second[name].value, choice), *one[1:])
+    return joined

@@ -1,82 +1,124 @@
 """Walking statements: declarations, branches and loops. Each is walked once, for all threads together."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import cache
 from math import prod
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from warp2wave.flow.builtins import AXES, dimensions
-from warp2wave.flow.declarators import Declarator, changes, read_declarator, reads_stream, variable_of
-from warp2wave.flow.evaluation import Evaluator, part
-from warp2wave.flow.events import Branch, Loop, Tag
-from warp2wave.flow.state import Exit, Variable, merged
+from warp2wave.flow.declarators import Declarator, declared_names, read_declarator, variable_of
+from warp2wave.flow.evaluation import Evaluator
+from warp2wave.flow.events import Branch, Decided, Guard, Loop, Tag
+from warp2wave.flow.state import Exit, Scope, Variable, merged
+from warp2wave.flow.summary import LOOPS
 from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, operate, unknown
-from warp2wave.meaning.outer_names import holding_class
-from warp2wave.syntax.bodies import descendants, text_of
+from warp2wave.syntax.bodies import part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
+from warp2wave.syntax.functions import holding_class
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_LOOPS = ("while_statement", "do_statement", "for_statement", "for_range_loop")
+_KINDS = frozenset(Tag)
+_VALUE_NAME = re.compile(r"(?<![.>] )\b[A-Za-z_]\w*|(?<= > )[A-Za-z_]\w*")
+_KEYWORDS = {"true", "false", "sizeof", "const"}
 _IN_MEMORY = frozenset({"__shared__", "__device__", "__managed__", "__constant__"})
 
 
 class StatementWalker(Evaluator):
-    def walk(self, node: "Node | None") -> None:
-        if node is None or not (self.threads or node.type in ("labeled_statement", "compound_statement")):
+    def walk(self, node: Node | None) -> None:
+        if node is None or node.id in self.frame.skipped:
             return
-        if node.type in ("declaration", "field_declaration"):
+        kind = node.type
+        if kind == "labeled_statement":
+            self.threads |= self.frame.jumping.pop(text_of(node.children[0]), 0)
+            self.walk(node.children[-1])
+        elif not self.threads and kind != "compound_statement":
+            return
+        elif kind in ("declaration", "field_declaration"):
             self.walk_declaration(node)
-        elif node.type in ("if_statement", "switch_statement", *_LOOPS):
-            with self._scope():
-                {"if_statement": self._if, "switch_statement": self._switch}.get(node.type, self._loop)(node)
-        elif node.type in ("return_statement", "break_statement", "continue_statement", "throw_statement"):
+        elif kind in ("if_statement", "switch_statement", *LOOPS):
+            with self.scope():
+                {"if_statement": self._if, "switch_statement": self._switch}.get(kind, self._loop)(node)
+        elif kind.removesuffix("_statement") in ("return", "break", "continue", "throw", "goto"):
             self._jump(node)
-        elif node.type == "ERROR":
-            self.forget(node)
-        elif node.type.endswith(("_statement", "_clause")):
-            with self._scope():
-                for child in node.named_children:
-                    self.walk(child)
-            if node.type == "try_statement":
+        elif kind == "expression_statement":
+            self.value(node)
+            self._forget_input(node)
+        elif kind.endswith(("_statement", "_clause")) or kind == "ERROR":
+            with self.scope() if kind != "init_statement" else nullcontext():
+                self._walk_in_order(node.named_children)
+            if kind in ("try_statement", "ERROR"):
                 self.forget(node)
         else:
             self.value(node)
-            self._forget_input(node)
 
-    def _forget_input(self, node: "Node") -> None:
-        if " >> " in text_of(node):
-            for reading in filter(reads_stream, descendants(node)):
-                self.forget(reading)
+    def _walk_in_order(self, statements: list[Node]) -> None:
+        at = 0
+        while at < len(statements):
+            first, at = statements[at], at + 1
+            label = text_of(first.children[0]) if first.type == "labeled_statement" else None
+            jumps = (
+                [goto.end_byte for goto in self.frame.code.gotos if text_of(goto.children[1]) == label] if label else []
+            )
+            if max(jumps, default=0) <= first.start_byte:
+                self.walk(first)
+                continue
+            repeated = [first, *(later for later in statements[at:] if later.start_byte < max(jumps))]
+            at += len(repeated) - 1
+            self._goto_loop(str(label), repeated)
+
+    def _goto_loop(self, label: str, statements: list[Node]) -> None:
+        """From a label to the last jump back to it. It ends where none of those jumps is taken."""
+        self.threads |= self.frame.jumping.pop(label, 0)
+        with self._looping(statements[0], statements, label):
+            self.walk(statements[0])
+            self._walk_in_order(statements[1:])
+
+    def _forget_input(self, node: Node) -> None:
+        for change in self.frame.code.changes_in(node):
+            if change.node.type == "binary_expression":
+                self.forget(change.node)
+
+    def walk_declaration(self, node: Node, is_global: bool = False) -> None:
+        type_node = part(node, "type") or node
+        classes = self.of_type(type_node) if self.leads.classes else UNKNOWN
+        for each in node.children_by_field_name("declarator"):
+            declarator, names = read_declarator(each), declared_names(each)
+            if len(names) > 1:
+                value = unknown(self.value(declarator.value))
+                for name in names:
+                    self.declare(name, Variable(value))
+                continue
+            listed = declarator.value or part(each, "parameters")  # `Guard guard(lock);` reads as a prototype
+            is_new = not (is_global or declarator.is_pointer or declarator.is_reference or declarator.extents)
+            if classes.tags and is_new and declarator.name and (not listed or "list" in listed.type):
+                variable = Variable(self.construct(declarator.name, classes, listed.named_children if listed else []))
+            else:
+                variable = self._new_variable(node, declarator, is_global)
+            self.declare(
+                names[0], variable._replace(value=variable.value.tagged(*classes.tags)) if classes.tags else variable
+            )
+            if is_new and declarator.name and self.leads.classes:
+                self.destroy_later(declarator.name, self.frame.variables[names[0]].value)
 
     @abstractmethod
-    def construct(self, declaration: "Node", declarator: "Node") -> None: ...
+    def destroy_later(self, node: Node, value: Value) -> None: ...
 
-    def walk_declaration(self, node: "Node", is_global: bool = False) -> None:
-        for each in node.children_by_field_name("declarator"):
-            declarator = read_declarator(each)
-            if text_of(each).lstrip("& ").startswith("["):  # a structured binding
-                value = unknown(self.value(declarator.value))
-                for name in text_of(each).partition("]")[0].split():
-                    self.declare(name, Variable(value))
-            elif declarator.name:
-                self.declare(text_of(declarator.name), self._new_variable(node, declarator, is_global))
-                if not (is_global or declarator.is_pointer or declarator.is_reference):
-                    self.construct(node, each)
-
-    def _new_variable(self, node: "Node", declarator: Declarator, is_global: bool) -> Variable:
+    def _new_variable(self, node: Node, declarator: Declarator, is_global: bool) -> Variable:
         name, type_node = text_of(declarator.name), part(node, "type") or node
         words = set(text_of(node).partition("=")[0].split())
-        if text_of(type_node) in self.program.outer.volatile:
+        if text_of(type_node) in self.model.visible.volatile:
             words.add("volatile")
         # A constructor may give a constant member another value.
-        is_member = is_global and "static" not in words and holding_class(self.frame.body.origin(node)) is not None
+        is_member = is_global and "static" not in words and holding_class(self.frame.code.body.origin(node)) is not None
         is_constant = not words.isdisjoint({"const", "constexpr"}) and not declarator.is_pointer and not is_member
         extents = tuple(self.value(each).constant if each else None for each in declarator.extents)
-        size = self.size(type_node).constant if extents else size_of(self.program.outer.aliased(text_of(type_node)))
+        size = size_of(self.aliased(text_of(type_node)))
+        if extents:
+            size = known.constant if (known := self.size(type_node)) else None
         tags = {tag for tag, word in ((Tag.SHARED, "__shared__"), (Tag.VOLATILE, "volatile")) if word in words}
         if (words & _IN_MEMORY or is_global or "static" in words) and not (is_constant and not extents):
             if "__shared__" in words and size and None not in extents:
@@ -90,7 +132,8 @@ class StatementWalker(Evaluator):
         if extents:
             return Variable(unknown(value), extents=extents, size=size)
         if "constexpr" in words and value.constant is None and declarator.name:
-            value = self.clang_constant(declarator.name) or value
+            known = self.clang_constant(declarator.name, name)
+            value = value if known is UNKNOWN else known
         floats = is_floating(text_of(type_node))
         if floats or name in self.frame.doubtful or (name in self.frame.escaped and not is_constant):
             value = unknown(value)
@@ -109,16 +152,18 @@ class StatementWalker(Evaluator):
         return self.address(node.named_children[0]) if node and "atomic_ref" in type_name else unknown(*values)
 
     @contextmanager
-    def _scope(self) -> Iterator[None]:
+    def scope(self) -> Iterator[None]:
         frame = self.frame
-        frame.hidden.append({})
+        frame.scopes.append(Scope())
         yield
-        for name, outer in frame.hidden.pop().items():
+        for destructor in reversed(frame.scopes[-1].destructors):
+            destructor()
+        for name, outer in frame.scopes.pop().hidden.items():
             frame.variables.pop(name, None)
             if outer:
                 frame.variables[name] = outer
 
-    def _test(self, clause: "Node | None") -> Value:
+    def _test(self, clause: Node | None) -> Value:
         if clause is None or clause.type != "condition_clause":
             return self.value(clause) if clause else constant(1)
         self.walk(part(clause, "initializer"))
@@ -126,11 +171,11 @@ class StatementWalker(Evaluator):
         if test and test.type == "declaration":
             self.walk(test)
             return unknown(self.value(part(test, "value")))
-        value = self.value(test)
+        value = self.truth(test or clause, self.value(test))
         self._forget_input(clause)
         return value
 
-    def _if(self, node: "Node") -> None:
+    def _if(self, node: Node) -> None:
         test = part(node, "condition")
         condition = self._test(test)
         if node.children[1].type == "constexpr" and condition.constant is None:
@@ -153,11 +198,11 @@ class StatementWalker(Evaluator):
                 ends.append((self.threads, frame.variables, self.guards))
         if len(ends) == 2:
             self.threads, self.guards = ends[0][0] | ends[1][0], guards
-            frame.variables = merged(ends[0][1], ends[1][1], replace(condition, tags=condition.tags - set(Tag)))
+            frame.variables = merged(ends[0][1], ends[1][1], condition.without(_KINDS))
         else:  # after an arm that leaves, the rest is in the other arm
             self.threads, frame.variables, self.guards = ends[0] if ends else (0, before, guards)
 
-    def _switch(self, node: "Node") -> None:
+    def _switch(self, node: Node) -> None:
         subject, body = self._test(part(node, "condition")), part(node, "body") or node
         cases = [each for each in body.named_children if each.type == "case_statement"]
         labels = [part(each, "value") for each in cases]
@@ -177,36 +222,46 @@ class StatementWalker(Evaluator):
             self.frame.variables, self.threads = before, remaining | falling
 
     @contextmanager
-    def _leaving(self, loop: Loop | None) -> Iterator[None]:
-        guards, leaving = self.guards, Exit(loop, len(self.guards))
+    def _leaving(self, loop: Loop | None, label: str = "") -> Iterator[None]:
+        guards, leaving = self.guards, Exit(loop, len(self.guards), label)
         self.frame.exits.append(leaving)
         yield
         self.frame.exits.pop()
         self.threads, self.guards = self.threads | leaving.threads, guards
 
-    def _loop(self, node: "Node") -> None:
-        self.walk(part(node, "initializer"))
+    @contextmanager
+    def _looping(self, node: Node, code: list[Node], label: str = "") -> Iterator[Loop]:
+        loop, first, outer = self.record(Loop, node), len(self.trace.events), self.loop
+        before, self.loop = self._loosen(code, part(node, "condition"), loop), loop
+        with self._leaving(loop, label):
+            yield loop
+        self.loop = outer
+        loop.inside.extend(self.trace.events[first:])
+        for name, during in before.items():  # a counter's bounds hold only inside
+            self.change(name, _after_loop(during, self.frame.variables[name].value, loop))
+
+    def _loop(self, node: Node) -> None:
+        start, test = part(node, "initializer"), part(node, "condition")
+        self.walk(start)
         if ranged := read_declarator(part(node, "declarator")).name:
             self.declare(text_of(ranged), Variable(unknown(self.value(part(node, "right")))))
-        loop, first, entering = self.record(Loop, node), len(self.trace.events), self.threads
-        test = part(node, "condition")
-        self._loosen(node, loop)
-        before = dict(self.frame.variables)
-        with self._leaving(loop):
+        with self._looping(node, [child for child in node.named_children if child != start]) as loop:
+            first, entering = len(self.trace.events), self.threads
             if node.type != "do_statement":
-                self.threads &= (UNKNOWN if ranged else self._test(test)).may_be(True)
+                condition = UNKNOWN if ranged else self._test(test)
+                loop.left_under.update(
+                    tag.guard for tag in condition.tags if isinstance(tag, Decided) and not tag.result
+                )
+                self.threads &= condition.may_be(True)
             self.walk(part(node, "body"))
             self.threads = entering
             self.value(part(node, "update"))
             last = len(self.trace.events)
-            loop.exits.update(self._test(test).tags)
+            if self.focus.is_sliced and node.type != "do_statement":
+                return
+            loop.leave(self._test(test), False)
             if node.type != "do_statement":
                 self._keep_first_of_each(first, last, loop)
-        loop.inside.extend(self.trace.events[first:])
-        # A counter's bounds hold only inside.
-        for name, variable in self.frame.variables.items():
-            if name in before and (loop in before[name].value.tags or before[name] is not variable):
-                self.change(name, _after_loop(before[name].value, variable.value, loop))
 
     def _keep_first_of_each(self, first: int, last: int, loop: Loop) -> None:
         """The test was read twice, to see what the body feeds into it. Its events count once, as the first's."""
@@ -215,37 +270,43 @@ class StatementWalker(Evaluator):
         loop.exits.update(each for each in events[first:last] if each.sites in again)
         del events[last:]
 
-    def _loosen(self, node: "Node", loop: Loop) -> None:
+    def _loosen(self, code: list[Node], test: Node | None, loop: Loop) -> dict[str, Value]:
         """Gives each variable that the loop changes a value that holds for every turn."""
         found: dict[str, list[Node]] = {}
-        for code in (each for each in node.named_children if each != part(node, "initializer")):
-            for name, change in changes(code, self.program.takes_reference):
+        for name, change, _ in (change for piece in code for change in self.frame.code.changes_in(piece)):
+            if name in self.frame.variables:
                 found.setdefault(name, []).append(change)
-        for name in found.keys() & self.frame.variables.keys():
-            start = self.frame.variables[name].value
-            spread = max(self._spread_of(change, node) for change in found[name])
-            is_step = all(text_of(part(each, "operator")) in ("++", "--", "+=", "-=") for each in found[name])
+        of_loop = cache(lambda: max(filter(None, self._spreads(*code)), default=Spread.BLOCK))
+
+        def spread_of(change: Node) -> Spread:
+            """From the names that feed it. One that the loop itself computes may depend on any name in the loop."""
+            own = [] if change.type == "update_expression" else self._spreads(part(change, "right") or change)
+            return of_loop() if None in own else max(filter(None, own), default=Spread.BLOCK)
+
+        for name, changes in found.items():
+            start, spread = self.frame.variables[name].value, max(map(spread_of, changes))
+            is_step = all(text_of(part(change, "operator")) in ("++", "--", "+=", "-=") for change in changes)
             value = operate("+", start, UNKNOWN) if is_step and not spread else unknown(start, unknown(spread=spread))
-            if len(found[name]) == 1:
-                value = self._bounded(value, start, found[name][0], part(node, "condition"))
+            if len(changes) == 1:
+                value = self._bounded(value, start, changes[0], test)
             self.change(name, replace(value.tagged(loop), place=start.place))
+        return {name: self.frame.variables[name].value for name in found}
 
-    def _spread_of(self, change: "Node", loop: "Node") -> Spread:
-        """From the names that feed it. One that the loop itself computes may depend on any name in the loop."""
+    def _spreads(self, *code: Node) -> list[Spread | None]:
+        """Of the names in the code. None stands for one that is no variable yet."""
+        names = {name for piece in code for name in _VALUE_NAME.findall(text_of(piece))} - _KEYWORDS
+        variables = self.frame.variables
+        return [
+            Spread.THREAD
+            if name == "threadIdx" or "tomic" in name
+            else variables[name].value.spread
+            if name in variables
+            else None
+            for name in names
+            if name == "threadIdx" or name in variables or not (name in self.machine.variables or size_of(name))
+        ]
 
-        def of(code: "Node") -> Iterator[Spread | None]:
-            for each in descendants(code):
-                if each.type == "identifier":
-                    name, variable = text_of(each), self.frame.variables.get(text_of(each))
-                    if name == "threadIdx" or "tomic" in name:
-                        yield Spread.THREAD
-                    elif variable or name not in self.machine.variables:
-                        yield variable.value.spread if variable else None
-
-        own = list(of(part(change, "right") or change)) if change.type != "update_expression" else []
-        return max(filter(None, own if None not in own else of(loop)), default=Spread.BLOCK)
-
-    def _bounded(self, value: Value, start: Value, change: "Node", test: "Node | None") -> Value:
+    def _bounded(self, value: Value, start: Value, change: Node, test: Node | None) -> Value:
         symbol, name = text_of(part(change, "operator")), variable_of(change.named_children[0])
         if symbol in ("--", "-=", "/=", ">>="):
             return replace(value, high=start.high)
@@ -257,32 +318,31 @@ class StatementWalker(Evaluator):
                 return replace(value, low=start.low, high=high, tags=value.tags | limit.tags)
         return value
 
-    def _jump(self, node: "Node") -> None:
-        exits = self.frame.exits
-        if node.type == "return_statement":
+    def _jump(self, node: Node) -> None:
+        exits, kind = self.frame.exits, node.type.removesuffix("_statement")
+        if kind == "return":
             value = self.value(node.named_children[0] if node.named_children else None)
-            self.frame.results.append(self.stored(node, value, self.frame.result_size))
-        elif exits and node.type != "throw_statement":
-            exits[-1].threads |= self.threads
-            exits = exits[-1:] if node.type == "break_statement" else []
+            self.frame.results.append(self.decided(self.stored(node, value, self.frame.result_size)))
+        elif kind == "goto" and (again := [each for each in exits if each.label == text_of(node.children[1])]):
+            for branch, taken in self.guards[again[0].depth :]:
+                self._leave(again[0], (branch, not taken))
+            exits, again[0].threads = exits[exits.index(again[0]) + 1 :], again[0].threads | self.threads
+        elif kind == "goto":
+            label = text_of(node.children[1])
+            self.frame.jumping[label] = self.frame.jumping.get(label, 0) | self.threads
+        elif kind != "throw" and (own := [each for each in exits if not each.label and (each.loop or kind == "break")]):
+            own[-1].threads |= self.threads
+            exits = own[-1:] * (kind == "break")
         for leaving in exits:
-            if leaving.loop:
-                leaving.loop.exits.update(
-                    tag for each, _ in self.guards[leaving.depth :] for tag in each.condition.tags
-                )
+            for guard in self.guards[leaving.depth :]:
+                self._leave(leaving, guard)
         self.threads = 0
 
-    def walk_lambda(self, node: "Node") -> None:
-        """Where it is written, as if it were called there."""
-        outer, threads, guards = self.frame, self.threads, self.guards
-        self.frame = replace(
-            outer, variables=dict(outer.variables), results=[], exits=[], hidden=[{}], result_size=None
-        )
-        for parameter in descendants(part(node, "declarator") or node.children[0]):
-            if parameter.type == "parameter_declaration":
-                self.declare(text_of(read_declarator(part(parameter, "declarator")).name), Variable(UNKNOWN))
-        self.walk(part(node, "body"))
-        self.frame, self.threads, self.guards = outer, threads, guards
+    @staticmethod
+    def _leave(leaving: Exit, guard: Guard) -> None:
+        if leaving.loop:
+            leaving.loop.left_under.add(guard)
+            leaving.loop.leave(guard[0].condition, guard[1])
 
 
 def _after_loop(during: Value, end: Value, loop: Loop) -> Value:

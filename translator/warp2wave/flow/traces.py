@@ -1,151 +1,204 @@
 """The traces of a file's host code, and of its kernels as they are launched."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain
 from math import prod
-from typing import Any
+from typing import NamedTuple, TypeVar
 
-from warp2wave.core.targets import gpu_targets
+from warp2wave.core.targets import Target, gpu_targets
 from warp2wave.flow.builtins import Machine
-from warp2wave.flow.events import Launch, Trace
-from warp2wave.flow.state import Arguments, Depth
+from warp2wave.flow.events import Callee, Gap, Launch, Trace
+from warp2wave.flow.focus import Arguments, Focus
 from warp2wave.flow.values import UNKNOWN, WARP_SIZE, Value, constant
-from warp2wave.meaning.definitions import Definition, Program
 from warp2wave.meaning.model import Model
-from warp2wave.meaning.reach import Reach
+from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.functions import Function
 
+Found = TypeVar("Found")
 _MOST_THREADS = 1024
-# The words that make a function worth following, besides those that a rule asks for.
-_OF_THREADS = ("threadIdx", "warpSize", "thread_rank", "__lane_id", "atomicExch", "volatile")
-_MOST_SHAPES = 3  # of one kernel
+_OF_THREADS = frozenset({"threadIdx", "warpSize", "thread_rank", "__lane_id"})  # what leads here is worth following
+_MOST_INSTANCES = 12  # of one kernel
 
 
-@dataclass(frozen=True)
-class KernelRun:
+class KernelRun(NamedTuple):
     function: Function
     trace: Trace
     machine: Machine
-    depth: Depth
+    focus: Focus
     launch: Launch | None  # None where the block's shape is assumed
 
 
 def traces_of(model: Model) -> "Traces":
-    def first() -> Traces:
-        target = gpu_targets()[model.project.tree.settings.arch]
-        machine = Machine(warp_size=target["wavefront"] if model.is_written_for_hip else WARP_SIZE)
-        program = Program(model.project, model.path, model.file)
-        return Traces(model, program, Reach(program), machine)
-
-    return model.remember(Traces, first)
+    target = gpu_targets()[model.project.tree.settings.arch]
+    width = target["wavefront"] if model.is_written_for_hip else WARP_SIZE
+    return model.remember(Traces, lambda: Traces(model, target, Machine(warp_size=width)))
 
 
 @dataclass
 class Traces:
     model: Model
-    program: Program
-    reach: Reach
+    target: Target
     machine: Machine
     host_arguments: Arguments | None = None
-    _hosts: dict[tuple[Function, frozenset[str]], Trace] = field(default_factory=dict)
-    _runs: dict[tuple[Function, Launch | None, Depth], KernelRun] = field(default_factory=dict)
-
-    @property
-    def target(self) -> dict[str, Any]:
-        return gpu_targets()[self.model.project.tree.settings.arch]
+    _hosts: dict[tuple[Function, Focus], Trace] = field(default_factory=dict)
+    _runs: dict[tuple[Function, Launch | None, Focus], KernelRun] = field(default_factory=dict)
 
     def with_processors(self, count: int) -> "Traces":
         """On a GPU with that many. Each function's own parameters are 1, so that its sizes can be worked out."""
         properties = {"multiProcessorCount": count, "maxThreadsPerMultiProcessor": 2048}
-        machine = replace(self.machine, properties=properties)
-        return Traces(self.model, self.program, self.reach, machine, Arguments([constant(1)] * 64, []))
+        return Traces(
+            self.model, self.target, replace(self.machine, properties=properties), Arguments([constant(1)] * 64, [])
+        )
 
-    def kernels(self, names: tuple[str, ...], also: tuple[str, ...] = (), least: int = 1) -> Iterator[KernelRun]:
-        """Of those that can reach the names in `least` places, and one of `also`, each in a block of a usual shape."""
-        return (self.usual_run(each, names) for each in self.reaching_kernels(names, also, least))
+    def search(
+        self, kernels: Iterable[Function], focus: Focus, find: Callable[[KernelRun], Iterable[Found]]
+    ) -> Iterator[tuple[KernelRun, Found]]:
+        """What `find` finds in the kernels as they are launched. A cheap walk first tells whether there can be any."""
+        for usual in self.usual_runs(kernels, focus):
+            if usual.function in self._handed(focus.words) or any(True for _ in find(usual)):
+                yield from ((run, found) for run in self.as_launched(usual) for found in find(run))
 
-    def reaching_kernels(self, names: tuple[str, ...], also: tuple[str, ...], least: int) -> Iterator[Function]:
-        has_kernels = not self.model.index.outlines[self.model.path].names.isdisjoint(self._kernel_marks())
-        for function in filter(self.model.is_kernel, self.reach.functions(names, least) if has_kernels else ()):
-            if not also or function in self.reach.functions(also):
-                yield function
+    def kernels(self, words: frozenset[str], least: int = 1) -> list[Function]:
+        """Those that can reach the words in `least` places, or that the host hands something which can."""
+        if not self._kernels:
+            return []
+        reaching = {*self.model.reach.functions(words, least), *self._handed(words)}
+        return [kernel for kernel in self._kernels if kernel in reaching]
 
-    def usual_run(self, kernel: Function, names: tuple[str, ...]) -> KernelRun:
-        followed = frozenset(self.reach.users(names) | self.reach.users(_OF_THREADS))
-        return self._run(kernel, None, Depth(followed, asks_libclang=False))
+    @cached_property
+    def _kernels(self) -> list[Function]:
+        functions = self.model.file.blocks.functions
+        return [each for each in functions if self.model.is_kernel(each) and not self.model.file.arm(each.name).is_dead]
+
+    def _handed(self, words: frozenset[str]) -> set[Function]:
+        """The templates whose launchers spell a lambda or a class that may lead to the words."""
+
+        def find() -> set[Function]:
+            classes, outlines = self.model.reach.leading_to(words).classes, self.model.index.outlines
+            tables = [outlines[path].users for path in (self.model.path, self.model.index.roots(self.model.path)[0])]
+            givers = {user for table in tables for word in (*classes, "__device__") for user in table.get(word, ())}
+            givers &= self.model.reach.leading_to(words).names
+            templates = (each for each in self._kernels if any(token.text == "template" for token in each.specifiers))
+            return {each for each in templates if any(givers.intersection(t.get(each.name.text, ())) for t in tables)}
+
+        return self.model.remember((__name__, words), find)
+
+    def usual_runs(self, kernels: Iterable[Function], focus: Focus) -> Iterator[KernelRun]:
+        """In a block of a usual shape and without libclang, once for each choice of `#if` arms that matters."""
+        for kernel in kernels:
+            helpers = self.model.reach.leading_to(_OF_THREADS).names
+            cheap = focus._replace(helpers=helpers, asks_libclang=False)
+            choices = self._run(kernel, None, cheap).trace.choices
+            for run in (self._run(kernel, None, cheap._replace(choice=choice)) for choice in sorted({0, *choices})):
+                if any(run.trace.of(Gap)):
+                    self.as_launched(run)
+                yield run
 
     def launches(self, kernel: Function) -> list[Launch]:
         name = kernel.name.text
-        return [each for trace in self.hosts(name) for each in trace.of(Launch) if each.kernel == name]
-
-    def _launches_anywhere(self, kernel: Function) -> list[Launch]:
-        """A header's kernel is often launched by the file that includes it."""
-        project, index = self.model.project, self.model.index
-        roots = (each for each in index.roots(self.model.path) if kernel.name.text in index.outlines[each].names)
-        others = (traces_of(Model(project, each, project.read(each))) for each in roots if each != self.model.path)
-        return next(filter(None, (each.launches(kernel) for each in chain([self], others))), [])
+        return [launch for trace in self.hosts(name) for launch in trace.of(Launch) if launch.kernel == name]
 
     def as_launched(self, run: KernelRun) -> list[KernelRun]:
-        """The same kernel with each shape that the file gives it, and with libclang's help. That costs far more."""
-        by_shape = {_shape(each): each for each in reversed(self._launches_anywhere(run.function))}
-        launches: list[Launch | None] = [*islice(by_shape.values(), _MOST_SHAPES)]
-        return [self._run(run.function, each, replace(run.depth, asks_libclang=True)) for each in launches or [None]]
+        """The same kernel in each instance and shape that its launches give, with libclang's help."""
+        model, name = self.model, run.function.name.text
+        roots = (root for root in model.index.naming(model.index.roots(model.path), name) if root != model.path)
+        # A header's kernel is often launched by the file that includes it, whose instances libclang then knows.
+        launchers = chain([self], (traces_of(model.of_file(root)) for root in roots))
+        host, launches = next(((each, found) for each in launchers if (found := each._launches_with(run))), (self, []))
+        distinct: list[Launch | None] = [*{_instance(launch): launch for launch in reversed(launches)}.values()]
+        if not 0 < len(distinct) <= _MOST_INSTANCES:  # a walk with no constants holds for all the rest
+            distinct = [*distinct[:_MOST_INSTANCES], None]
+        focus = run.focus._replace(asks_libclang=True)
+        runs = [host._run(run.function, launch, focus, model.path) for launch in distinct]
+        for each in runs:
+            self._report_gaps(each.trace)
+        return runs
 
-    def launched(self, launch: Launch) -> list[KernelRun]:
+    def _launches_with(self, run: KernelRun) -> list[Launch]:
+        name = run.function.name.text
+        traces = (
+            self.hosts(name, *run.focus.words)
+            if self.model.reach.leading_to(run.focus.words).classes
+            else self.hosts(name)
+        )
+        return [launch for trace in traces for launch in trace.of(Launch) if launch.kernel == name]
+
+    def launched(self, launch: Launch, focus: Focus) -> list[KernelRun]:
         """The run of its kernel, if this file defines it."""
-        found = [each for each in self.program.definitions(launch.kernel) if each.path == self.model.path]
-        return [self._run(each.function, launch, Depth(frozenset(), asks_libclang=True)) for each in found[:1]]
+        found = [each for each in self.model.visible.definitions(launch.kernel) if each.path == self.model.path]
+        return [self._run(each.function, launch, focus) for each in found[:1]]
 
     def hosts(self, *names: str) -> Iterator[Trace]:
         """Of the host functions that can reach one of the names, from their outermost callers where those get there."""
-        model, followed = self.model, frozenset(self.reach.users(names))
-        functions = [each for each in self.reach.functions(names) if not model.is_device_function(each)]
+        model, focus = self.model, Focus(frozenset(names), is_sliced=True, follows_results=bool(self.host_arguments))
+        functions = [each for each in model.reach.functions(focus.words) if not model.is_device_function(each)]
         if self.host_arguments:
-            functions = [each for each in functions if not self.reach.words[each].keys().isdisjoint(names)]
-        called = {name for each in functions for name in self.reach.words[each].keys() - {each.name.text}}
+            functions = [
+                each for each in functions if any(model.file.between(name, each.body, each.last) for name in names)
+            ]
+        users, titles = model.index.outlines[model.path].users, {each.title for each in functions}
         entered = set[Function | None]()
-        for function in sorted(functions, key=lambda each: each.name.text in called):
+        for function in sorted(
+            functions,
+            key=lambda each: any(user != each.title and user in titles for user in users.get(each.name.text, ())),
+        ):
             if function not in entered or self.host_arguments:
-                if (function, followed) not in self._hosts:
-                    depth = Depth(followed, asks_libclang=True)
-                    self._hosts[function, followed] = self._trace(function, self.machine, depth, self.host_arguments)
-                trace = self._hosts[function, followed]
+                if (function, focus) not in self._hosts:
+                    self._hosts[function, focus] = self._trace(
+                        Definition(model.path, function), self.machine, focus, self.host_arguments
+                    )
+                trace = self._hosts[function, focus]
+                self._report_gaps(trace)
                 sites = {site for event in trace.events for site in event.sites}
                 entered |= {model.file.function_at(site.token.start) for site in sites if site.path == model.path}
                 yield trace
 
-    def _kernel_marks(self) -> set[str]:
-        return {"__global__", *self.reach.users(("__global__",))}
+    def _report_gaps(self, trace: Trace) -> None:
+        for gap in trace.of(Gap):
+            if any(site.path == self.model.path for site in gap.sites):
+                self.model.give_up(gap.token_in(self.model.path), gap.reason)
+                break
 
-    def _trace(self, function: Function, machine: Machine, depth: Depth, given: Arguments | None) -> Trace:
-        from warp2wave.flow.calls import trace_function  # most files need no walk
+    def _trace(self, definition: Definition, machine: Machine, focus: Focus, given: Arguments | None) -> Trace:
+        from warp2wave.flow.walk import trace_function  # most files need no walk
 
-        return trace_function(self.program, machine, depth, Definition(self.model.path, function), given)
+        return trace_function(self.model, machine, focus, definition, given)
 
-    def _run(self, function: Function, launch: Launch | None, depth: Depth) -> KernelRun:
-        if (key := (function, launch, depth)) not in self._runs:
-            shape = _shape(launch) if launch else None
-            machine = replace(self.machine, block=shape or self._usual_block(function))
-            given = None
+    def _run(self, function: Function, launch: Launch | None, focus: Focus, path: str | None = None) -> KernelRun:
+        if (key := (function, launch, focus)) not in self._runs:
+            shape, given = _shape(launch) if launch else None, None
+            machine = replace(self.machine, block=shape or _usual_block(function))
             if launch:
                 machine = replace(machine, grid=launch.grid)
-                given = Arguments([_for_kernel(each) for each in launch.arguments], launch.template_arguments)
-            trace = self._trace(function, machine, depth, given)
-            self._runs[key] = KernelRun(function, trace, machine, depth, launch if shape else None)
+                given = Arguments(
+                    list(map(_for_kernel, launch.arguments)), launch.template_arguments, None, launch.call
+                )
+            trace = self._trace(Definition(path or self.model.path, function), machine, focus, given)
+            self._runs[key] = KernelRun(function, trace, machine, focus, launch if shape else None)
         return self._runs[key]
 
-    def _usual_block(self, function: Function) -> tuple[int, ...]:
-        uses = self.model.file.names.get("threadIdx", ())
-        axes = {each.next.next.text for each in uses if function.body.start < each.start < function.last.start}
-        return (32, 8, 1) if "y" in axes else (256, 1, 1)
+
+def _usual_block(kernel: Function) -> tuple[int, ...]:
+    has_rows = "threadIdx . y" in " ".join(kernel.body.run.texts[kernel.body.index : kernel.last.index])
+    return (32, 8, 1) if has_rows else (256, 1, 1)
 
 
 def _shape(launch: Launch) -> tuple[int, ...] | None:
-    shape = tuple(each.constant or 0 for each in launch.block)
+    shape = tuple(axis.constant or 0 for axis in launch.block)
     return shape if min(shape) > 0 and prod(shape) <= _MOST_THREADS else None
 
 
+def _instance(launch: Launch) -> Hashable:
+    """What makes one launch's run differ from another's."""
+    given = (*launch.template_arguments, *map(_for_kernel, launch.arguments))
+    is_unsure = any(value.constant is None and not value.members for value in launch.template_arguments)
+    return _shape(launch), is_unsure and launch.call, *((value.constant, value.tags) for value in given)
+
+
 def _for_kernel(argument: Value) -> Value:
-    """Only the constants mean anything there."""
-    return argument if argument.constant is not None else UNKNOWN
+    """Only constants, and what can be called, mean anything there."""
+    if argument.constant is not None:
+        return argument
+    return UNKNOWN.tagged(*(tag for tag in argument.tags if isinstance(tag, Callee)))

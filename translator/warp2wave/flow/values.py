@@ -1,11 +1,12 @@
 """What is known of an integer or an address, in each thread of a block."""
 
 import operator
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property
+from itertools import repeat
 from math import gcd
+from typing import Any
 
 WARP_SIZE = 32
 WAVE_SIZE = 64
@@ -21,7 +22,7 @@ class Spread(IntEnum):
     THREAD = 3
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # never changed, but a frozen one takes four times as long to make
 class Value:
     """In thread `t` it is `lanes[t]`, plus some multiple of `stride` that all threads share."""
 
@@ -42,25 +43,34 @@ class Value:
     def is_exact(self) -> bool:
         return not self.stride and None not in self.lanes
 
-    @cached_property
+    @property
     def spread(self) -> Spread:
         lanes = self.lanes
-        if None in lanes:
-            return self.unknown_spread
-        for spread, size in ((Spread.BLOCK, len(lanes)), (Spread.WAVE, WAVE_SIZE), (Spread.WARP, WARP_SIZE)):
-            if all(len(set(lanes[start : start + size])) == 1 for start in range(0, len(lanes), size)):
-                return spread
-        return Spread.THREAD
+        return self.unknown_spread if None in lanes else _spread(lanes) if len(lanes) > 1 else Spread.BLOCK
+
+    def with_tags(self, tags: frozenset[Hashable]) -> "Value":
+        return Value(self.lanes, self.stride, self.unknown_spread, self.low, self.high, tags, self.place, self.members)
 
     def tagged(self, *tags: Hashable) -> "Value":
-        return self if self.tags.issuperset(tags) else replace(self, tags=self.tags.union(tags))
+        return self if self.tags.issuperset(tags) else self.with_tags(self.tags.union(tags))
+
+    def without(self, tags: Set[Hashable]) -> "Value":
+        return self if self.tags.isdisjoint(tags) else self.with_tags(self.tags - tags)
 
     def may_be(self, truth: bool) -> int:
         """The threads, as bits, in which the value can be true, or false."""
         lanes = _truth(self)
         if len(lanes) == 1:
             return 0 if lanes[0] == (not truth) else -1
-        return sum(1 << thread for thread, each in enumerate(lanes) if each != (not truth))
+        return int(bytes(map(operator.ne, reversed(lanes), repeat(not truth))).translate(b"01" * 128), 2)
+
+
+def _spread(lanes: Lanes) -> Spread:
+    for spread, size in ((Spread.THREAD, WARP_SIZE), (Spread.WARP, WAVE_SIZE), (Spread.WAVE, len(lanes))):
+        for start in range(0, len(lanes), size):
+            if len(set(lanes[start : start + size])) > 1:
+                return spread
+    return Spread.BLOCK
 
 
 UNKNOWN = Value()
@@ -70,7 +80,7 @@ def constant(number: int, *tags: Hashable) -> Value:
     return Value((number,), 0, low=number, high=number, tags=frozenset(tags))
 
 
-def exactly(numbers: Iterable[int], tags: frozenset[Hashable] = frozenset()) -> Value:
+def exactly(numbers: Iterable[Any], tags: frozenset[Hashable] = frozenset()) -> Value:
     lanes = tuple(numbers)
     low, high = min(lanes), max(lanes)
     return Value(lanes[:1] if low == high else lanes, 0, low=low, high=high, tags=tags)
@@ -78,8 +88,10 @@ def exactly(numbers: Iterable[int], tags: frozenset[Hashable] = frozenset()) -> 
 
 def unknown(*sources: Value, spread: Spread | None = None) -> Value:
     """Something that is computed from `sources`."""
-    tags = frozenset().union(*(each.tags for each in sources))
-    spread = max((each.spread for each in sources), default=Spread.BLOCK) if spread is None else spread
+    tags, widest = UNKNOWN.tags, Spread.BLOCK
+    for source in sources:
+        tags, widest = tags | source.tags, max(widest, source.spread)
+    spread = widest if spread is None else spread
     return Value((None,), 0, spread, tags=tags) if spread else Value(tags=tags)
 
 
@@ -89,7 +101,7 @@ def either(first: Value, second: Value, choice: Value = UNKNOWN) -> Value:
         return first
     if first.is_exact and second.is_exact and choice.is_exact:
         picks = _each(lambda taken, one, other: one if taken else other, choice, first, second)
-        return exactly((each or 0 for each in picks), first.tags | second.tags)
+        return exactly(picks, first.tags | second.tags)
     return replace(
         unknown(first, second, choice),
         low=_both(min, first.low, second.low),
@@ -131,17 +143,19 @@ def operate(symbol: str, left: Value, right: Value) -> Value:
     if symbol in ("&&", "||"):
         return _logical(symbol == "||", left, right)
     if left.is_exact and right.is_exact and symbol in _OPERATORS:
+        if symbol in ("/", "%") and (left.low or 0) >= 0 and (right.low or 0) > 0:  # Python's own agree, and are faster
+            return exactly(_each(operator.floordiv if symbol == "/" else operator.mod, left, right), tags)
         try:
-            result = exactly((int(each or 0) for each in _each(_OPERATORS[symbol], left, right)), tags)
+            result = exactly(_each(_OPERATORS[symbol], left, right), tags)
         except (ArithmeticError, ValueError):
             return unknown(left, right)
         return result if max(result.high or 0, -(result.low or 0)) < _LARGEST else unknown(left, right)
     symbol, right = _as_arithmetic(symbol, right)
     result = _relative(symbol, left, right) or unknown(left, right)
     if result.is_exact:
-        return replace(result, tags=tags)
-    low, high = _bounds(symbol, left, right)
-    return replace(result, low=low, high=high, tags=tags, place=left.place if symbol in ("+", "-") else "")
+        return result.with_tags(tags)
+    place = left.place if symbol in ("+", "-") else ""
+    return Value(result.lanes, result.stride, result.unknown_spread, *_bounds(symbol, left, right), tags, place)
 
 
 def negation(value: Value) -> Value:
@@ -164,7 +178,8 @@ def _relative(symbol: str, left: Value, right: Value) -> Value | None:
     if None in left.lanes or None in right.lanes:
         return None
     if symbol in ("+", "-"):
-        return Value(_each(_OPERATORS[symbol], left, right), gcd(left.stride, right.stride))
+        lanes = left.lanes if right.lanes == (0,) else _each(_OPERATORS[symbol], left, right)
+        return Value(lanes, gcd(left.stride, right.stride))
     if symbol == "*" and left.constant is not None:
         left, right = right, left
     number = right.constant
@@ -195,12 +210,14 @@ def _logical(deciding: bool, left: Value, right: Value) -> Value:
 def _condition(lanes: Lanes, *sources: Value) -> Value:
     general = unknown(*sources)
     if None not in lanes:
-        return exactly((each or 0 for each in lanes), general.tags)
+        return exactly(lanes, general.tags)
     return general if len(lanes) == 1 else Value(lanes, 0, general.spread, tags=general.tags)
 
 
 def _truth(value: Value) -> Lanes:
-    return (None,) if value.stride else tuple(None if each is None else int(bool(each)) for each in value.lanes)
+    if value.stride or None not in value.lanes:
+        return (None,) if value.stride else tuple(map(bool, value.lanes))
+    return tuple(lane and 1 for lane in value.lanes)
 
 
 def _each(apply: Callable[..., int], *values: Value) -> Lanes:

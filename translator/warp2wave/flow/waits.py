@@ -1,21 +1,40 @@
 """Loops that spin until another thread changes something."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from warp2wave.flow.builtins import ATOMIC
 from warp2wave.flow.events import Access, Call, Event, Loop, Operation, Tag, Trace
-from warp2wave.flow.traces import KernelRun, Traces
+from warp2wave.flow.focus import Focus
+from warp2wave.flow.traces import Found, KernelRun, Traces
 from warp2wave.flow.values import UNKNOWN, Value
 
-LOCKING = re.compile(r"(?i).*(?:CAS|exch|test_and_set|_?or$|or_(?:block|system)).*")
+_LOCKING = re.compile(r"(?i)CAS|exch|test_and_set|or(?:$|_block|_system)|add|sub")
+_SWAP = re.compile("CAS|compare_exchange")
 _LOADS = re.compile(r"load|test|__ld(?:cg|cv)|__(?:hip_|nv_)?atomic_load(?:_n)?")
 _ARITHMETIC = re.compile(r"(?i).*(?:add|sub|inc|dec|xor).*")
-_TRIGGERS = (
-    *("volatile", "load", "test", "test_and_set", "exchange", "compare_exchange_weak", "compare_exchange_strong"),
-    *("__ldcg", "__ldcv", "__hip_atomic_load", "__hip_atomic_exchange", "__atomic_load_n", "fetch_add", "fetch_or"),
-    *(f"atomic{name}{scope}" for name in ("CAS", "Exch", "Add", "Or", "Max") for scope in ("", "_block", "_system")),
+_REPEATS = frozenset({"while", "break", "goto"})  # a counted loop, by far the commonest, ends by itself
+_SWAPS = frozenset({"atomicCAS", "atomicExch"})  # `return` and recursion are too common to go by
+POLLS = frozenset(
+    (
+        *("volatile", "load", "test", "test_and_set", "exchange", "compare_exchange_weak", "compare_exchange_strong"),
+        *(
+            "__ldcg",
+            "__ldcv",
+            "__hip_atomic_load",
+            "__hip_atomic_exchange",
+            "__atomic_load_n",
+            "fetch_add",
+            "fetch_sub",
+            "fetch_or",
+        ),
+        *(
+            f"atomic{name}{scope}"
+            for name in ("CAS", "Exch", "Add", "Sub", "Or", "Max")
+            for scope in ("", "_block", "_system")
+        ),
+    )
 )
 
 
@@ -28,24 +47,25 @@ class Wait:
     is_released_inside: bool  # before the threads join for the next turn
 
 
-def spinning_kernels(traces: Traces) -> Iterator[KernelRun]:
-    if not traces.program.mentions("__global__"):
-        return iter(())
-    outer = traces.program.outer
-    triggers = (*_TRIGGERS, *sorted(outer.volatile | outer.volatile_parameters))
-    return traces.kernels(triggers, ("while", "break"))  # a counted loop, by far the commonest, ends by itself
+def search_waits(traces: Traces, find: Callable[[KernelRun], Iterable[Found]]) -> Iterator[tuple[KernelRun, Found]]:
+    model = traces.model
+    kernels = {*traces.kernels(_REPEATS), *traces.kernels(_SWAPS)}
+    words = POLLS.union(model.visible.declared_with("volatile", in_parameters=True)) if kernels else POLLS
+    return traces.search([each for each in traces.kernels(words) if each in kernels], Focus(words), find)
 
 
 def find_waits(trace: Trace) -> Iterator[Wait]:
     for loop in trace.of(Loop):
-        for poll in loop.inside:
+        for poll in filter(loop.exits.__contains__, loop.inside):
             operands = _operands(poll)
-            if poll not in loop.exits or not operands or _makes_progress(loop, poll, operands):
+            if not operands or _makes_progress(loop, poll, operands):
                 continue
             address = operands[0]
             writes = [each for each in loop.inside if each is not poll and _writes_to(each, address)]
             is_released = bool(writes) and (_rejoins(loop) or _is_sweep(loop, poll, writes))
             is_taking = isinstance(poll, Call) and not _only_reads(poll)
+            if isinstance(poll, Call) and is_taking and not _LOCKING.search(poll.name):
+                continue
             yield Wait(poll, address, _compared_with(loop, poll), is_taking, is_released)
 
 
@@ -75,11 +95,39 @@ def _makes_progress(loop: Loop, poll: Event, operands: list[Value]) -> bool:
         return True
     if not isinstance(poll, Call):  # a write, and then a test of whether it won
         return any(_writes_to(each, operands[0]) for each in loop.inside if each.guards == loop.guards)
+    if _takes_permit(loop, poll):
+        return False
     if "compare_exchange" in poll.name:  # it updates the expected value itself, unless the loop sets that back
         return len(operands) < 3 or operands[2].constant is None or loop not in operands[1].tags
     is_retry = any(loop in each.tags or (_was_read(each) and "CAS" in poll.name) for each in operands[1:2])
     is_retry |= any(poll in value.tags for each in loop.inside for value in _operands(each)[1:])  # it is put back
     return is_retry or (bool(_ARITHMETIC.fullmatch(poll.name)) and not _only_reads(poll))
+
+
+def _takes_permit(loop: Loop, poll: Call) -> bool:
+    """Whether a thread goes round again while it finds no permit left, as at a counting semaphore."""
+    place = poll.arguments[0].place
+
+    def reads_it(tags: Iterable[object]) -> bool:
+        reads = (tag for tag in tags if isinstance(tag, Event) and tag is not poll)
+        return any(address.place == place for read in reads for address in _operands(read)[:1])
+
+    if _ARITHMETIC.fullmatch(poll.name):  # it gives back what it could not have
+        undoing = (each for each in loop.inside if isinstance(each, Call) and _writes_to(each, poll.arguments[0]))
+        return bool(_step(poll)) and any(_step(each) == -_step(poll) for each in undoing)
+    skips = (
+        (branch, not taken) for branch, taken in poll.guards[len(loop.guards) :] if reads_it(branch.condition.tags)
+    )
+    waits = (
+        each for each in loop.inside if isinstance(each, Loop) and poll not in each.inside and reads_it(each.exits)
+    )
+    return bool(_SWAP.search(poll.name)) and (any(skip not in loop.left_under for skip in skips) or any(waits))
+
+
+def _step(call: Call) -> int:
+    """What an atomic function adds, if that is a constant."""
+    sign = 1 if "add" in call.name.lower() else -1 if "sub" in call.name.lower() else 0
+    return sign * (call.arguments[1].constant or 0) if call.arguments[1:] else 0
 
 
 def _was_read(value: Value) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from warp2wave.flow.events import Call, Event, Operation, Tag
+from warp2wave.flow.focus import Focus
 from warp2wave.flow.threads import groups
 from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import WARP_SIZE, WAVE_SIZE
@@ -12,13 +13,15 @@ from warp2wave.meaning.model import Model
 Found = TypeVar("Found")
 BALLOTS = ("__ballot", "__ballot64", "__ballot_sync", "__activemask", "__match_any", "__match_any_sync")
 SHUFFLES = tuple(f"__shfl{kind}{sync}" for kind in ("", "_xor", "_up", "_down") for sync in ("", "_sync"))
+# One walk serves all the checks.
+_OF_LANES = Focus(frozenset({*BALLOTS, *SHUFFLES, "__any_sync", "__all_sync", "warpSize", "__lane_id"}))
 _BY_32 = {("/", 32), ("%", 32), ("&", 31), (">>", 5)}
 
 
 def wide_kernels(model: Model, names: tuple[str, ...]) -> Iterator[KernelRun]:
     traces = traces_of(model)
     if model.is_written_for_hip and traces.target["wavefront"] == WAVE_SIZE:
-        yield from traces.kernels(names)
+        yield from traces.usual_runs(traces.kernels(frozenset(names)), _OF_LANES)
 
 
 def wide_runs(model: Model, names: tuple[str, ...], find: Callable[[list[Event]], Iterator[Found]]) -> Iterator[Found]:

@@ -35,7 +35,7 @@ def translation_units(translation: Translation) -> list[str]:
         closure = project.index.closure(path)
         if any(includes_torch(project, each) for each in closure):
             return True
-        return project.is_device_source(path) or any(next(project.toolkit_headers(each), None) for each in closure)
+        return project.is_device_source(path) or any(map(project.toolkit_headers, closure))
 
     return [
         path

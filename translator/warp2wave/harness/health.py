@@ -15,7 +15,9 @@ from warp2wave.core.workers import core_count, no_progress
 from warp2wave.harness.compiling import compile_translation
 from warp2wave.harness.emulation import emulator_session
 from warp2wave.harness.gpus import amd_gpus, find_nvcc, nvcc_version, nvidia_gpu
-from warp2wave.meaning.clang.semantics import Program, meanings
+from warp2wave.meaning.clang.isolation import Isolated
+from warp2wave.meaning.clang.places import PRELUDE, Place
+from warp2wave.meaning.clang.questions import answer
 from warp2wave.pipeline.translation import translate
 from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.declarations import find_declarations
@@ -82,7 +84,8 @@ def _tree_sitter() -> tuple[Health, str]:
 
 def _libclang() -> tuple[Health, str]:
     code = "const int lanes = 1 << 5;"
-    works = [each.value for each in meanings(Program("", [code]), {code.index("lanes"): "lanes"}).values()] == [32]
+    files, place = {"main": code.encode(), PRELUDE: b""}, Place("main", code.index("lanes"), "lanes")
+    works = Isolated(answer)("doctor", files, "constant", place) == 32
     return Health.OK if works else Health.BROKEN, version("libclang")
 
 

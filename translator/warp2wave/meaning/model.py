@@ -1,23 +1,34 @@
-"""What one file means, with the files around it in view."""
+"""The Model: what one file means, with the files around it in view.
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Set
+Tokens list the uses, since libclang's silence proves nothing. What a use means is libclang's to say wherever the
+spelling leaves a choice. Where it cannot, the answer is `Unknown`.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from warp2wave.core.findings import rule_name
+from warp2wave.core.outcomes import warning
 from warp2wave.core.tables import Row
+from warp2wave.meaning.clang.places import Place
+from warp2wave.meaning.clang.questions import Clang
+from warp2wave.meaning.constants import value_of
 from warp2wave.meaning.names.members import Member, find_members
 from warp2wave.meaning.names.ownership import Owner, Resolver
 from warp2wave.meaning.names.pasting import Pasting, study_pasting
+from warp2wave.meaning.reach import Reach
 from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, HardwareWidth, Project, Result
+from warp2wave.meaning.unknown import Type, Unknown
+from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.support.headers import PICK, support_header_name
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.functions import Function
-from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
 
@@ -31,18 +42,65 @@ class Use:
 
 
 class Model:
-    def __init__(self, project: Project, path: str, file: LexedFile) -> None:
-        if (assumptions := project.assumptions_for(path)) != file.arms.whole_file.assumptions:
-            file = LexedFile(file.source, assumptions)
-        self.project = project
-        self.path = path
-        self.file = file
-        self.source = file.source
-        self.tables = project.tables
-        self.index = project.index
-        self._memory: dict[Hashable, Any] = {}
-        self.resolver = Resolver(project, path, file)
+    def __init__(self, project: Project, path: str) -> None:
+        self.project, self.path = project, path
+        self.file = project.read(path)
+        self.source, self.tables, self.index = self.file.source, project.tables, project.index
         self.is_portable = project.tree.settings.portable
+        self.visible = Visible(project, path)
+        self.reach = Reach(project, path, self.visible)
+        self.clang = Clang(project, path)
+        self.resolver = Resolver(
+            project, path, self.file, lambda token: self.clang.ask("is_projects", self.place(token))
+        )
+        self._memory: dict[Hashable, Any] = {}
+
+    def of_file(self, path: str) -> "Model":
+        return self if path == self.path else self.remember((Model, path), lambda: Model(self.project, path))
+
+    def place(self, token: Token, name: str | None = None) -> Place:
+        """Of a token of this file, whatever instance of a template is meant."""
+        return Place(self.path, token.start, name or token.text)
+
+    def constant(self, expression: Sequence[Token]) -> int | Unknown:
+        """The value of an integer expression of this file, with its macros as they are used there."""
+
+        def named(token: Token, name: str) -> int | Unknown:
+            if name == "warpSize" and self.has_logical_warps and name not in self.index.declarations:
+                return 32
+            is_in_function = token.run is self.file.code and self.file.function_at(token.start)
+            return self.constant_at(self.place(token, name)) if is_in_function else Unknown()
+
+        value = value_of(self.project, self.path, expression, named)
+        return Unknown() if value is None else value
+
+    def constant_at(self, place: Place) -> int | Unknown:
+        """Of an enumerator, a constant variable, a call of a `constexpr` function or a `sizeof`."""
+        may_be_constant = place.name == "sizeof" or place.name in self.visible.compile_time_names
+        value = self.clang.ask("constant", place) if may_be_constant else None
+        return Unknown() if value is None else int(value)
+
+    def type_at(self, place: Place) -> Type | Unknown:
+        """Of a variable, or the type that a name stands for."""
+        return self.clang.ask("type_of", place) or Unknown()
+
+    def callees(self, place: Place, candidates: Sequence[Definition]) -> list[Definition] | Unknown:
+        """Those of the project's functions that the call, the operator or the declaration at `place` runs."""
+        is_virtual = any(self._is_virtual(candidate.function) for candidate in candidates)
+        targets = None if is_virtual else self.clang.ask("callees", place)
+        if targets is None:
+            return Unknown()
+        return [each for each in candidates if (self.clang.name_of(each.path), each.function.name.start) in targets]
+
+    @staticmethod
+    def _is_virtual(function: Function) -> bool:
+        return any(token.text in ("virtual", "override", "final") for token in function.first.through(function.body))
+
+    def give_up(self, at: Token, reason: str) -> None:
+        """Tells the user that the code at `at` was not checked."""
+        message = f"{reason}, so this code is not checked for what can hang or go wrong on AMD"
+        help = "run it with `warp2wave verify`, which finds a hang, or make the code simpler"
+        self.project.shortfalls.append(("analysis-limit", warning(at, message, help)))
 
     @cached_property
     def is_cuda(self) -> bool:
@@ -120,12 +178,6 @@ class Model:
             return row._replace(hip=row.beside_thrust, include="thrust/tuple.h")
         return row
 
-    def surveys(self, rule_module: str, paths: Iterable[str]) -> Iterator[tuple[str, Any]]:
-        """What the rule's `survey` found in each of `paths`, where it found anything."""
-        for path in paths:
-            if result := self.index.outlines[path].surveys.get(rule_name(rule_module)):
-                yield path, result.value
-
     def marks_device_code(self, specifiers: list[Token]) -> bool:
         return self._has_qualifier(specifiers, DEVICE_QUALIFIERS)
 
@@ -145,13 +197,41 @@ class Model:
         function = self.file.function_at(token.start)
         if function is None:
             return False
-        return self.is_device_function(function) or any(
-            marker.run is token.run
-            and marker.previous.text == "]"
-            and function.body.start < marker.start < token.start
-            and token.start < self._lambda_end(marker)
-            for marker in self.file.names.get("__device__", ())
+        if self.is_device_function(function):
+            return True
+        markers = self._lambda_marks.get(function, ())
+        return any(marker.start < token.start < self._lambda_end(marker) for marker in markers)
+
+    @cached_property
+    def _lambda_marks(self) -> dict[Function | None, list[Token]]:
+        marks = (token for token in self.file.names.get("__device__", ()) if token.previous.text == "]")
+        return {key: list(run) for key, run in groupby(marks, lambda token: self.file.function_at(token.start))}
+
+    def reaches_device(self, token: Token) -> bool:
+        """Whether the GPU can run it, which for a macro or a `constexpr` function depends on who uses that."""
+        return any(user.in_device_code(use) for user, use in self.uses_of_holder(token, set()))
+
+    def uses_of_holder(self, token: Token, seen: set[str]) -> "Iterator[tuple[Model, Token]]":
+        """The token, then each use of the macro or `constexpr` function that holds it, and so on."""
+        yield self, token
+        macro, function = self.file.macro_of(token), self.file.function_at(token.start)
+        is_helper = (
+            token.run is self.file.code and function and any("constexpr" in t.text.lower() for t in function.specifiers)
         )
+        name = macro.name if macro else function.name.text if function and is_helper else None
+        if name and name not in seen:
+            seen.add(name)
+            for path in sorted(self.index.naming(self.index.compiled_with(self.path), name)):
+                user = self.of_file(path)
+                yield from (found for use in user.tokens(name) for found in user.uses_of_holder(use, seen))
+
+    def is_reached_by_kernel(self, function: Function) -> bool | Unknown:
+        """Unknown where code out of view may call it."""
+        is_private = any(token.text == "static" for token in function.specifiers) and function.is_global
+        users = self.reach.functions(frozenset({function.name.text}))
+        if self.is_kernel(function) or any(map(self.is_kernel, users)):
+            return True
+        return False if is_private and not users and self.project.is_device_source(self.path) else Unknown()
 
     def _lambda_end(self, marker: Token) -> int:
         body = next((token for token in marker.following() if token.text == "{"), marker)

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from warp2wave.meaning.constants import Constants
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.conditions import MacroState, evaluate
@@ -35,18 +34,18 @@ def value_range(model: Model, expression: list[Token]) -> Range | None:
 
 
 def _direct_range(model: Model, expression: list[Token]) -> Range | None:
-    tokens, constants = unbracketed(expression), Constants(model)
+    tokens = unbracketed(expression)
     if not tokens:
         return None
-    if (value := constants.value(tokens)) is not None:
+    if isinstance(value := model.constant(tokens), int):
         return value, value
     limit = operand_ending_at(tokens[-1]) or tokens
     operator = limit[0].previous
     outer = _OUTER_OPERATORS.get(operator.text)
     if outer is None or operator.index <= tokens[0].index or last_before(tokens[0], outer) is not operator.previous:
         return None
-    value = constants.value(limit)
-    return (0, value - (operator.text == "%")) if value and value > 0 else None
+    value = model.constant(limit)
+    return (0, value - (operator.text == "%")) if isinstance(value, int) and value > 0 else None
 
 
 def _initialiser(model: Model, variable: Token) -> list[Token] | None:
@@ -54,7 +53,7 @@ def _initialiser(model: Model, variable: Token) -> list[Token] | None:
     function = model.file.function_at(variable.start)
     if function is None or variable.previous.text in (".", "->"):
         return None
-    uses = [use for use in model.file.names[variable.text] if function.first.start <= use.start < function.last.end]
+    uses = model.file.between(variable.text, function.first, function.last)
     changes = [use for use in uses if use.next.text in _MODIFIERS or use.previous.text in ("++", "--")]
     if changes != uses[:1] or uses[0].next.text != "=" or uses[0].start < function.body.start:
         return None

@@ -1,43 +1,65 @@
-"""Which of a file's functions can reach a word, going by names alone. It spares most functions a walk."""
+"""What can lead to a word, going by names alone. It lists too much, never too little, and spares most code a walk."""
 
 from collections import Counter
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from typing import NamedTuple
 
-from warp2wave.meaning.definitions import Program
+from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.visible import Visible
 from warp2wave.syntax.functions import Function
-from warp2wave.syntax.usage import spelling
+from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.usage import CLASS_MARK
+
+
+class Leads(NamedTuple):
+    names: frozenset[str]  # of functions and macros, and all in `classes`
+    # Those whose operators, constructors or destructors lead there, by the names of their types and objects.
+    classes: Mapping[str, set[str]]
 
 
 class Reach:
-    def __init__(self, program: Program) -> None:
-        self._program = program
-        self._users: dict[tuple[str, ...], set[str]] = {}
+    def __init__(self, project: Project, path: str, visible: Visible) -> None:
+        self._project, self._path, self._visible = project, path, visible
+        self.leading_to, self._made_of = cache(self._find_leads), cache(self._find_made_of)
 
-    def functions(self, words: tuple[str, ...], least: int = 1) -> list[Function]:
-        """Those that spell the words at least that often, or use a macro or a function that spells one."""
-        users = self.users(words)
-        if not users:
-            return []
-        return [
-            function
-            for function, own in self.words.items()
-            if sum(own[word] for word in words) >= least or not users.isdisjoint(own.keys() - {function.name.text})
-        ]
+    def functions(self, words: frozenset[str], least: int = 1) -> list[Function]:
+        """Those of the file that spell the words at least that often, or name something that leads to one."""
+        file, names = self._project.read(self._path), self.leading_to(words).names
+        counts = Counter(map(self._holder, spelling_any(file, words)))
+        others = {holder for use in file.occurrences(names & file.names.keys()) if (holder := self._holder(use))}
+        found = others | {function for function, count in counts.items() if function and count >= least}
+        return sorted((f for f in found if not file.arm(f.name).is_dead), key=lambda function: function.name.start)
+
+    def _holder(self, token: Token) -> Function | None:
+        file = self._project.read(self._path)
+        function = file.function_at(token.start) if token.run is file.code else None
+        return function if function and token.start > function.parameters.start else None
+
+    def _find_leads(self, words: frozenset[str]) -> Leads:
+        names, classes, fresh = set[str](), dict[str, set[str]](), set(words)
+        while fresh:
+            found = {user for table in self._tables for word in table.keys() & fresh for user in table[word]} - names
+            for kind in {name.removesuffix(CLASS_MARK) for name in found if name.endswith(CLASS_MARK)} - {""}:
+                pending = [kind]
+                while pending:
+                    if kind not in (kinds := classes.setdefault(name := pending.pop(), set())):
+                        kinds.add(kind)
+                        pending += self._made_of(name)
+            fresh = (found | classes.keys()) - names
+            names |= fresh
+        return Leads(frozenset(names), classes)
+
+    def _find_made_of(self, kind: str) -> Iterable[str]:
+        return {*self._visible.aliases_of(kind), *self._visible.declared_with(kind)}
 
     @cached_property
-    def words(self) -> dict[Function, Counter[str]]:
-        file = self._program.file(self._program.path)
-        functions = (each for each in file.blocks.functions if not file.arm(each.name).is_dead)
-        return {each: Counter(map(spelling, each.body.until(each.last))) for each in functions}
+    def _tables(self) -> list[dict[str, list[str]]]:
+        return [self._project.index.outlines[path].users for path in self._visible.paths]
 
-    def users(self, words: tuple[str, ...]) -> set[str]:
-        """The names of the functions and macros, in any file in view, that lead to one of the words."""
-        if words not in self._users:
-            outlines = self._program.project.index.outlines
-            tables = [outlines[path].users for path in self._program.paths]
-            users, fresh = set[str](), set(words)
-            while fresh:
-                fresh = {user for table in tables for word in fresh & table.keys() for user in table[word]} - users
-                users |= fresh
-            self._users[words] = users
-        return self._users[words]
+
+def spelling_any(file: LexedFile, words: frozenset[str]) -> list[Token]:
+    """`<<<` stands for each launch."""
+    launches = [launch.opener[0] for launch in file.launches] if "<<<" in words else []
+    return file.occurrences(words) + launches

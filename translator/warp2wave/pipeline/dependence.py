@@ -7,7 +7,7 @@ spell. One that looks further says so with a `context` function.
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from warp2wave.engine.rule import rules_for
+from warp2wave.engine.rule import all_rules
 from warp2wave.meaning.torch import has_torch_code
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
 from warp2wave.syntax.expansion import reshapes_names
@@ -17,7 +17,7 @@ from warp2wave.workspace.memo import digest
 def result_keys(project: Project, paths: Iterable[str], contents: Mapping[str, bytes]) -> dict[str, bytes]:
     index, tree = project.index, project.tree
     named = _named(project)
-    contexts = [rule.context for rule in rules_for(None) if rule.context]
+    contexts = [rule.context for rule in all_rules() if rule.has_context]
 
     @cache
     def of_file(path: str) -> bytes:
@@ -33,15 +33,19 @@ def result_keys(project: Project, paths: Iterable[str], contents: Mapping[str, b
     @cache
     def of_unit(root: str) -> bytes:
         build = project.build
-        return digest([of_file(each) for each in index.closure(root)], build.of(root).defines, build.is_separable(root))
+        return digest(
+            b"".join(map(of_file, index.closure(root))).hex(), build.of(root).defines, build.is_separable(root)
+        )
+
+    @cache
+    def of_units(*roots: str) -> bytes:
+        return digest(*map(of_unit, roots))
 
     shared = digest(tree.settings, tree.shown(""), project.is_mirrored, has_torch_code(project), _macro_kinds(project))
     if tree.settings.portable:  # one header maps the names of the whole tree
         shared = digest(shared, sorted(contents.items()))
     return {
-        path: digest(
-            shared, path, [of_unit(root) for root in index.roots(path)], [of(project, path) for of in contexts]
-        )
+        path: digest(shared, path, of_units(*index.roots(path)), [of(project, path) for of in contexts])
         for path in paths
     }
 

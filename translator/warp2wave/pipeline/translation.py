@@ -10,12 +10,11 @@ from functools import cached_property
 from warp2wave.builds.facts import BuildFacts
 from warp2wave.builds.porting import port_build_files
 from warp2wave.builds.toolkit import toolkit_files
-from warp2wave.core.findings import Finding, Severity, about_file
+from warp2wave.core.findings import Finding
 from warp2wave.core.source import Source
 from warp2wave.core.workers import Progress, collecting_by_hand, map_files, no_progress
 from warp2wave.engine.grading import check_severities, graded
 from warp2wave.engine.results import FileResult
-from warp2wave.engine.rule import rules_for
 from warp2wave.engine.runner import rewrite
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.torch import has_torch_code
@@ -28,7 +27,6 @@ from warp2wave.pipeline.leftovers import Leftovers
 from warp2wave.portable.headers import portable_files
 from warp2wave.support.headers import PORTABLE, support_files
 from warp2wave.support.torch_hipify import inline_headers, proof_against_hipify
-from warp2wave.syntax.lexed import LexedFile
 from warp2wave.workspace.memo import Memo
 from warp2wave.workspace.skipped_files import failure, skipped_entries, vendored_note
 from warp2wave.workspace.tables import load_tables
@@ -131,7 +129,7 @@ def _reader(tree: Tree, memo: Memo) -> Reader:
     check_severities(tree.settings)
     if (tree.root / PORTABLE).is_file():  # a tree that is portable stays so
         tree = replace(tree, settings=replace(tree.settings, portable=True))
-    return Reader(tree, load_tables(tree.settings), memo, {r.name: r.survey for r in rules_for(None) if r.survey})
+    return Reader(tree, load_tables(tree.settings), memo)
 
 
 def _indexed(reader: Reader, is_mirrored: bool, progress: Progress) -> Translation:
@@ -157,15 +155,6 @@ def _indexed(reader: Reader, is_mirrored: bool, progress: Progress) -> Translati
 def _translate_file(project: Project, path: str) -> FileResult:
     project.start_next_file()
     try:
-        file = LexedFile(Source(project.tree.read(path)), project.assumptions_for(path))
-        result = rewrite(Unit(project, path, file))
-        file.release()
+        return rewrite(Unit(project, path))
     except Exception as error:
         return FileResult(findings=[failure(project.tree, path, error)])
-    for cause in project.libclang_failures[:1]:
-        message = f"libclang {cause} on this file, so its names and constants were judged from syntax alone"
-        help = "look over the port of this file, and run `check --compile`"
-        result.findings.append(
-            about_file(project.tree.shown(path), "libclang-failure", message, help, Severity.WARNING)
-        )
-    return result

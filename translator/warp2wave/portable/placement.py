@@ -38,16 +38,15 @@ def _is_mapped_at(project: Project, path: str, offset: int) -> bool:
 
     def first_offset(root: str) -> float:
         """From which offset of `path` on."""
-        closure = index.closure(root)
-        here, places = closure[path], [float("inf")]
-        for each, position in closure.items():
+        here, places = index.position(root, path), [float("inf")]
+        for each in index.closure(root):
             replaced = {
                 header.offset for header, row in project.toolkit_headers(each) if row.hip not in (None, row.name)
             }
             for header in index.outlines[each].headers:
                 is_ours = header.offset in replaced or support_header_name(header.item.name)
                 if is_ours and header.item.is_include and header.is_certain:
-                    place = (*position, header.offset)
+                    place = (*index.position(root, each), header.offset)
                     if place < here:
                         places.append(0)
                     elif place[: len(here)] == here:

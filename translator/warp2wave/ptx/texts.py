@@ -66,7 +66,7 @@ def _values(model: Model, keyword: Token, variables: list[list[Token]]) -> list[
 
 
 def _definitions(model: Model, name: str) -> list[Macro]:
-    visible = model.remember("visible", lambda: model.index.compiled_with(model.path))
+    visible = model.index.compiled_with(model.path)
     placed = [each for each in model.index.macros.get(name, ()) if each.path in visible]
     return list({(each.item.parameters, each.item.body): each.item for each in placed}.values())
 

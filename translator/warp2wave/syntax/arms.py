@@ -38,6 +38,7 @@ class Arm:
     end: int = 0
     is_guard: bool = False
     has_hip_twin: bool = False  # another chain of the file does this one's job for HIP
+    _activity: dict[object, bool | None] = field(default_factory=dict)
 
     @property
     def start(self) -> int:
@@ -169,10 +170,12 @@ class Arm:
         return chosen
 
     def _active(self, compilation: Compilation) -> bool | None:
-        active: bool | None = True
-        for arm in self.lineage():
-            active = both(active, arm._chosen(compilation))
-        return active
+        key = compilation.stage, compilation.amd, compilation.hip_switches
+        if key not in self._activity:
+            self._activity[key] = both(
+                self._chosen(compilation), self.parent._active(compilation) if self.parent else True
+            )
+        return self._activity[key]
 
 
 class Arms:
@@ -198,6 +201,9 @@ class Arms:
     def at(self, offset: int) -> Arm:
         """The innermost arm at `offset`. A condition belongs to the arm that it opens."""
         return self._arms[bisect_right(self._starts, offset) - 1]
+
+    def changes_between(self, start: int, end: int) -> bool:
+        return bisect_right(self._starts, start) != bisect_right(self._starts, end)
 
     def mark_hip_twins(self, code_starts: list[int]) -> None:
         """Finds configuration blocks that come in pairs, one chain for nvcc and one for hipcc, as Eigen's do.

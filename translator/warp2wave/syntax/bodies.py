@@ -3,53 +3,86 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, takewhile
-from typing import TYPE_CHECKING
+from itertools import accumulate, groupby, takewhile
+
+from tree_sitter import Node
 
 from warp2wave.syntax.arms import Arm, Side
+from warp2wave.syntax.brackets import group_length
 from warp2wave.syntax.declarations import cuda_parser
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-Word = tuple[str, Token]  # with the token that it is, or the macro that it came from
+_ATTRIBUTES = ("_Pragma", "W2W_LAUNCH_BOUNDS", "__launch_bounds__", "W2W_BOUNDS_")
+_BEFORE_DECLARATION = (";", "{", "}", "const", "constexpr", "static", ":")
 
 
 class Body:
-    def __init__(self, file: LexedFile, tokens: Sequence[Token], definition: Callable[[str], Macro | None]) -> None:
-        kept = [token for token in tokens if _is_taken(file.arm(token))] if len(file.arms.all) > 1 else tokens
-        words = list(_unambiguous(_expanded(kept, definition)))
-        texts = [text.encode("ascii", "replace") for text, _ in words]
-        self._file, self._tokens = file, tokens
-        self._origins = [token for _, token in words] or tokens[:1]
-        self._starts = list(accumulate((len(text) + 1 for text in texts[:-1]), initial=0))
-        self.root = cuda_parser().parse(b" ".join(texts)).root_node
+    """`choice` says which arm to take of those that may be built: the first, the second, and so on."""
+
+    def __init__(
+        self, file: LexedFile, tokens: Sequence[Token], definition: Callable[[str], Macro | None], choice: int = 0
+    ) -> None:
+        self._file, self._tokens, self.is_expanded = file, tokens, True
+        self._outer = file.arm(tokens[0])
+        has_arms = file.arms.changes_between(tokens[0].start, tokens[-1].start)
+        self._by_arm = [(arm, list(run)) for arm, run in groupby(tokens, file.arm)] if has_arms else []
+        kept = [t for arm, run in self._by_arm if self._is_taken(arm, choice) for t in run] if has_arms else tokens
+        words, self._origins = [token.text for token in kept], list(kept)
+        try:
+            if any(map(definition, set(words))):
+                pieces = Expansion(kept, definition).result
+                words, self._origins = [piece.text for piece in pieces], [piece.place for piece in pieces]
+        except ExpansionLimitError:
+            self.is_expanded = False
+        _make_unambiguous(words)
+        self._starts = list(accumulate((len(word) + bool(word) for word in words), initial=0))
+        self.text = " ".join(filter(None, words)).encode("ascii", "replace").decode()
+        self.root = cuda_parser().parse(self.text.encode()).root_node
 
     @cached_property
-    def function(self) -> "Node | None":
+    def function(self) -> Node | None:
         """The first that it defines."""
-        return next((each for each in descendants(self.root) if each.type == "function_definition"), None)
+        return next((node for node in descendants(self.root) if node.type == "function_definition"), None)
 
     @cached_property
     def undecided(self) -> list[Token]:
         """The tokens in arms that the build's own macros turn on or off."""
-        arm_of, outer = self._file.arm, self._file.arm(self._tokens[0])
-        doubtful = {arm for arm in map(arm_of, self._tokens) if arm is not outer and not _is_settled(arm, outer)}
-        return [token for token in self._tokens if arm_of(token) in doubtful] if doubtful else []
+        return [token for arm, run in self._by_arm if not self._is_settled(arm) for token in run]
 
-    def origin(self, node: "Node") -> Token:
-        return self._origins[bisect_right(self._starts, node.start_byte) - 1]
+    def choices_with(self, words: frozenset[str]) -> set[int]:
+        """Those that take an arm which holds one of the words."""
+        arms = {arm for arm, run in self._by_arm if any(token.text in words for token in run)}
+        return {_choices(inner).index(inner) for arm in arms if not _is_never_built(arm) for inner in self._inner(arm)}
+
+    def origin(self, node: Node) -> Token:
+        """The token that it starts with, or the use of the macro that gave that."""
+        at = bisect_right(self._starts, node.start_byte) - 1
+        return self._origins[at] if at < len(self._origins) else self._tokens[-1]
+
+    def _inner(self, arm: Arm) -> list[Arm]:
+        around = set(self._outer.lineage())
+        return list(takewhile(lambda inner: inner not in around, arm.lineage()))
+
+    def _is_taken(self, arm: Arm, choice: int) -> bool:
+        return all([inner] == _choices(inner)[: choice + 1][-1:] for inner in self._inner(arm))
+
+    def _is_settled(self, arm: Arm) -> bool:
+        inner = self._inner(arm)
+        return _is_never_built(arm) or all(a.is_certain or (not a.condition and _choices(a) == [a]) for a in inner)
 
 
-def text_of(node: "Node | None") -> str:
+def text_of(node: Node | None) -> str:
     return (node.text or b"").decode() if node else ""
 
 
-def descendants(node: "Node") -> "Iterator[Node]":
+def part(node: Node, name: str) -> Node | None:
+    return node.child_by_field_name(name)
+
+
+def descendants(node: Node) -> Iterator[Node]:
     """The node itself first."""
     pending = [node]
     while pending:
@@ -61,66 +94,32 @@ def _is_never_built(arm: Arm) -> bool:
     return arm.is_dead or arm.side is Side.NVIDIA
 
 
-def _is_settled(arm: Arm, outer: Arm) -> bool:
-    inner = takewhile(lambda each: each is not outer, arm.lineage())
-    return _is_never_built(arm) or all(each.is_certain or _is_only_choice(each) for each in inner)
+def _choices(arm: Arm) -> list[Arm]:
+    return [sibling for sibling in arm.chain if not _is_never_built(sibling)]
 
 
-def _is_only_choice(arm: Arm) -> bool:
-    return not arm.condition and all(_is_never_built(each) for each in arm.chain if each is not arm)
-
-
-def _is_taken(arm: Arm) -> bool:
-    return all(
-        not each.chain or each is next((one for one in each.chain if not _is_never_built(one)), None)
-        for each in arm.lineage()
-    )
-
-
-def _expanded(tokens: Sequence[Token], definition: Callable[[str], Macro | None]) -> list[Word]:
-    plain = [(token.text, token) for token in tokens]
-    if not any(map(definition, {token.text for token in tokens})):
-        return plain
-    try:
-        pieces = Expansion(tokens, definition).result
-    except ExpansionLimitError:
-        return plain
-    words, upcoming, place = [], tokens[0], tokens[0]
-    for piece in pieces:
-        if piece.origin:
-            place, upcoming = piece.origin, piece.origin.next
-        elif definition(upcoming.text):
-            place = upcoming
-        words.append((piece.text, place))
-    return words
-
-
-def _unambiguous(words: list[Word]) -> Iterator[Word]:
+def _make_unambiguous(words: list[str]) -> None:
     """Joins chevrons, drops attributes, and writes `dim3 a(n)`, which reads as a prototype, as `dim3 a = dim3(n)`."""
-    at, depth, dim3_depth, in_launch = 0, 0, None, False
-    while at < len(words):
-        text, token = words[at]
-        ahead = "".join(each for each, _ in words[at : at + 2])
-        at += 1
-        if text in ("_Pragma", "W2W_LAUNCH_BOUNDS", "__launch_bounds__") or text.startswith("W2W_BOUNDS_"):
-            at = _after_brackets(words, at)
-            continue
-        if ahead == (">>>" if in_launch else "<<<"):
-            text, at, in_launch = ahead, at + 1, not in_launch
-        elif text == "(" and depth == dim3_depth and words[at - 3][0] in ("dim3", ","):
-            yield from (("=", token), ("dim3", token))
-        depth += (text in ("(", "{")) - (text in (")", "}"))
-        if text == "dim3" and depth and words[at - 2][0] in (";", "{", "}", "const", "constexpr", "static", ":"):
-            dim3_depth = depth
-        elif text == ";" or depth < (dim3_depth or 0):
-            dim3_depth = None
-        yield text, token
+    wanted = {word for word in set(words) if word.startswith(_ATTRIBUTES)} | {"<<", "<", ">>", ">", "dim3"}
+    chevrons = "<<<"
+    if words[:2] in (["public", ":"], ["protected", ":"], ["private", ":"]):
+        words[:2] = "", ""
+    for at in [at for at, word in enumerate(words) if word in wanted]:
+        if words[at].startswith(_ATTRIBUTES):
+            length = 1 + group_length(words[inner] for inner in range(at + 1, len(words))) * (
+                words[at + 1 : at + 2] == ["("]
+            )
+            words[at : at + length] = [""] * length
+        elif words[at] and "".join(words[at : at + 2]) == chevrons:
+            words[at : at + 2] = chevrons, ""
+            chevrons = ">>>" if chevrons == "<<<" else "<<<"
+        elif words[at] == "dim3" and at and words[at - 1] in _BEFORE_DECLARATION:
+            _spell_out_constructors(words, at + 1)
 
 
-def _after_brackets(words: list[Word], start: int) -> int:
-    depth = 0
-    for at in range(start, len(words)):
-        depth += (words[at][0] == "(") - (words[at][0] == ")")
-        if depth == 0:
-            return at + (at > start)
-    return start
+def _spell_out_constructors(words: list[str], at: int) -> None:
+    while at < len(words) and words[at] not in (";", "}"):
+        length = group_length(words[inner] for inner in range(at, len(words))) or 1
+        if words[at] == "(" and words[at - 2] in ("dim3", ",") and words[at + length : at + length + 1] != ["{"]:
+            words[at] = "= dim3 ("
+        at += length

@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 
+BUILTIN_TYPES = frozenset(
+    {"void", "bool", "char", "short", "int", "long", "unsigned", "signed", "float", "double", "auto", "size_t"}
+)
 _SCALARS = {
     1: r"bool|u?char|u?int8_t|__(?:nv|hip)_fp8_e\dm\d(?:_fnuz)?",
     2: r"u?short|u?int16_t|(?:__)?half|(?:__)?(?:nv|hip)_bfloat16|_Float16",
@@ -10,7 +13,7 @@ _SCALARS = {
     8: r"u?long(?:long)?|double|u?int64_t|s?size_t|ptrdiff_t|u?intptr_t",
     16: r"(?:cu|hip)DoubleComplex",
 }
-_VECTOR = re.compile(r"(u?(?:char|short|int|long|longlong)|float|double)([1-4])")
+VECTOR = re.compile(r"(u?(?:char|short|int|long|longlong)|float|double)([1-4])")
 _DECORATION = frozenset({"const", "volatile", "std", "::", "constexpr", "static"})
 
 
@@ -20,7 +23,7 @@ def size_of(spelling: str) -> int | None:
     if "*" in words:
         return 8
     name = next((word for word in words if word not in ("unsigned", "signed", "int")), words[0] if words else "")
-    if vector := _VECTOR.fullmatch(name):
+    if vector := VECTOR.fullmatch(name):
         return (size_of(vector[1]) or 0) * int(vector[2])
     return None if "[" in words else next((size for size, names in _SCALARS.items() if re.fullmatch(names, name)), None)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 
-from warp2wave.syntax.brackets import angle_depths, closing, last_before, top_level
+from warp2wave.syntax.brackets import angle_depths, closing, last_before
+from warp2wave.syntax.functions import class_name
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
@@ -37,16 +37,12 @@ def _derived_class(file: LexedFile, keyword: Token) -> DerivedType | None:
     brace = last_before(colon, frozenset("{;")).next
     if (colon.text, brace.text) != (":", "{") or keyword.run is not file.code:
         return None
-    head = takewhile(lambda token: token is not colon, top_level(keyword))
-    name, bases = [token for token in _outside_angles(list(head)) if token.text != "final"][-1], colon.until(brace)
+    bases = colon.until(brace)
     is_template = keyword.previous.text in (">", ">>") and any(token.text == "<" for token in bases)
-    return DerivedType(name.text, _outer_names(bases), is_template, (brace.start, closing(brace).end))
+    return DerivedType(class_name(keyword) or "", _outer_names(bases), is_template, (brace.start, closing(brace).end))
 
 
 def _outer_names(tokens: list[Token]) -> frozenset[str]:
     """The names that are neither qualifiers nor template arguments."""
-    return frozenset(token.text for token in _outside_angles(tokens) if token.next.text != "::")
-
-
-def _outside_angles(tokens: list[Token]) -> list[Token]:
-    return [token for token, depth in zip(tokens, angle_depths(tokens), strict=True) if token.is_name and not depth]
+    outer = (token for token, depth in zip(tokens, angle_depths(tokens), strict=True) if not depth)
+    return frozenset(token.text for token in outer if token.is_name and token.next.text != "::")

@@ -8,15 +8,14 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from warp2wave.syntax.brackets import closing, enclosing, statement_start
+from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-BUILTIN_TYPES = frozenset(
-    {"void", "bool", "char", "short", "int", "long", "unsigned", "signed", "float", "double", "auto", "size_t"}
-)
+_TO_ASCII = bytes(code if 0 < code < 128 else ord(" ") for code in range(256))
 _NOT_TYPES = frozenset(
     {"return", "case", "else", "do", "new", "delete", "throw", "sizeof", "goto", "extern", "static", "inline"}
     | {"typedef", "define", "undef", "ifdef", "ifndef", "if", "elif", "defined", "__device__", "__host__"}
@@ -60,8 +59,13 @@ def find_declarations(file: LexedFile, names: Iterable[str]) -> list[Declaration
     candidates = list(filter(_may_be_declared, file.occurrences(names)))
     if not candidates:
         return []
-    text = re.sub(r"\r(?!\n)", "\n", file.source.code)
-    root = cuda_parser().parse(re.sub(r"[^\x01-\x7f]", " ", text).encode("ascii")).root_node
+    text = bytearray(re.sub(r"\r(?!\n)", "\n", file.source.code), "latin-1").translate(_TO_ASCII)
+    holders = {file.function_at(token.start) for token in candidates}
+    for function in file.blocks.functions:  # the others' bodies would be most of the parse
+        start, end = function.body.end, function.last.start
+        if function not in holders and file.arms.at(start) is file.arms.at(end):
+            text[start:end] = b" " * (end - start)
+    root = cuda_parser().parse(bytes(text)).root_node
     found = []
     for token in candidates:
         node = None if file.macro_of(token) else root.named_descendant_for_byte_range(token.start, token.end)

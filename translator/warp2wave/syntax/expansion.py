@@ -1,7 +1,7 @@
 """Macro expansion, to learn which names `##` forms and which tokens they are made of."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
@@ -85,6 +85,21 @@ class Expansion:
         piece = Piece(left.text + right.text, left.place, False, (*(left.parts or (left,)), *(right.parts or (right,))))
         self.pasted.append(piece)
         return piece
+
+
+def variants(tokens: Sequence[Token], definitions: Callable[[str], list[Macro]]) -> Iterator[Expansion]:
+    """A macro can have a definition in each of several arms. Takes the first of each, then the second, and so on."""
+    variant, most = 0, 1
+
+    def definition(name: str) -> Macro | None:
+        nonlocal most
+        found = definitions(name)
+        most = max(most, len(found))
+        return found[min(variant, len(found) - 1)] if found else None
+
+    while variant < most:
+        yield Expansion(tokens, definition)
+        variant += 1
 
 
 def _quoted(pieces: list[Piece]) -> str:

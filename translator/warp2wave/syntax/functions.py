@@ -1,9 +1,18 @@
 """Function definitions, found from tokens, so that macros and syntax errors cannot hide a kernel."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 
-from warp2wave.syntax.brackets import before_template_arguments, closing, top_level
+from warp2wave.syntax.brackets import (
+    after_template_arguments,
+    arguments,
+    before_template_arguments,
+    closing,
+    enclosing,
+    statement_start,
+    top_level,
+)
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 # Brackets after these words hold no parameters.
@@ -14,7 +23,7 @@ _ATTRIBUTES = frozenset(
 _CLASS_KEYS = frozenset({"struct", "class", "union", "enum"})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Function:
     first: Token
     name: Token
@@ -26,6 +35,49 @@ class Function:
     @property
     def specifiers(self) -> list[Token]:
         return self.first.run[self.first.index : self.name.index]
+
+    @property
+    def title(self) -> str:
+        """Its name in full, as `operator+=` and `~Guard` are."""
+        if self.name.text == "operator":
+            return "".join(self.name.run.texts[self.name.index : self.parameters.index])
+        return "~" * (self.name.previous.text == "~") + self.name.text
+
+    def takes(self, count: int | None) -> bool:
+        """Whether that many arguments may suit it. A comma between a template's brackets only widens the answer."""
+        parts = [[token.text for token in part] for part in arguments(self.parameters) or ()]
+        if count is None or any("..." in part or (len(part) == 1 and part[0].isupper()) for part in parts):
+            return True
+        required = sum("=" not in part and part != ["void"] for part in parts)
+        return count <= len(parts) and (required <= count or any("<" in part for part in parts[:-1]))
+
+    @cached_property
+    def owner(self) -> str | None:
+        """The class that it is defined in, or the name that qualifies it."""
+        colons = self.name.previous.previous if self.name.previous.text == "~" else self.name.previous
+        return before_template_arguments(colons.previous).text if colons.text == "::" else holding_class(self.first)
+
+
+def holding_class(token: Token) -> str | None:
+    """The name of the innermost class around the token, which is empty if it has none."""
+    while token := enclosing(token):
+        if token.text == "{" and (name := class_name(statement_start(token))) is not None:
+            return name
+    return None
+
+
+def class_name(first: Token) -> str | None:
+    """Of the class whose definition starts at `first`. None for anything else."""
+    name = None
+    while first and first.text not in ("{", ";", "=") and not (name is not None and first.text == ":"):
+        if first.text in _CLASS_KEYS:
+            name = ""
+        elif first.next.text == "(" and not (_is_attribute(first.text) or first.text.isupper()):
+            name = None
+        elif name is not None and first.is_name and first.text != "final" and first.next.text != "(":
+            name = first.text
+        first = closing(first).next if first.text in "([" else after_template_arguments(first)
+    return name if first.text in ("{", ":") else None
 
 
 class Blocks:

@@ -1,6 +1,6 @@
 """One file as tokens, directives and arms."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -78,6 +78,15 @@ class LexedFile:
     def occurrences(self, names: Iterable[str]) -> list[Token]:
         """Every token spelled as one of `names`, in file order."""
         return sorted((token for name in names for token in self.spellings.get(name, ())), key=attrgetter("start"))
+
+    def between(self, text: str, first: Token, last: Token) -> list[Token]:
+        """The tokens of the code with that text, from `first` to `last`."""
+        tokens = self.spellings.get(text, [])
+
+        def index(token: Token) -> int:
+            return token.index if token.run is self.code else len(self.code)
+
+        return tokens[bisect_left(tokens, first.index, key=index) : bisect_right(tokens, last.index, key=index)]
 
     def arm(self, token: Token) -> Arm:
         """The arm that decides whether `token` is read. For a condition, that is the arm around its chain."""

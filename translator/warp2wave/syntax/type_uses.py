@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from warp2wave.syntax.brackets import arguments, closing, enclosing, statement_start
 from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.expressions import tokens_until
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.tokens import NO_TOKEN, Token
+from warp2wave.syntax.tokens import NO_TOKEN, Token, is_name
 
 ANY_TYPE = "*"  # a template's or a macro's parameter, or a type that is not written at that place
 WHOLE = 1_000  # stands for the number of values in an initialiser that leaves nothing out
@@ -16,14 +17,21 @@ _BEFORE_EXPRESSION = frozenset({"return", "else", "do"})
 _NOT_ARITHMETIC = frozenset({"=", "<<", ">>", "<", ">"})
 
 
+class TypeUse(NamedTuple):
+    """An initialiser in braces, or the type of an operator's parameter."""
+
+    words: frozenset[str]  # those that the type is written with
+    named_at: tuple[int, str]  # the offset and the text of a name that has the type
+    given: int | None = None  # how many values the braces give it
+    given_to_elements: int = WHOLE
+    is_array: bool = False
+
+
 @dataclass
 class TypeUses:
-    aliases: dict[str, set[str]] = field(default_factory=dict)  # with the names in their definitions
-    pointers: set[str] = field(default_factory=set)  # the aliases that stand for pointers
-    structs: dict[str, set[str]] = field(default_factory=dict)  # with the names in their bodies
+    definitions: dict[str, set[str]] = field(default_factory=dict)  # of aliases and structs, with their names
     elaborated: set[str] = field(default_factory=set)  # names written after `struct`, and not defined there
-    operands: set[str] = field(default_factory=set)  # names in the parameters of operators
-    initialisers: set[tuple[str, int]] = field(default_factory=set)  # a type, and how many values braces give it
+    uses: list[TypeUse] = field(default_factory=list)
     bindings: set[int] = field(default_factory=set)  # how many names each structured binding has
 
 
@@ -42,18 +50,15 @@ class _Reader:
         file, uses = self._file, self._uses
         for keyword in file.occurrences(("struct", "class", "union", "typedef", "using")):
             self._read_definition(keyword)
-        for macro in file.macros.values():
-            if macro.parameters is None and len(macro.body) == 1:
-                uses.aliases.setdefault(macro.name, set()).update(macro.body)
         for keyword in file.names.get("operator", ()):
-            uses.operands.update(self._operands(keyword))
+            uses.uses.extend(self._operands(keyword))
         for keyword in file.names.get("auto", ()):
             opener = next((token for token in keyword.following() if token.text not in ("const", "&", "&&")), keyword)
             if opener.text == "[":
                 uses.bindings.add(len(arguments(opener) or ()))
-        for token in file.tokens:
-            if token.text == "{" and token.previous.text not in _BEFORE_BLOCK and token not in self._inner_braces:
-                uses.initialisers.update(self._initialisers(token))
+        for token in file.spellings.get("{", ()):
+            if token.previous.text not in _BEFORE_BLOCK and token not in self._inner_braces:
+                uses.uses.extend(self._initialisers(token))
         return uses
 
     def _type_name(self, token: Token) -> str:
@@ -66,15 +71,13 @@ class _Reader:
             self._uses.elaborated.add(keyword.next.text)
         if keyword.previous.text in ("<", ",", "typedef"):
             return
-        tokens = tokens_until(keyword, frozenset(";("))
+        tokens = tokens_until(keyword, frozenset(";" if keyword.text in ("typedef", "using") else ";("))
         if len(tokens) > 2:
             name = tokens[-1] if keyword.text == "typedef" else tokens[1]
-            table = self._uses.structs if any(token.text == "{" for token in tokens) else self._uses.aliases
-            table.setdefault(name.text, set()).update(token.text for token in tokens if token.is_name)
-            if table is self._uses.aliases and any(token.text == "*" for token in tokens):
-                self._uses.pointers.add(name.text)
+            words = keyword.run.texts[keyword.index : tokens[-1].index + 1]
+            self._uses.definitions.setdefault(name.text, set()).update(filter(is_name, set(words)))
 
-    def _operands(self, keyword: Token) -> Iterator[str]:
+    def _operands(self, keyword: Token) -> Iterator[TypeUse]:
         symbol, opener = keyword.next, keyword.next.next
         is_conversion = symbol.is_name and keyword.run is self._file.code  # in a macro, the symbol can be a parameter
         if opener.text != "(" or symbol.text in _NOT_ARITHMETIC or is_conversion:
@@ -83,9 +86,10 @@ class _Reader:
         is_free = function is None or function.is_global or len(arguments(opener) or ()) == 2
         for token in opener.until(closing(opener)):
             if token.is_name and token.previous.text != "<" and token.next.text != ">":  # `T`, and not `Pair<T>`
-                yield self._type_name(token) if is_free else token.text
+                word = self._type_name(token) if is_free else token.text
+                yield TypeUse(frozenset({word}), (token.start, token.text))
 
-    def _initialisers(self, brace: Token) -> Iterator[tuple[str, int]]:
+    def _initialisers(self, brace: Token) -> Iterator[TypeUse]:
         if brace.run is self._file.code and closing(brace).previous.text == ";":
             return  # a block, or the body of a class or a namespace
         directive = self._file.directive_of(brace)
@@ -101,12 +105,12 @@ class _Reader:
         element_size = inner if all(value[-1].text in (")", "}") for value in values) else 0
         head, is_shown = ([], False) if is_whole_macro else _written_type(brace)
         is_array = bool(head) and head[-1].text == "]"
-        for token in head:
-            if token.is_name:
-                is_element = is_array or token.next.text in (",", ">", ">>")
-                yield self._type_name(token), element_size if is_element else size
+        named = head[-1 - is_array] if head[is_array:] else brace
+        words = frozenset(self._type_name(token) for token in head if token.is_name or token.text == "<")
+        yield TypeUse(words, (named.start, named.text), size, element_size, is_array)
         if not is_shown:
-            yield ANY_TYPE, min(size, element_size) if is_array and brace.previous.text != "=" else size
+            given = min(size, element_size) if is_array and brace.previous.text != "=" else size
+            yield TypeUse(frozenset({ANY_TYPE}), (brace.start, brace.text), given)
 
     def _smallest_inner_list(self, values: list[list[Token]]) -> int:
         smallest = WHOLE
@@ -146,15 +150,13 @@ def _written_type(brace: Token) -> tuple[list[Token], bool]:
     run, before = brace.run, brace.previous
     if before.text == ")":
         head = enclosing(before).until(before)
-        return head, all(token.text != "decltype" for token in head)
+        return head, True
     last = declarator = before.previous if before.text == "=" else before
     while declarator.text == "]":
         declarator = enclosing(declarator).previous
     if declarator.text in _BEFORE_EXPRESSION or not (declarator.is_name or declarator.text in (">", ">>")):
         return [], False  # an argument, an operand or a returned value
     head = run[statement_start(declarator).index : declarator.index + 1] + [last] * (last is not declarator)
-    if any(token.text == "decltype" for token in head):
-        return head, False
     if before.text != "=":  # a declaration or a temporary, unless it may be a member or a second declarator
         return head, declarator.text == "dim3" or declarator.previous.text not in (":", ",", ")")
     specifier = next((token for token in declarator.preceding() if token.text not in ("*", "&", "&&")), NO_TOKEN)

@@ -2,8 +2,14 @@
 
 from collections import defaultdict
 
+from warp2wave.syntax.brackets import arguments
+from warp2wave.syntax.c_types import BUILTIN_TYPES
+from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.tokens import Token, is_name
+
+CLASS_MARK = "::"  # ends a user that is a class
+_NO_CLASSES = BUILTIN_TYPES | {"const", "volatile"}
 
 
 def spelling(token: Token) -> str:
@@ -12,16 +18,32 @@ def spelling(token: Token) -> str:
 
 
 def find_users(file: LexedFile) -> dict[str, list[str]]:
-    users = defaultdict(list)
+    """No call spells an operator or a destructor, so the classes that it works on count as users too."""
+    users, texts = defaultdict[str, list[str]](list), file.code.texts
+    launching = {
+        file.macro_of(at) or file.function_at(at.start) for at in (launch.opener[0] for launch in file.launches)
+    }
     for function in file.blocks.functions:
-        for word in {
-            spelling(each) for each in function.body.until(function.last) if each.is_name or each.text in "<<?"
-        }:
-            users[word].append(function.name.text)
-    for directive, macro in file.macros.items():
-        for word in {spelling(each) for each in directive.operands[1:] if each.is_name or each.text in "<<?"}:
+        names = [function.title, *(name + CLASS_MARK for name in _operand_classes(function))]
+        for word in filter(is_name, {*texts[function.parameters.index : function.last.index]}):
+            users[word] += names
+        users["<<<"] += names * (function in launching)
+    for macro in file.macros.values():
+        for word in filter(is_name, {*macro.body}):
             users[word].append(macro.name)
+        users["<<<"] += [macro.name] * (macro in launching)
     return dict(users)
+
+
+def _operand_classes(function: Function) -> list[str]:
+    if function.name.text == "operator" and function.owner is None:
+        types = (
+            part[0].next if part[0].text == "const" else part[0]
+            for part in arguments(function.parameters) or ()
+            if part
+        )
+        return [token.text for token in types if token.text not in _NO_CLASSES]
+    return [function.owner or ""] if function.name.text in ("operator", function.owner) else []
 
 
 def find_outer_names(file: LexedFile) -> frozenset[str]:

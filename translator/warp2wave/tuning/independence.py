@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from warp2wave.flow.declarators import changes, escapes, last_name, read_declarator, variable_of
-from warp2wave.flow.evaluation import part
-from warp2wave.meaning.definitions import Definition, Program
-from warp2wave.meaning.outer_names import holding_class
-from warp2wave.meaning.reach import Reach
-from warp2wave.syntax.bodies import descendants, text_of
+from tree_sitter import Node
+
+from warp2wave.flow.declarators import last_name, read_declarator, variable_of
+from warp2wave.flow.summary import Summary, summary_of
+from warp2wave.meaning.model import Model
+from warp2wave.meaning.visible import Definition
+from warp2wave.syntax.bodies import descendants, part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from warp2wave.syntax.functions import holding_class
 
 _INDEX = "((blockDim.x*blockIdx.x)+threadIdx.x)"
 _STRIDE = "(blockDim.x*gridDim.x)"
@@ -34,11 +32,12 @@ class Independence:
     limit: tuple[int, ...] = ()  # the places of the parameters from whose product on a thread does nothing
 
 
-def find_independence(program: Program, definition: Definition) -> Independence | None:
-    body = program.body(definition.path, definition.function.first, definition.function.last)
+def find_independence(model: Model, definition: Definition) -> Independence | None:
+    summary = summary_of(model, definition.path, definition.function.first, definition.function.last)
+    body = summary.body
     function = body.function
     code = part(function, "body") if function else None
-    if not function or not code or code.has_error or body.undecided or not _is_solitary(program, code):
+    if not function or not code or code.has_error or body.undecided or not _is_solitary(model, code):
         return None
     statements, values, aliases = list(code.named_children), dict[str, str](), dict[str, str]()
     named = set[int]()
@@ -61,12 +60,12 @@ def find_independence(program: Program, definition: Definition) -> Independence 
         statements.pop()
     if any(_normal(each, aliases) == _STRIDE for each in shapes):
         outer = {*values, *_parameters(function)}
-        is_strided = len(statements) == 1 and _is_stride_loop(program, statements[0], values, outer)
+        is_strided = len(statements) == 1 and _is_stride_loop(summary, statements[0], values, outer)
         return Independence(True) if is_strided else None
     return Independence(False, _guard(function, statements, values)) if shapes else None
 
 
-def _settings(statement: "Node", aliases: dict[str, str]) -> "list[tuple[Node | None, Node | None, bool]]":
+def _settings(statement: Node, aliases: dict[str, str]) -> list[tuple[Node | None, Node | None, bool]]:
     """The names that a harmless statement sets, with their values, and whether each can hold an index."""
     if statement.type == "declaration" and _is_pure(statement):
         spelling = text_of(part(statement, "type"))
@@ -79,35 +78,37 @@ def _settings(statement: "Node", aliases: dict[str, str]) -> "list[tuple[Node | 
     return [(left, right, True)] if is_plain and right and _normal(right, aliases) == _INDEX else []
 
 
-def _is_solitary(program: Program, code: "Node") -> bool:
+def _is_solitary(model: Model, code: Node) -> bool:
     """Whether each thread works alone, here and in all that it calls."""
-    outlines = program.project.index.outlines
-    users = [outlines[path].users for path in program.paths]
+    outlines = model.index.outlines
+    users = [outlines[path].users for path in model.visible.paths]
     tainted = {word for table in users for word in table if _SHAPE.fullmatch(word) or _TIES.fullmatch(word)}
-    tainted |= set(program.outer.declared_with("__shared__"))
+    tainted |= set(model.visible.declared_with("__shared__"))
     # A member's initialiser is in no function's body.
-    tainted |= {holding_class(each) or "" for name in _BUILTINS for each in program.outer.outside_bodies(name)} - {""}
-    tainted |= Reach(program).users(tuple(tainted))
+    tainted |= {holding_class(each) or "" for name in _BUILTINS for each in model.visible.outside_bodies(name)} - {""}
+    tainted |= model.reach.leading_to(frozenset(tainted)).names
     for node in descendants(code):
         word = text_of(node) if not node.named_children else ""
         if not _SHAPE.fullmatch(word) and (word in tainted or _TIES.fullmatch(word)):
             return False
-        if node.type == "call_expression" and _is_unseen(program, last_name(node.children[0])[0]):
+        if node.type == "call_expression" and _is_unseen(model, last_name(node.children[0])[0]):
             return False
-    return "operator" not in tainted and not re.search(r"__shared__|\bstatic\b|\bvolatile\b|\basm\b", text_of(code))
+    return not any(name.startswith("operator") for name in tainted) and not re.search(
+        r"__shared__|\bstatic\b|\bvolatile\b|\basm\b", text_of(code)
+    )
 
 
-def _is_unseen(program: Program, name: str) -> bool:
+def _is_unseen(model: Model, name: str) -> bool:
     """A function that the project declares, and defines in another file or not at all, may do anything."""
-    is_declared = any(token.next.text in ("(", ",", ")") for _, token in program.occurrences(name))
-    return is_declared and not program.definitions(name) and not size_of(name)
+    is_declared = any(token.next.text in ("(", ",", ")") for token in model.visible.outside_bodies(name))
+    return is_declared and not model.visible.definitions(name) and not size_of(name)
 
 
-def _is_arithmetic(node: "Node") -> bool:
+def _is_arithmetic(node: Node) -> bool:
     return node.type == "binary_expression"
 
 
-def _normal(node: "Node | None", values: dict[str, str] | None = None) -> str:
+def _normal(node: Node | None, values: dict[str, str] | None = None) -> str:
     """Without brackets and widening casts, with the operands of `+` and `*` in order, and with `values` put in."""
     if node is None:
         return ""
@@ -123,7 +124,7 @@ def _normal(node: "Node | None", values: dict[str, str] | None = None) -> str:
     return (values or {}).get(text, text)
 
 
-def _is_pure(declaration: "Node") -> bool:
+def _is_pure(declaration: Node) -> bool:
     """Threads beyond the last index run these too, so they may not touch memory."""
     for node in descendants(declaration):
         if node.type in ("subscript_expression", "assignment_expression", "update_expression", "lambda_expression"):
@@ -135,7 +136,7 @@ def _is_pure(declaration: "Node") -> bool:
     return True
 
 
-def _guard(function: "Node", statements: "list[Node]", values: dict[str, str]) -> tuple[int, ...]:
+def _guard(function: Node, statements: list[Node], values: dict[str, str]) -> tuple[int, ...]:
     if not statements or statements[0].type != "if_statement":
         return ()
     leaves = text_of(part(statements[0], "consequence")).strip("{ }") == "return ;"
@@ -155,12 +156,12 @@ def _guard(function: "Node", statements: "list[Node]", values: dict[str, str]) -
     return ()
 
 
-def _parameters(function: "Node") -> Iterator[str]:
+def _parameters(function: Node) -> Iterator[str]:
     listed = next(each for each in descendants(function) if each.type == "parameter_list")
     return (text_of(read_declarator(part(each, "declarator")).name) for each in listed.named_children)
 
 
-def _is_stride_loop(program: Program, loop: "Node", values: dict[str, str], outer: set[str]) -> bool:
+def _is_stride_loop(summary: Summary, loop: Node, values: dict[str, str], outer: set[str]) -> bool:
     """`for (i = index; i < n; i += stride)` or such a `while`, where no turn leaves anything to the next."""
     start, test, step, body = (part(loop, name) for name in ("initializer", "condition", "update", "body"))
     work = [body] if body else []
@@ -183,8 +184,8 @@ def _is_stride_loop(program: Program, loop: "Node", values: dict[str, str], oute
         return False
     inside = [each for code in (*work, part(test, "right") or test) for each in descendants(code)]
     own = {text_of(read_declarator(d).name) for n in inside for d in n.children_by_field_name("declarator")}
-    changed = {name for code in work for name, _ in changes(code, program.takes_reference)}
-    changed |= {name for code in work for name in escapes(code, program.takes_reference)}
+    changed = {change.name for code in work for change in summary.changes_in(code)}
+    changed |= {name for code in work for name in summary.escapes_in(code)}
     arrays = {
         name for name, value in values.items() if value in ("", "lossy()", "[]")
     }  # declared outside, as scratch is
@@ -196,7 +197,7 @@ def _is_stride_loop(program: Program, loop: "Node", values: dict[str, str], oute
     )
 
 
-def _may_carry(node: "Node", own: set[str], outer: set[str]) -> bool:
+def _may_carry(node: Node, own: set[str], outer: set[str]) -> bool:
     """Whether it may change an object that outlives the turn, or a place that is the same in every turn."""
     if node.type == "call_expression":
         return variable_of(node.children[0]) in outer and last_name(node.children[0])[0] not in ("size", "stride")

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from warp2wave.engine.unit import Unit
-from warp2wave.meaning.definitions import Definition
+from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import closing, enclosing, statement_start
 from warp2wave.syntax.functions import Function
@@ -71,7 +71,7 @@ def find_kernels(project: Project, wavefront: int) -> list[Kernel]:
         others = {unit for each in by_name[kernel.name] for unit in project.index.roots(each.path)} - kernel.units
         _find_uses(project, finder, kernel, others)
         if len(kernel.definitions) == 1:
-            kernel.independence = find_independence(finder.program(kernel.definitions[0].path), kernel.definitions[0])
+            kernel.independence = find_independence(finder.model(kernel.definitions[0].path), kernel.definitions[0])
     return sorted(kernels, key=lambda kernel: kernel.key)
 
 
@@ -79,9 +79,9 @@ def _definitions(project: Project) -> Iterator[Definition]:
     marks = {"__global__", *project.index.macros_reaching(lambda macro: "__global__" in macro.body)}
     for path, outline in project.index.outlines.items():
         if not marks.isdisjoint(outline.outer_names):
-            unit = Unit(project, path, project.read(path))
-            for function in filter(unit.is_kernel, project.read(path).blocks.functions):
-                arm = unit.file.arm(function.name)
+            model = Model(project, path)
+            for function in filter(model.is_kernel, model.file.blocks.functions):
+                arm = model.file.arm(function.name)
                 if not arm.is_dead and arm.side is not Side.NVIDIA and function.name.text not in project.index.macros:
                     yield Definition(path, function)
 

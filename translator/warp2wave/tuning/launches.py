@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from math import prod
 
 from warp2wave.flow.builtins import Machine
-from warp2wave.flow.calls import trace_function
-from warp2wave.flow.events import Launch
-from warp2wave.flow.state import Depth
-from warp2wave.meaning.definitions import Definition, Program
+from warp2wave.flow.events import Gap, Launch
+from warp2wave.flow.focus import Focus
+from warp2wave.flow.walk import trace_function
+from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.brackets import (
     after_template_arguments,
     closing,
@@ -60,13 +61,13 @@ class LaunchSite:
 class LaunchFinder:
     def __init__(self, project: Project, wavefront: int) -> None:
         self._project, self._machine = project, Machine(warp_size=wavefront)
-        self._programs: dict[str, Program] = {}
+        self._models: dict[str, Model] = {}
         self._walks: dict[tuple[Token, frozenset[str]], list[Launch]] = {}
 
-    def program(self, path: str) -> Program:
-        if path not in self._programs:
-            self._programs[path] = Program(self._project, path, self._project.read(path))
-        return self._programs[path]
+    def model(self, path: str) -> Model:
+        if path not in self._models:
+            self._models[path] = Model(self._project, path)
+        return self._models[path]
 
     def site(self, path: str, name: Token) -> LaunchSite | None:
         """None unless the name is launched here."""
@@ -93,9 +94,9 @@ class LaunchFinder:
         if function and token is not function.name:
             first, key = statement_start(token), (function.name, followed)
             if key not in self._walks:
-                depth = Depth(followed, asks_libclang=True, is_strict=True)
-                trace = trace_function(self.program(path), self._machine, depth, Definition(path, function), None)
-                self._walks[key] = list(trace.of(Launch))
+                focus = Focus(frozenset(), followed, is_strict=True)
+                trace = trace_function(self.model(path), self._machine, focus, Definition(path, function), None)
+                self._walks[key] = [] if any(trace.of(Gap)) else list(trace.of(Launch))
             runs = [
                 each
                 for each in self._walks[key]

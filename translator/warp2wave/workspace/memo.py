@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from warp2wave.core.resources import RULES, TEMPLATES
 from warp2wave.workspace.atomic import replacing
@@ -53,6 +53,14 @@ def store(file: Path, version: bytes, value: object) -> None:
     with suppress(OSError), replacing(file) as temporary, gzip.open(temporary, "xb", compresslevel=0) as stream:
         stream.write(version)
         pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)
+
+
+def kept(name: str, compute: Callable[[], Result]) -> Result:
+    """For what depends on warp2wave's own files alone, and takes longer to work out than checking a file does."""
+    file = cache_folder() / name / digest(RULES).hex()
+    if (value := load(file, _program())) is None:
+        store(file, _program(), value := compute())
+    return cast(Result, value)
 
 
 class Memo:

@@ -1,64 +1,68 @@
-"""Asking libclang about a file, once, and remembering its answers by content."""
+"""Putting a question to libclang, which runs in a process of its own and parses a file when first asked about it."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import asdict
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from warp2wave.meaning.clang.isolation import IsolatedError
-from warp2wave.meaning.clang.semantics import Meaning, Program, isolate, meanings
+from warp2wave.core.edits import Edit
+from warp2wave.core.outcomes import warning
+from warp2wave.meaning.clang.places import Instance, Place
 from warp2wave.meaning.tree.project import Project
-from warp2wave.support.headers import render
-from warp2wave.syntax.c_types import size_of
-from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.tokens import Token
-from warp2wave.workspace.cache import cached
 
-_SIZED = re.compile(r"[a-z]+[1-4]|_*half|\w*(?:_bfloat16|_fp8_|Complex)\w*")
+if TYPE_CHECKING:
+    from warp2wave.meaning.clang.isolation import Isolated
+
+_process: "Isolated | None" = None
 
 
-def ask_libclang(project: Project, path: str, file: LexedFile, tokens: Iterable[Token]) -> dict[int, Meaning]:
-    """The meanings that libclang knows, by each token's offset."""
-    questions = {token.start: token.text for token in tokens if token.run is file.code}
-    if not questions or project.libclang_failures:
-        return {}
-    program = _program(project, path, file)
+class Clang:
+    """For the translation unit that starts at `path`."""
 
-    def compute() -> list[tuple[int, dict[str, object]]]:
-        return [(offset, asdict(meaning)) for offset, meaning in meanings(program, questions).items()]
+    def __init__(self, project: Project, path: str) -> None:
+        self._project, self._path = project, path
+        self._key, self._has_failed = os.urandom(8).hex(), False
+        self._answers: dict[tuple[str, Place], Any] = {}
 
-    try:
-        answers = cached("meanings", [program.prelude, program.files, sorted(questions.items())], compute)
-    except IsolatedError as error:
-        project.libclang_failures.append(str(error))
-        return {}
-    return {offset: Meaning(**meaning) for offset, meaning in answers}
+    def name_of(self, path: str) -> str | None:
+        """libclang's name for a file. It must fit in the place of any `#include`."""
+        return self._names.get(path)
+
+    def ask(self, question: str, place: Place) -> Any:
+        """`question` is a method of `answers.Parsed`."""
+        if (question, place) not in self._answers and place.file in self._names and not self._has_failed:
+            self._answers[question, place] = self._ask(question, self._renamed(place))
+        return self._answers.get((question, place))
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {path: str(number) for number, path in enumerate(self._project.index.closure(self._path))}
+
+    def _renamed(self, place: Place | None) -> Place | None:
+        if place is None or place.file not in self._names:
+            return None
+        within = place.within and Instance(*map(self._renamed, place.within))
+        return Place(self._names[place.file], place.offset, place.name, within)
+
+    def _ask(self, *asked: object) -> Any:
+        from warp2wave.meaning.clang import isolation, sources  # most files raise no question
+
+        global _process
+        if not (_process and _process.is_usable):
+            _process = isolation.Isolated(answer)
+        try:
+            found = _process(self._key, None, *asked)
+            return (
+                _process(self._key, sources.sources(self._project, self._names), *asked) if found is KeyError else found
+            )
+        except isolation.IsolatedError as error:
+            self._has_failed = True
+            message = f"libclang {error} on this file, so its names and constants were judged from syntax alone"
+            problem = warning(Edit(0, 0, ""), message, "look over the port of this file, and run `check --compile`")
+            self._project.shortfalls.append(("libclang-failure", problem))
+            return None
 
 
-def _program(project: Project, path: str, file: LexedFile) -> Program:
-    index = project.index
-    numbers = {each: number for number, each in enumerate(index.closure(path))}
-    texts = []
-    for each in numbers:
-        lexed = file if each == path else project.read(each)
-        texts.append(isolate(lexed, {offset: numbers[target] for offset, target in index.includes(each)}))
-    names = {name for each in numbers for name in index.outlines[each].names}
-    rows = [project.tables.names[name] for name in sorted(names & project.tables.names.keys())]
-    toolkit_names = [(row.name, row.kind) for row in rows if row.kind not in ("macros", "namespaces")]
-    # A port, or a tree that is partly HIP, declares things with HIP's types.
-    hip_names = (names & project.tables.hip_names) - index.declarations.keys() - index.macros.keys()
-    if hip_names:
-        kinds = {row.hip: row.kind for row in project.tables.names.values() if row.kind not in ("macros", "namespaces")}
-        toolkit_names += [(name, kinds[name]) for name in sorted(hip_names) if name in kinds and name.isidentifier()]
-    own = index.declarations.keys() | index.macros.keys()
-    sized = {name: size for name in sorted(names - own) if _SIZED.fullmatch(name) and (size := size_of(name))}
-    toolkit_names = [(name, kind) for name, kind in toolkit_names if name not in sized]
-    given = (*project.build.of(index.roots(path)[0]).defines, *project.tree.settings.defines)
-    defines = [define.partition("=") for define in given if define.isprintable() and not define.endswith("\\")]
-    prelude = render(
-        "libclang_prelude.h.j2",
-        assumptions=project.assumptions,
-        toolkit_names=toolkit_names,
-        defines=defines,
-        sized=sized,
-    )
-    return Program(prelude, texts)
+def answer(*arguments: Any) -> Any:
+    from warp2wave.meaning.clang import answers  # only the child loads libclang
+
+    return answers.answer(*arguments)

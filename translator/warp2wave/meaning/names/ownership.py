@@ -1,11 +1,9 @@
 """Deciding whether a token that is spelled like a toolkit name means the toolkit's, or the project's own."""
 
+from collections.abc import Callable
 from enum import Enum
-from functools import cached_property
 
 from warp2wave.core.tables import Row
-from warp2wave.meaning.clang.questions import ask_libclang
-from warp2wave.meaning.clang.semantics import Meaning
 from warp2wave.meaning.names.scopes import Scopes
 from warp2wave.meaning.tree.outline import Placed
 from warp2wave.meaning.tree.project import Project
@@ -42,8 +40,10 @@ def qualifier(token: Token) -> Token | None:
 
 
 class Resolver:
-    def __init__(self, project: Project, path: str, file: LexedFile) -> None:
-        self._project, self._path, self._file = project, path, file
+    def __init__(
+        self, project: Project, path: str, file: LexedFile, is_projects: Callable[[Token], bool | None]
+    ) -> None:
+        self._project, self._path, self._file, self._is_projects = project, path, file, is_projects
         self._scopes = Scopes(project, path, file)
 
     def owner(self, token: Token, row: Row) -> Owner:
@@ -141,13 +141,7 @@ class Resolver:
             return _OWNERS[self._scopes.at_expansions(definition, token.text)]
         if all(each.item.scope is Scope.LOCAL for each in declarations):
             return Owner.TOOLKIT
-        if meaning := self._meanings.get(token.start):
+        if (is_projects := self._is_projects(token)) is not None:
             # libclang looks past a member whose type it does not know.
-            return _OWNERS[meaning.declared_by_project or bool(self._scopes.has_member(token, declarations))]
+            return _OWNERS[is_projects or bool(self._scopes.has_member(token, declarations))]
         return _OWNERS[self._scopes.has_wider(token, declarations)]
-
-    @cached_property
-    def _meanings(self) -> dict[int, Meaning]:
-        index = self._project.index
-        names = (name for name in self._file.names if name in index.declarations and name in self._project.tables.names)
-        return ask_libclang(self._project, self._path, self._file, self._file.occurrences(names))

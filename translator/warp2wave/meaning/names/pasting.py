@@ -7,17 +7,16 @@ from warp2wave.meaning.tree.project import Project
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import closing, enclosing
 from warp2wave.syntax.directives import Macro
-from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, Piece, reshapes_names
+from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, Piece, reshapes_names, variants
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
-
-_MOST_VARIANTS = 4
 
 
 @dataclass
 class Pasting:
     frozen: set[int] = field(default_factory=set)  # offsets of tokens that must keep their spelling
     formed: dict[str, tuple[Token, Piece]] = field(default_factory=dict)  # names to define, with a use that needs each
+    results: set[str] = field(default_factory=set)  # all that `##` forms
     too_large: list[Token] = field(default_factory=list)
 
 
@@ -34,7 +33,7 @@ def study_pasting(project: Project, path: str, file: LexedFile) -> Pasting:
 
     for use, tokens in _uses(file, reshaping.intersection(file.names), definitions):
         try:
-            for expansion in _variants(tokens, definitions):
+            for expansion in variants(tokens, definitions):
                 _record(expansion, use, pasting, project)
         except ExpansionLimitError:
             pasting.too_large.append(use)
@@ -65,27 +64,13 @@ def _outer_macro(token: Token, definitions: Callable[[str], list[Macro]]) -> Tok
     return name if token.next.text != "(" and definitions(name.text) else None
 
 
-def _variants(tokens: list[Token], definitions: Callable[[str], list[Macro]]) -> Iterator[Expansion]:
-    """A macro can have a definition in each of several arms. Takes the first of each, then the second, and so on."""
-    most = 1
-    for variant in range(_MOST_VARIANTS):
-
-        def definition(name: str, variant: int = variant) -> Macro | None:
-            nonlocal most
-            found = definitions(name)
-            most = max(most, len(found))
-            return found[min(variant, len(found) - 1)] if found else None
-
-        if variant < most:
-            yield Expansion(tokens, definition)
-
-
 def _record(expansion: Expansion, use: Token, pasting: Pasting, project: Project) -> None:
     names = project.tables.names
     surviving = {piece.origin.start for piece in expansion.result if piece.origin}
     frozen = {part.origin.start for piece in expansion.pasted for part in piece.parts if part.origin}
     frozen |= {token.start for token in expansion.stringified} - surviving
     pasting.frozen |= frozen
+    pasting.results.update(piece.text for piece in expansion.pasted)
     before = ""
     for piece in expansion.result:
         is_unrenamed = piece.parts or (piece.origin and piece.origin.start in frozen)

@@ -56,7 +56,7 @@ class Scopes:
         """Whether the project's `name` is in scope wherever the macro is used, in any file."""
         index = self._project.index
         declared = index.declarations.get(name, ())
-        visible = index.compiled_with(self._path) if declared else set()
+        visible = index.compiled_with(self._path) if declared else frozenset()
         nested = [each for each in declared if each.path in visible and each.item.scope is not Scope.GLOBAL]
         if not nested:
             return False
@@ -65,7 +65,9 @@ class Scopes:
             return None if any(each.item.scope is Scope.MACRO_BODY for each in nested) else False
         return answers.pop() if len(answers) == 1 else None
 
-    def _expansions(self, macro: str, nested: Declarations, paths: set[str], seen: set[str]) -> Iterator[bool | None]:
+    def _expansions(
+        self, macro: str, nested: Declarations, paths: frozenset[str], seen: set[str]
+    ) -> Iterator[bool | None]:
         index = self._project.index
         for path in sorted(path for path in paths if macro in index.outlines[path].names):
             file = self._file if path == self._path else self._project.read(path)

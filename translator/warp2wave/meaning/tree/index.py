@@ -16,6 +16,7 @@ from warp2wave.workspace.tree import HEADER_SUFFIXES, has_source_suffix, languag
 
 # The offsets of the #include lines that lead to a place, then its own offset. Places compare in reading order.
 Position = tuple[int, ...]
+Inclusion = tuple[str, int]  # the includer, and the offset of the name there
 Named = TypeVar("Named", Macro, Declaration)
 
 
@@ -25,7 +26,8 @@ class Index:
     found: Mapping[str, Mapping[int, Found]]  # for each file, by the offset of each header name
 
     def __post_init__(self) -> None:
-        self._closures: dict[str, dict[str, Position]] = {}
+        self._closures: dict[str, dict[str, Inclusion | None]] = {}
+        self._units: dict[tuple[str, ...], frozenset[str]] = {}
         self.outlines = {path: _respelled(outline, self.found[path]) for path, outline in self.outlines.items()}
 
     def includes(self, path: str) -> Iterator[tuple[int, str]]:
@@ -35,18 +37,26 @@ class Index:
             if target and target in self.outlines and header.side is not Side.NVIDIA:
                 yield header.offset, target
 
-    def closure(self, path: str) -> Mapping[str, Position]:
-        """`path` and all that it includes, each with the position at which it is first read."""
+    def closure(self, path: str) -> Mapping[str, Inclusion | None]:
+        """`path` and all that it includes, in reading order, each with the line that first includes it."""
         if path not in self._closures:
-            reached: dict[str, Position] = {}
-            pending: list[tuple[str, Position]] = [(path, ())]
+            reached: dict[str, Inclusion | None] = {}
+            pending: list[tuple[str, Inclusion | None]] = [(path, None)]
             while pending:
-                current, position = pending.pop()
+                current, inclusion = pending.pop()
                 if current not in reached:
-                    reached[current] = position
-                    pending += reversed([(target, (*position, at)) for at, target in self.includes(current)])
+                    reached[current] = inclusion
+                    pending += self._last_first[current]
             self._closures[path] = reached
         return self._closures[path]
+
+    def position(self, root: str, path: str) -> Position:
+        """Where `path` is first read in the translation unit of `root`."""
+        closure, offsets = self.closure(root), []
+        while inclusion := closure[path]:
+            path, offset = inclusion
+            offsets.append(offset)
+        return tuple(reversed(offsets))
 
     def roots(self, path: str) -> list[str]:
         """The files, included by no other, through which `path` is compiled."""
@@ -55,9 +65,15 @@ class Index:
     def is_root(self, path: str) -> bool:
         return path in self.roots(path)
 
-    def compiled_with(self, path: str) -> set[str]:
+    def compiled_with(self, path: str) -> frozenset[str]:
         """Every file that shares a translation unit with `path`."""
-        return {other for root in self.roots(path) for other in self.closure(root)}
+        if (roots := tuple(self.roots(path))) not in self._units:
+            self._units[roots] = frozenset().union(*map(self.closure, roots))
+        return self._units[roots]
+
+    def naming(self, paths: Iterable[str], *names: str) -> Iterator[str]:
+        """Those of `paths` that spell one of the names."""
+        return (path for path in paths if not self.outlines[path].names.isdisjoint(names))
 
     def group(self, path: str) -> list[str]:
         """The files that may end up in one program: those joined by includes or by sharing a folder."""
@@ -67,23 +83,20 @@ class Index:
         """Whether `placed` is read before that offset of `path`, however `path` is reached."""
 
         def within(root: str) -> bool:
-            closure = self.closure(root)
-            return placed.path in closure and (*closure[placed.path], placed.offset) <= (*closure[path], offset)
+            if placed.path not in self.closure(root):
+                return False
+            return (*self.position(root, placed.path), placed.offset) <= (*self.position(root, path), offset)
 
         return within(path) or all(map(within, self.roots(path)))
 
     def macros_reaching(self, is_goal: Callable[[Macro], bool]) -> frozenset[str]:
         """The names of the macros that are a goal, or whose expansion can use one."""
-        macros = [each.item for definitions in self.macros.values() for each in definitions]
-        users = defaultdict(set)
-        for macro in macros:
-            for word in self.macros.keys() & macro.body:
-                users[word].add(macro.name)
+        macros = (placed.item for definitions in self.macros.values() for placed in definitions)
         reached, pending = set(), [macro.name for macro in macros if is_goal(macro)]
         while pending:
             if (name := pending.pop()) not in reached:
                 reached.add(name)
-                pending += users[name]
+                pending += self._macro_users[name]
         return frozenset(reached)
 
     @cached_property
@@ -104,6 +117,18 @@ class Index:
         return _by_name(
             each for outline in self.outlines.values() for each in outline.declarations if each.side is not Side.NVIDIA
         )
+
+    @cached_property
+    def _last_first(self) -> dict[str, list[tuple[str, Inclusion]]]:
+        return {path: [(target, (path, at)) for at, target in self.includes(path)][::-1] for path in self.outlines}
+
+    @cached_property
+    def _macro_users(self) -> dict[str, set[str]]:
+        users = defaultdict(set)
+        for macro in (placed.item for definitions in self.macros.values() for placed in definitions):
+            for word in self.macros.keys() & macro.body:
+                users[word].add(macro.name)
+        return users
 
     @cached_property
     def _roots(self) -> dict[str, list[str]]:

@@ -1,6 +1,6 @@
 """What other files need to know about a file. Outlines are made for the whole tree before any rule runs."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from sys import intern
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -15,11 +15,12 @@ from warp2wave.syntax.compilers import Pass
 from warp2wave.syntax.declarations import Declaration, find_declarations
 from warp2wave.syntax.directives import HeaderName, Macro
 from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.type_uses import TypeUses, find_type_uses
 from warp2wave.syntax.usage import find_outer_names, find_users
 
 TRANSLATED_SIDES = (Side.SHARED, Side.CUDA_DEFAULT)
 
-Surveys = Mapping[str, Callable[[LexedFile], object]]  # by rule
+_OPENING_FILES = ("include", "include_next", "import", "embed")
 Item = TypeVar("Item", covariant=True)
 
 
@@ -39,13 +40,14 @@ class Placed(NamedTuple, Generic[Item]):
 class Outline:
     names: frozenset[str] = frozenset()  # spelled outside the arms of one vendor
     shared_names: frozenset[str] = frozenset()  # those of them that a ROCm build of the original reads too
+    other_names: frozenset[str] = frozenset()  # spelled only in the arms for AMD or NVIDIA, or in an `asm` string
     headers: list[Placed[HeaderName]] = field(default_factory=list)
     nested_headers: frozenset[int] = frozenset()  # the offsets of those included inside braces
     macros: list[Placed[Macro]] = field(default_factory=list)
     declarations: list[Placed[Declaration]] = field(default_factory=list)
     width_choices: list[WidthChoice] = field(default_factory=list)
-    constants: frozenset[str] = frozenset()  # names that may be integer constants, and so worth asking libclang about
-    compile_time_names: frozenset[str] = frozenset()  # all that are `constexpr` or in an enumeration
+    inclusions: list[tuple[int, int, int]] = field(default_factory=list)  # each line's start, operand and end
+    compile_time_names: frozenset[str] = frozenset()  # those that may be constants, and so worth asking libclang about
     packed_outer_names: Packed[frozenset[str]] = field(default_factory=lambda: Packed(frozenset()))
     packed_users: Packed[dict[str, list[str]]] = field(default_factory=lambda: Packed({}))
     namespace_aliases: frozenset[tuple[str, str]] = frozenset()  # alias and namespace; the alias is "" for `using`
@@ -53,7 +55,7 @@ class Outline:
     tested: Mapping[str, int] = field(default_factory=dict)  # the words of `#if` conditions, and where each is last
     depends_on_width: bool = False
     needs_gpu_compiler: bool = False
-    surveys: Mapping[str, Packed[Any]] = field(default_factory=dict)
+    type_uses: Packed[TypeUses] = field(default_factory=lambda: Packed(TypeUses()))
 
     @property
     def outer_names(self) -> frozenset[str]:
@@ -61,7 +63,7 @@ class Outline:
         return self.packed_outer_names.value
 
     @property
-    def users(self) -> Mapping[str, list[str]]:
+    def users(self) -> dict[str, list[str]]:
         """The functions and macros that spell each word."""
         return self.packed_users.value
 
@@ -76,7 +78,7 @@ def _interned(names: frozenset[str]) -> frozenset[str]:
     return frozenset(set(map(intern, names)))  # a copy of a set has less room to spare
 
 
-def make_outline(path: str, file: LexedFile, tables: Tables, surveys: Surveys) -> Outline:
+def make_outline(path: str, file: LexedFile, tables: Tables) -> Outline:
     def placed(item: Item, offset: int) -> Placed[Item]:  # type: ignore[misc]
         arm = file.arms.at(offset)
         return Placed(item, path, offset, file.source.line_number(offset), arm.side, arm.is_dead, arm.is_certain)
@@ -90,12 +92,13 @@ def make_outline(path: str, file: LexedFile, tables: Tables, surveys: Surveys) -
     return Outline(
         names,
         shared_names,
+        frozenset([*(file.names.keys() - names), *["%smid"] * ("%smid" in file.source.text)]),
         [placed(header, header.start) for header in file.headers],
         frozenset(header.start for header in file.headers if not file.is_at_file_scope(header.start)),
         [placed(macro, macro.start) for macro in file.macros.values()],
         [placed(declaration, declaration.offset) for declaration in declarations],
         find_width_choices(file, tables),
-        frozenset(_constants(file)),
+        [(line.start, line.subject.start, line.end) for line in file.directives if line.keyword in _OPENING_FILES],
         frozenset(_compile_time_names(file)),
         Packed(find_outer_names(file)),
         Packed(find_users(file)),
@@ -104,26 +107,19 @@ def make_outline(path: str, file: LexedFile, tables: Tables, surveys: Surveys) -
         {word: arm.start for arm in file.arms.all for word in arm.condition},
         depends_on_width(file, tables),
         _needs_gpu_compiler(file),
-        {name: Packed(result) for name, survey in surveys.items() if (result := survey(file))},
+        Packed(find_type_uses(file)),
     )
-
-
-def _constants(file: LexedFile) -> Iterator[str]:
-    """Constants whose initialisers start with a literal, or with an operator or cast before one."""
-    for keyword in file.occurrences(("const", "constexpr")):
-        name = last_before(keyword, frozenset("=;,({"))
-        value = name.next.next
-        if name.is_name and name.next.text in ("=", "{") and (not value.is_name or value.text.isupper()):
-            yield name.text
 
 
 def _compile_time_names(file: LexedFile) -> Iterator[str]:
     for keyword in file.occurrences(("constexpr", "enum", "const")):
-        last = last_before(keyword, frozenset("=;({"))
+        last = last_before(keyword, frozenset("=;,({" if keyword.text == "const" else "=;({"))
+        value = last.next.next
         if keyword.text == "enum" and last.next.text == "{":
             yield from (part[0].text for part in arguments(last.next) or () if part)
-        elif last.next.text in ("=", "{") and (keyword.text != "const" or not file.function_at(keyword.start)):
-            yield last.text
+        elif last.next.text in ("=", "{") or (keyword.text, last.next.text) == ("constexpr", "("):
+            is_computed = value.is_name and not value.text.isupper() and file.function_at(keyword.start)
+            yield from [last.text] * (keyword.text != "const" or not is_computed)
 
 
 def _namespace_aliases(file: LexedFile) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from warp2wave.core.findings import Finding
 from warp2wave.core.source import LimitError, Source
 from warp2wave.core.tables import Tables
 from warp2wave.core.workers import Progress, map_files
-from warp2wave.meaning.tree.outline import Outline, Surveys, make_outline
+from warp2wave.meaning.tree.outline import Outline, make_outline
 from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.conditions import MacroState
 from warp2wave.syntax.lexed import LexedFile
@@ -23,7 +23,6 @@ class Reader:
     tree: Tree
     tables: Tables
     memo: Memo
-    surveys: Surveys
     contents: dict[str, bytes] = field(default_factory=dict)  # a digest of each file that has been read
 
     @cached_property
@@ -56,7 +55,7 @@ class Reader:
 
 def _outline(reader: Reader, path: str, assumptions: Assumptions) -> Outline:
     file = LexedFile(Source(reader.tree.read(path)), assumptions)
-    outline = make_outline(path, file, reader.tables, reader.surveys)
+    outline = make_outline(path, file, reader.tables)
     file.release()
     return outline
 

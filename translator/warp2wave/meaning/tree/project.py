@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from typing import Any, TypeVar
 
+from warp2wave.core.outcomes import Problem
 from warp2wave.core.source import Source
 from warp2wave.core.tables import Row, Tables
 from warp2wave.meaning.tree.index import Index
@@ -27,8 +28,13 @@ from warp2wave.workspace.tree import HEADER_SUFFIXES, Tree, language_suffix
 Result = TypeVar("Result")
 _HIP_HEADER = re.compile(r"(?:hip|hip[a-z]+|roc(?:blas|prim|rand|fft|sparse|solver|wmma)|rccl)/")
 _LONGEST_DERIVATION = 4  # switches that are set by switches
-_MOST_KEPT_TOKENS = 300_000
+_MOST_KEPT_TOKENS = 500_000
 DEVICE_QUALIFIERS = frozenset({"__global__", "__device__"})
+
+
+def remembered(compute: Callable[["Project", str], Result]) -> Callable[["Project", str], Result]:
+    """For what is asked of a path again and again."""
+    return lambda project, path: project.remember((compute, path), lambda: compute(project, path))
 
 
 class Dialect(Enum):
@@ -54,7 +60,9 @@ class Project:
     is_mirrored: bool  # the output goes to another folder, where files beyond the root are not found
     build: Build
     reader: Reader
-    libclang_failures: list[str] = field(default_factory=list)  # for the file that is being translated
+    shortfalls: list[tuple[str, Problem]] = field(
+        default_factory=list
+    )  # by rule: where the file in hand was given up on
     _files: dict[str, LexedFile] = field(default_factory=dict)
     _memory: dict[Hashable, Any] = field(default_factory=dict)
     _file_assumptions: dict[str, Assumptions] = field(default_factory=dict)
@@ -77,8 +85,7 @@ class Project:
 
     def _judged(self, path: str, tested: Definitions) -> Assumptions:
         """Remembered between runs by the macros and files that decide it, as it needs their tokens."""
-        while self._holds_too_many_tokens:
-            self._files.pop(next(iter(self._files))).release()
+        self.start_next_file()
         placed = [each for found in tested.values() for each in found]
         words = sorted({word for each in placed for word in each.item.body})
         visible = self.index.compiled_with(path)
@@ -94,20 +101,18 @@ class Project:
         return self._file_assumptions.get(path, self.assumptions)
 
     def read(self, path: str) -> LexedFile:
-        """Another file's tokens, for the few questions that its outline cannot answer."""
-        if path not in self._files:
-            self._files[path] = LexedFile(Source(self.tree.read(path)), self.assumptions_for(path))
-        return self._files[path]
+        """A file's tokens. Those that were read last are kept longest."""
+        file = self._files.pop(path, None) or LexedFile(Source(self.tree.read(path)), self.assumptions_for(path))
+        return self._files.setdefault(path, file)
 
     def start_next_file(self) -> None:
-        self.libclang_failures.clear()
-        if self._holds_too_many_tokens:
-            self._files.clear()
-
-    @property
-    def _holds_too_many_tokens(self) -> bool:
-        """Memory must follow the largest file, and not the tree."""
-        return sum(file.token_count for file in self._files.values()) > _MOST_KEPT_TOKENS
+        """Memory must follow the largest file, and not the tree. No token of an earlier file may be used after this."""
+        self.shortfalls.clear()
+        excess = sum(file.token_count for file in self._files.values()) - _MOST_KEPT_TOKENS
+        while excess > 0:
+            oldest = self._files.pop(next(iter(self._files)))
+            excess -= oldest.token_count
+            oldest.release()
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         if key not in self._memory:
@@ -115,12 +120,12 @@ class Project:
         result: Result = self._memory[key]
         return result
 
-    def toolkit_headers(self, path: str) -> Iterator[tuple[Placed[HeaderName], Row]]:
+    @remembered
+    def toolkit_headers(self, path: str) -> list[tuple[Placed[HeaderName], Row]]:
         """The CUDA toolkit's headers that `path` names outside the arms of one vendor."""
-        for header in self.index.outlines[path].headers:
-            is_own = self.index.found[path][header.offset].path is not None
-            if header.side in TRANSLATED_SIDES and not is_own and (row := self._header_row(header.item.name)):
-                yield header, row
+        found, headers = self.index.found[path], self.index.outlines[path].headers
+        foreign = (h for h in headers if h.side in TRANSLATED_SIDES and found[h.offset].path is None)
+        return [(header, row) for header in foreign if (row := self._header_row(header.item.name))]
 
     def reached_through_original(self, path: str, header: Placed[HeaderName]) -> str | None:
         """The header of the tree that an include names by a path which, from the output, leads back to the input."""
@@ -151,12 +156,14 @@ class Project:
 
         return self.remember(("libraries", id(group)), compute)
 
+    @remembered
     def is_reached_from_c(self, path: str) -> bool:
         return any(map(self.is_c_source, self.index.roots(path)))
 
     def is_c_source(self, path: str) -> bool:
         return language_suffix(path) == ".c" and not self.is_device_source(path)
 
+    @remembered
     def is_device_source(self, path: str) -> bool:
         """Whether `path` starts a translation unit for the GPU compiler."""
         suffix = language_suffix(path)
@@ -170,58 +177,45 @@ class Project:
         # Builds pass such a file to nvcc with `-x cu`.
         return any(outlines[each].needs_gpu_compiler for each in self.index.closure(path))
 
+    @remembered
     def is_cuda(self, path: str) -> bool:
-        """False for a file that is already HIP."""
-        return self._dialect(path) is Dialect.CUDA
+        """False for a file that is already HIP. One that does not show it is as its translation units are."""
+        own = self._own_dialects[path]
+        return own is Dialect.CUDA if own else not all(map(self._is_hip_unit, self.index.roots(path)))
 
-    def _dialect(self, path: str) -> Dialect:
-        """A file that does not show its dialect has that of the files compiled with it."""
+    @remembered
+    def _is_hip_unit(self, root: str) -> bool:
+        dialects = set(map(self._own_dialects.get, self.index.closure(root))) - {None}
+        return self._own_dialects[root] is Dialect.HIP or dialects == {Dialect.HIP}
 
-        def compute() -> Dialect:
-            if own := self._own_dialects[path]:
-                return own
-            units = ({self._own_dialects[other] for other in self.index.closure(r)} for r in self.index.roots(path))
-            is_hip = (
-                self._own_dialects[root] is Dialect.HIP or dialects - {None} == {Dialect.HIP}
-                for root, dialects in zip(self.index.roots(path), units, strict=True)
-            )
-            return Dialect.HIP if all(is_hip) else Dialect.CUDA
-
-        return self.remember(("dialect", path), compute)
-
+    @remembered
     def hardware_width(self, root: str) -> HardwareWidth | None:
         """Why the translation unit of `root` keeps the hardware's warp size, if it does."""
+        outlines, closure = self.index.outlines, self.index.closure(root)
+        for path in closure:
+            for choice in outlines[path].width_choices:
+                users = (
+                    [path] if choice.name is None else (p for p in closure if choice.name in outlines[p].shared_names)
+                )
+                for follower in users:
+                    return HardwareWidth(path, choice, follower)
+        return None
 
-        def compute() -> HardwareWidth | None:
-            outlines, closure = self.index.outlines, self.index.closure(root)
-            for path in closure:
-                for choice in outlines[path].width_choices:
-                    users = (
-                        [path]
-                        if choice.name is None
-                        else (p for p in closure if choice.name in outlines[p].shared_names)
-                    )
-                    for follower in users:
-                        return HardwareWidth(path, choice, follower)
-            return None
-
-        return self.remember(("width", root), compute)
+    @remembered
+    def _has_kernels(self, root: str) -> bool:
+        return any(self.index.outlines[path].depends_on_width for path in self.index.closure(root))
 
     def served_kernels(self, path: str) -> list[str]:
         """For host code, the translation units whose kernels it may launch."""
-        index = self.index
-
-        def has_kernels(root: str) -> bool:
-            return any(index.outlines[each].depends_on_width for each in index.closure(root))
-
-        if any(map(has_kernels, index.roots(path))):
+        if any(map(self._has_kernels, self.index.roots(path))):
             return []
-        group = index.group(path)
+        group = self.index.group(path)
         return self.remember(
             ("kernels", id(group)),
-            lambda: [each for each in sorted(group) if self.is_device_source(each) and has_kernels(each)],
+            lambda: [each for each in sorted(group) if self.is_device_source(each) and self._has_kernels(each)],
         )
 
+    @remembered
     def has_logical_warps(self, path: str) -> bool:
         """Host code has the width of the kernels around it, where they agree."""
         if not self.is_cuda(path) or any(map(self.hardware_width, self.index.roots(path))):

@@ -50,7 +50,7 @@ def find_tested_macros(index: Index, assumptions: Assumptions) -> Iterator[tuple
     for path, outline in index.outlines.items():
         wanted = candidates if outline.tested.keys().isdisjoint(_ARCHITECTURE) else with_numbers
         names = sorted((outline.tested.keys() & wanted.keys()) - assumptions.defines.keys())
-        visible = index.compiled_with(path) if names else set()
+        visible = index.compiled_with(path) if names else frozenset()
         found = {name: placed for name in names if (placed := [e for e in wanted[name] if e.path in visible])}
         if found:
             yield path, found
@@ -97,7 +97,7 @@ def _undefines(file: LexedFile, name: str) -> bool:
     return any(token.previous.text == "undef" for token in file.names[name])
 
 
-def _value(index: Index, body: tuple[str, ...], visible: set[str]) -> int | MacroState:
+def _value(index: Index, body: tuple[str, ...], visible: frozenset[str]) -> int | MacroState:
     def literal(name: str) -> int | MacroState:
         bodies = {each.item.body for each in index.macros.get(name, ()) if each.path in visible}
         inner = evaluate(bodies.pop(), lambda _: MacroState.UNKNOWN) if len(bodies) == 1 else None

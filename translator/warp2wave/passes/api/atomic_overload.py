@@ -17,11 +17,11 @@ _OTHER_TYPES = {
     "atomicAdd": {"float2", "float4"},
     **dict.fromkeys(("atomicAnd", "atomicOr", "atomicXor", "atomicMin", "atomicMax"), _LONGS),
 }
-_SPELLINGS = [name + scope for name in _OTHER_TYPES for scope in ("", "_block", "_system")]
+TRIGGERS = [name + scope for name in _OTHER_TYPES for scope in ("", "_block", "_system")]
 
 
 def check(unit: Unit) -> Iterator[Change]:
-    calls = [token for token in unit.tokens(*_SPELLINGS) if token.next.text == "("]
+    calls = [token for token in unit.tokens(*TRIGGERS) if token.next.text == "("]
     if not calls or not unit.is_cuda:
         return
     paths = unit.index.compiled_with(unit.path)

@@ -13,6 +13,8 @@ from warp2wave.portable.spelling import ON_NVIDIA
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import case_label, enclosing
 
+TRIGGERS = ("case",)
+
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
     seen: dict[tuple[int, str], list[int]] = {}

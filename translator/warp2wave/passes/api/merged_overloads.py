@@ -14,17 +14,17 @@ from warp2wave.syntax.brackets import enclosing, statement_start
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
-
-def survey(file: LexedFile) -> set[tuple[str, bool]]:
-    """The functions that take a `CUresult`, and whether each can be a template."""
-    return {(function.text, _can_be_template(file, function)) for function in _functions_taking(file, "CUresult")}
+TRIGGERS = ("cudaError_t", "cudaError")
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
-    functions = _functions_taking(unit.file, "cudaError_t", "cudaError")
+    functions = _functions_taking(unit.file, *TRIGGERS)
     if not functions:
         return
-    found = {each for _, names in unit.surveys(__name__, unit.index.compiled_with(unit.path)) for each in names}
+    files = map(unit.project.read, unit.index.naming(unit.index.compiled_with(unit.path), "CUresult"))
+    found = {
+        (twin.text, _can_be_template(file, twin)) for file in files for twin in _functions_taking(file, "CUresult")
+    }
     own = {each.text: each for each in _functions_taking(unit.file, "CUresult")}
     for function in functions:
         if function.text in dict(found) and unit.is_translated(function):

@@ -11,11 +11,12 @@ from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import last_before
 
 _SLOW_TYPES = frozenset({"tf32", "double", "unsigned", "uint8_t", "s4", "u4", "b1"})
+TRIGGERS = ("fragment",)
 
 
 def check(unit: Unit) -> Iterator[Problem]:
     has_mfma = unit.project.tree.settings.arch in ("gfx942", "gfx950")
-    for use in unit.tokens("matrix_a") if "fragment" in unit.file.names and unit.is_cuda else ():
+    for use in unit.tokens("matrix_a") if unit.is_cuda else ():
         words = {token.text for token in use.until(last_before(use, frozenset({">", ">>", ";"})))}
         if not has_mfma or words & _SLOW_TYPES:
             message = "products of this fragment are computed with shuffles and not with matrix instructions"

@@ -26,6 +26,7 @@ from warp2wave.syntax.tokens import Kind, Token
 
 _WARP_HEADERS = ("warps.h", "mma.h", "matrix_moves.h")
 _ON_MFMA = re.compile(r"mma.*m16n8k(?:8|16|32)\.row\.col(?:\.satfinite)?\.\w+\.(f16|bf16|s8)\.\1")
+TRIGGERS = KEYWORDS
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:

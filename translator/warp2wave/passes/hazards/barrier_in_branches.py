@@ -5,73 +5,49 @@ it passes the first branch's barrier with half of its threads, before the other 
 """
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
 from warp2wave.core.outcomes import Problem, error, warning
 from warp2wave.engine.unit import Unit
-from warp2wave.flow.events import Call
+from warp2wave.flow.events import Call, divided
+from warp2wave.flow.focus import Focus
 from warp2wave.flow.threads import meet
-from warp2wave.flow.traces import KernelRun, Traces, traces_of
+from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import Spread
-from warp2wave.syntax.brackets import closing, last_before
-from warp2wave.syntax.functions import Function
-from warp2wave.syntax.tokens import Token
 
-_BARRIERS = ("__syncthreads", "__syncthreads_count", "__syncthreads_and", "__syncthreads_or")
-_BRANCHES = ("if", "else", "switch")
-_JUMPS = ("break", "continue", "goto", "return")
+_BARRIERS = frozenset({"__syncthreads", "__syncthreads_count", "__syncthreads_and", "__syncthreads_or"})
 _HELP = "move the barrier out of the branches, or give each branch to whole groups of 64 consecutive threads"
+TRIGGERS_IN_VIEW = (*_BARRIERS, "this_thread_block")
 
 
 def check(unit: Unit) -> Iterator[Problem]:
     traces = traces_of(unit)
     size = traces.target["wavefront"]
-    of_groups = ("this_thread_block", "sync") if traces.program.mentions("this_thread_block") else ()
-    barriers = (*_BARRIERS, *of_groups)
-    kernels = traces.reaching_kernels(barriers, ("if", "switch"), least=2)
-    for usual in (traces.usual_run(each, barriers) for each in kernels if _may_part(traces, each, barriers)):
-        for run in traces.as_launched(usual) if any(_divided(usual, size)) else ():
-            for first, second, is_shown in _divided(run, size):
-                line = unit.source.line_number(second.token_in(unit.path).start)
-                message = f"threads of one wavefront {'wait' if is_shown else 'may wait'} here and at line {line}"
-                report = error if is_shown else warning
-                yield report(first.token_in(unit.path), f"{message}, and AMD's barrier cannot join them", _HELP)
+    words = _BARRIERS | {"sync"} if unit.visible.mentions("this_thread_block") else _BARRIERS
+    kernels, focus = traces.kernels(words, least=2), Focus(words, is_sliced=True)
+    for _, (first, second) in traces.search(kernels, focus, lambda run: _divided(run, size)):
+        is_shown = not (first.threads & second.threads or first.is_guess or second.is_guess)
+        line = unit.source.line_number(second.token_in(unit.path).start)
+        message = f"threads of one wavefront {'wait' if is_shown else 'may wait'} here and at line {line}"
+        report = error if is_shown else warning
+        yield report(first.token_in(unit.path), f"{message}, and AMD's barrier cannot join them", _HELP)
 
 
-def _may_part(traces: Traces, kernel: Function, barriers: tuple[str, ...]) -> bool:
-    """False where the tokens alone show that no barrier is in a branch, which spares most kernels a walk."""
-    words, reach = traces.reach.words[kernel], traces.reach
-    hidden = reach.users(barriers) | (reach.users(_BRANCHES + _JUMPS) & traces.model.index.macros.keys())
-    # With returns alone, or one jump, each barrier has a subset of another's threads.
-    jumps = words["break"] + words["continue"]
-    if (jumps and jumps + words["return"] > 1) or not words.keys().isdisjoint({"goto", *_BARRIERS[1:], *hidden}):
-        return True
-    if any(kernel.body.start < arm.start < kernel.last.start for arm in traces.model.file.arms.all):
-        return True  # the tokens of all arms together need not form statements
-    keywords = (each for each in kernel.body.until(kernel.last) if each.text in _BRANCHES)
-    return any(token.text in barriers for each in keywords for token in _governed_by(each))
-
-
-def _governed_by(keyword: Token) -> list[Token]:
-    """Perhaps with the statement after it."""
-    first = closing(keyword.next).next if keyword.next.text == "(" and keyword.text != "else" else keyword.next
-    return keyword.until(closing(first) if first.text == "{" else last_before(first, frozenset(";")).next)
-
-
-def _divided(run: KernelRun, size: int) -> Iterator[tuple[Call, Call, bool]]:
-    barriers = [each for each in run.trace.of(Call) if _is_barrier(each)]
-    seen = set()
-    for first, second in combinations(barriers, 2):
-        parting = first.parting_from(second)
-        if parting in seen or not meet(first.threads, second.threads, size):
-            continue
-        if not first.threads & second.threads:
-            seen.add(parting)
-            yield first, second, True
-        elif parting and parting.condition.spread > (Spread.WAVE if size == 64 else Spread.WARP):
-            seen.add(parting)
-            yield first, second, False
+def _divided(run: KernelRun, size: int) -> Iterator[tuple[Call, Call]]:
+    barriers = [call for call in run.trace.of(Call) if _is_barrier(call)]
+    for branch, pairs in divided(barriers, lambda call: call.threads):
+        may_part = branch.condition.spread > (Spread.WAVE if size == 64 else Spread.WARP)
+        meeting = (pair for pair in pairs if meet(pair[0].threads, pair[1].threads, size))
+        yield from islice((pair for pair in meeting if may_part or not pair[0].threads & pair[1].threads), 1)
+    distinct = {call.threads: call for call in reversed(barriers)}
+    ordered = (call for call in barriers if distinct[call.threads] is call)
+    for first, second in combinations(ordered, 2):  # in two `if` statements, each with no `else`
+        if not (first.threads & second.threads or first.parting_from(second)) and meet(
+            first.threads, second.threads, size
+        ):
+            yield first, second
+            return
 
 
 def _is_barrier(call: Call) -> bool:
-    return call.name in _BARRIERS or (call.name == "sync" and any("block" in each.members for each in call.arguments))
+    return call.name in _BARRIERS or (call.name == "sync" and any("block" in value.members for value in call.arguments))

@@ -17,6 +17,7 @@ _BARRIER_WAITS: tuple[str, ...] = ("arrive_and_wait", "wait", "wait_parity")
 _PIPELINE_WAITS = ("consumer_wait", "producer_acquire")
 _SAME_IN_BLOCK = frozenset({"blockIdx", "blockDim", "gridDim", "x", "y", "z"})
 _HELP = "give each role to whole groups of 64 consecutive threads, or let all threads reach the same calls"
+TRIGGERS = (*_BARRIER_WAITS, *_PIPELINE_WAITS, "pipeline_role", "arrive_and_drop", "notify_one", "notify_all")
 
 
 def check(unit: Unit) -> Iterator[Problem]:
@@ -32,6 +33,8 @@ def check(unit: Unit) -> Iterator[Problem]:
         waits += _PIPELINE_WAITS
     for call in unit.tokens(*waits, "arrive_and_drop", "notify_one", "notify_all"):
         if call.previous.text not in (".", "->") or call.next.text != "(" or not unit.in_device_code(call):
+            continue
+        if (function := unit.file.function_at(call.start)) and unit.is_reached_by_kernel(function) is False:
             continue
         if call.text.startswith("notify"):
             yield warning(call, f"a thread that waits for this `{call.text}` in the same wavefront can hang it", _HELP)

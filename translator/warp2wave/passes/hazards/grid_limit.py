@@ -12,7 +12,7 @@ from warp2wave.flow.builtins import AXES
 from warp2wave.flow.events import Launch
 from warp2wave.flow.feeding import statements_fed_by
 from warp2wave.flow.traces import traces_of
-from warp2wave.syntax.tokens import Kind, integer_value
+from warp2wave.syntax.tokens import integer_value
 from warp2wave.syntax.usage import spelling
 
 _LAUNCHES = ("<<<", "hipLaunchKernelGGL", "cudaLaunchKernel", "hipLaunchKernel")
@@ -39,9 +39,8 @@ def _may_be_large(unit: Unit) -> bool:
     named = (
         name for name in macros.keys() & unit.file.names.keys() if any(_is_large(e.item.body) for e in macros[name])
     )
-    numbers = (
-        t for t in unit.file.tokens if t.kind is Kind.NUMBER and _is_large((t.text, t.next.text, t.next.next.text))
-    )
+    literals = unit.file.occurrences(text for text in unit.file.spellings if text[0].isdigit())
+    numbers = (token for token in literals if _is_large(token.run.texts[token.index : token.index + 3]))
     statements = statements_fed_by(unit.file, [*numbers, *unit.file.occurrences({*named, "INT_MAX"})])
     return any(spelling(token) in launchers for statement in statements for token in statement)
 

@@ -10,6 +10,7 @@ from warp2wave.core.outcomes import Problem, error, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.events import Call, Event, Launch, Subscript, Tag
 from warp2wave.flow.feeding import statements_fed_by
+from warp2wave.flow.focus import Focus
 from warp2wave.flow.traces import Traces, traces_of
 from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.tokens import Token
@@ -21,8 +22,10 @@ _QUERIES = (
     "hipDeviceAttributeMultiprocessorCount",
     "CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT",
 )
+_READS_ID = frozenset({"asm", "__asm__", "__asm", "__smid"})
 _H100 = 132
 _LARGEST_ID = 1023  # of the port's %smid
+TRIGGERS_IN_VIEW = (*_QUERIES, "__smid", "%smid")
 
 
 def check(unit: Unit) -> Iterator[Problem]:
@@ -35,10 +38,8 @@ def check(unit: Unit) -> Iterator[Problem]:
             # A header's own checks are reported there, and not at each call.
             if event.sites not in on_nvidia and (isinstance(event, Subscript) or event.sites[-1].path == unit.path):
                 yield _problem(unit, event, count)
-    has_ids = traces.program.mentions("__smid") or any(
-        "%smid" in traces.program.file(p).source.text for p in _asm(traces)
-    )
-    for run in traces.kernels(("asm", "__asm__", "__asm", "__smid")) if has_ids else ():
+    kernels = traces.kernels(_READS_ID) if unit.visible.mentions("__smid", "%smid") else []
+    for run in traces.usual_runs(kernels, Focus(_READS_ID)):
         for each in run.trace.of(Subscript):
             if Tag.PROCESSOR_ID in each.index.tags and each.index.high is None and each.extent <= _LARGEST_ID:
                 message = f"`{each.array}` is indexed by `%smid`, which on AMD leaves gaps and passes {count}"
@@ -55,17 +56,17 @@ def _may_fail(unit: Unit, statement: list[Token]) -> bool:
     return is_test or not words.isdisjoint({"assert", "TORCH_CHECK", "["})
 
 
-def _asm(traces: Traces) -> Iterator[str]:
-    outlines = traces.program.project.index.outlines
-    return (path for path in traces.program.paths if not outlines[path].names.isdisjoint({"asm", "__asm__", "__asm"}))
-
-
 def _failures(traces: Traces) -> Iterator[Event]:
     for trace in traces.hosts(*_QUERIES):
         yield from filter(_fails, trace.events)
         for launch in trace.of(Launch):
             if any(Tag.PROCESSOR_COUNT in each.tags for each in (*launch.grid, *launch.arguments)):
-                yield from (event for run in traces.launched(launch) for event in run.trace.events if _fails(event))
+                yield from (
+                    event
+                    for run in traces.launched(launch, Focus(frozenset()))
+                    for event in run.trace.events
+                    if _fails(event)
+                )
 
 
 def _fails(event: Event) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from warp2wave.core.outcomes import Problem, error, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.events import Call, Launch
+from warp2wave.flow.focus import Focus
 from warp2wave.flow.traces import Traces, traces_of
 from warp2wave.flow.values import Value
 
@@ -17,6 +18,9 @@ _OPT_INS = (
     "hipFuncAttributeMaxDynamicSharedMemorySize",
     "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
 )
+
+
+_STATIC = Focus(frozenset({"__shared__"}), is_sliced=True)
 
 
 def check(unit: Unit) -> Iterator[Problem]:
@@ -34,7 +38,7 @@ def _problems(unit: Unit) -> Iterator[Problem]:
     room = f"a block on {unit.project.tree.settings.arch} has {limit // 1024} KiB"
     help = "use smaller tiles or fewer stages on AMD"
     # CUDA itself grants no more than fits without an opt-in.
-    may_pass = unit.is_written_for_hip or traces.program.mentions(*_OPT_INS)
+    may_pass = unit.is_written_for_hip or unit.visible.mentions(*_OPT_INS)
     launching = ("<<<", "hipLaunchKernelGGL") if may_pass and _passes_shared_bytes(unit) else ()
     for trace in traces.hosts(*_OPT_INS, *launching):
         for launch in trace.of(Launch):
@@ -68,4 +72,4 @@ def _opt_in(call: Call) -> Value | None:
 
 def _total(traces: Traces, launch: Launch) -> int:
     dynamic = launch.shared_bytes.constant or 0
-    return dynamic and dynamic + sum(run.trace.shared_bytes for run in traces.launched(launch))
+    return dynamic and dynamic + sum(run.trace.shared_bytes for run in traces.launched(launch, _STATIC))

@@ -14,21 +14,21 @@ from warp2wave.flow.events import Event, Tag
 from warp2wave.flow.threads import groups, meet
 from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import Spread
-from warp2wave.flow.waits import Wait, find_waits, spinning_kernels, written_address
+from warp2wave.flow.waits import POLLS, Wait, find_waits, search_waits, written_address
 
 _HELP = "hand the data over with `__syncthreads()`, or give each role to whole groups of 64 consecutive threads"
+TRIGGERS_IN_VIEW = POLLS
 
 
 def check(unit: Unit) -> Iterator[Problem]:
     traces = traces_of(unit)
     size = traces.target["wavefront"]
-    for usual in spinning_kernels(traces):
-        for run in traces.as_launched(usual) if any(_hangs(usual, size)) else ():
-            for wait, write, severity in _hangs(run, size):
-                line = unit.source.line_number(write.token_in(unit.path).start)
-                outcome = "hangs" if severity is Severity.ERROR else "can hang"
-                message = f"this loop waits for line {line} to run in the same wavefront, so the kernel {outcome}"
-                yield Problem(severity, wait.poll.token_in(unit.path), message, _HELP)
+    for _, (wait, write, severity) in search_waits(traces, lambda run: _hangs(run, size)):
+        line = unit.source.line_number(write.token_in(unit.path).start)
+        severity = Severity.WARNING if wait.poll.is_guess or write.is_guess else severity
+        outcome = "hangs" if severity is Severity.ERROR else "can hang"
+        message = f"this loop waits for line {line} to run in the same wavefront, so the kernel {outcome}"
+        yield Problem(severity, wait.poll.token_in(unit.path), message, _HELP)
 
 
 def _hangs(run: KernelRun, size: int) -> Iterator[tuple[Wait, Event, Severity]]:
@@ -36,16 +36,20 @@ def _hangs(run: KernelRun, size: int) -> Iterator[tuple[Wait, Event, Severity]]:
     for wait in find_waits(run.trace):
         if wait.is_taking or wait.is_released_inside:
             continue
+        polled = events.index(wait.poll)
         for at, write in enumerate(events):
-            is_later = at > events.index(wait.poll)
-            if write is not wait.poll and (severity := _judge(wait, write, is_later, size)):
+            if at != polled and (severity := _judge(wait, write, at > polled, size)):
                 yield wait, write, severity
                 break
 
 
 def _judge(wait: Wait, write: Event, is_later: bool, size: int) -> Severity | None:
-    address, parting = written_address(write), wait.poll.parting_from(write)
-    if address is None or address.place != wait.address.place or not (is_later or parting):
+    address = written_address(write)
+    if (
+        address is None
+        or address.place != wait.address.place
+        or not ((parting := wait.poll.parting_from(write)) or is_later)
+    ):
         return None
     is_in_block = Tag.SHARED in address.tags
     is_same = (Tag.BLOCK_INDEX in address.tags) == (Tag.BLOCK_INDEX in wait.address.tags) and (

@@ -9,25 +9,23 @@ from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import after_template_arguments, before_template_arguments
-from warp2wave.syntax.lexed import LexedFile
 
-
-def survey(file: LexedFile) -> set[str]:
-    """The names of the function templates."""
-    return {each.name.text for each in file.blocks.functions if any(t.text == "template" for t in each.specifiers)}
+TRIGGERS = ("template",)
 
 
 def check(unit: Unit) -> Iterator[Change]:
-    if not unit.is_cuda or "template" not in unit.file.names:
-        return
-    templates = {name for _, names in unit.surveys(__name__, unit.index.closure(unit.path)) for name in names}
-    for name in unit.tokens(*templates & unit.file.names.keys()):
-        if name.previous.text != "::" or name.next.text != "<" or after_template_arguments(name).text != "(":
-            continue
+    names = (angle.previous for angle in unit.file.occurrences(["<"]) if angle.previous.previous.text == "::")
+    for name in filter(unit.is_translated, names) if unit.is_cuda else ():
         function = unit.file.function_at(name.start) if name.run is unit.file.code else None
-        if function and name.start > function.body.start:
-            parameters = {each.next.text for each in function.specifiers if each.text in ("typename", "class")}
-            last = name.previous.previous
-            first = before_template_arguments(last)
-            if any(token.text in parameters for token in (*first.until(last), last)):
-                yield Change(name, [insert(name.start, "template ")])
+        if not function or name.start < function.body.start or after_template_arguments(name).text != "(":
+            continue
+        parameters = {token.next.text for token in function.specifiers if token.text in ("typename", "class")}
+        last = name.previous.previous
+        is_dependent = any(token.text in parameters for token in (*before_template_arguments(last).until(last), last))
+        specifiers = (
+            (token for each in unit.visible.definitions(name.text) for token in each.function.specifiers)
+            if is_dependent
+            else ()
+        )
+        if any(token.text == "template" for token in specifiers):
+            yield Change(name, [insert(name.start, "template ")])

@@ -13,12 +13,12 @@ from warp2wave.core.outcomes import Problem, error
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.project import Project
 from warp2wave.syntax.arms import Arm
+from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.compilers import Pass
-from warp2wave.syntax.declarations import BUILTIN_TYPES
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 
-_ASSUMED = frozenset({"__CUDA_ARCH__", "CUDART_VERSION", "CUDA_VERSION", "__CUDACC_VER_MAJOR__"})
+TRIGGERS = frozenset({"__CUDA_ARCH__", "CUDART_VERSION", "CUDA_VERSION", "__CUDACC_VER_MAJOR__"})
 _ASKS_CAPABILITY = frozenset(
     {"major", "cudaDevAttrComputeCapabilityMajor", "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR"}
 )
@@ -34,7 +34,7 @@ def context(project: Project, path: str) -> bool:
 
 
 def check(unit: Unit) -> Iterator[Problem]:
-    if not unit.is_cuda or _ASSUMED.isdisjoint(unit.file.names):
+    if not unit.is_cuda:
         return
     assumptions = unit.project.assumptions
     assumed = "sm_{} and CUDA {}.{}".format(assumptions.cuda_arch, *assumptions.cuda_version)
@@ -52,7 +52,7 @@ def check(unit: Unit) -> Iterator[Problem]:
 
 
 def _depends_on_assumptions(arm: Arm) -> bool:
-    return any(_ASSUMED.intersection(each.condition) for outer in arm.lineage() for each in outer.chain)
+    return any(TRIGGERS.intersection(each.condition) for outer in arm.lineage() for each in outer.chain)
 
 
 def _is_empty(unit: Unit, kernel: Function) -> bool:

@@ -11,11 +11,11 @@ from warp2wave.engine.unit import Unit
 from warp2wave.syntax.compilers import Pass
 from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
 
-_QUALIFIERS = ("__align__", "__builtin_align__", "__managed__", "__no_return__", "__inline_hint__", "__nv_pure__")
+TRIGGERS = ("__align__", "__builtin_align__", "__managed__", "__no_return__", "__inline_hint__", "__nv_pure__")
 
 
 def check(unit: Unit) -> Iterator[Change]:
-    tokens = unit.tokens(*_QUALIFIERS)
+    tokens = unit.tokens(*TRIGGERS)
     if not tokens or not unit.is_cuda or not unit.project.libraries(unit.path) or not _may_reach_host_compiler(unit):
         return
     outlines = (unit.index.outlines[path] for path in unit.index.compiled_with(unit.path))

@@ -11,6 +11,7 @@ from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 
 _BEFORE_VALUE = frozenset({"=", "(", ",", "return", "{", "?", ":", "+", "-", "*"})
+TRIGGERS_IN_VIEW = ("uint3",)
 
 
 def check(unit: Unit) -> Iterator[Change]:
@@ -23,7 +24,5 @@ def check(unit: Unit) -> Iterator[Change]:
             each.previous.is_name and each.previous.text != "return" and unit.in_device_code(each)
             for each in unit.file.names[token.text]
         )
-        if not is_shadowed and any(
-            "uint3" in unit.index.outlines[path].names for path in unit.index.closure(unit.path)
-        ):
+        if not is_shadowed and any(unit.index.naming(unit.index.closure(unit.path), "uint3")):
             yield Change(token, [insert(token.start, f"{wrapper}("), insert(token.end, ")")], "warp2wave/coordinates.h")

@@ -14,6 +14,8 @@ from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import call_arguments
 from warp2wave.syntax.tokens import Token, integer_value
 
+TRIGGERS = ("__launch_bounds__",)
+
 
 def check(unit: Unit) -> Iterator[Change]:
     for token in unit.tokens("__launch_bounds__") if unit.is_cuda else ():

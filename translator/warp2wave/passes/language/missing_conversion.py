@@ -12,31 +12,25 @@ from itertools import takewhile
 from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
-from warp2wave.syntax.conversions import Conversion, ConversionReader, Signature, find_signatures
-
-survey = find_signatures
+from warp2wave.meaning.conversions import Conversion, ConversionReader
 
 _TRIPLES = frozenset({"uint3", "dim3"})
 _HALF = frozenset({"half", "__half", "nv_half", "__nv_half"})
 _BFLOAT16 = frozenset({"nv_bfloat16", "__nv_bfloat16"})
-_EXACT_IN_FLOAT = _HALF | _BFLOAT16 | {"float"}
+TRIGGERS_IN_VIEW = ("uint3", *_BFLOAT16)
 
 
 def check(unit: Unit) -> Iterator[Change]:
-    if not unit.is_cuda:
-        return
-    paths = sorted(unit.index.closure(unit.path))
-    names = {name for name in _TRIPLES | _HALF | _BFLOAT16 for path in paths if name in unit.index.outlines[path].names}
-    if "uint3" not in names and not (names & _HALF and names & _BFLOAT16):
+    has_triples = unit.visible.mentions("uint3")
+    has_halves = unit.visible.mentions(*_HALF) and unit.visible.mentions(*_BFLOAT16)
+    if not unit.is_cuda or not (has_triples or has_halves):
         return
     if _instantiates_with_both(unit):
         yield from _template_casts(unit)
-    signatures: dict[str, set[Signature]] = defaultdict(set)
-    for _, found in unit.surveys(__name__, paths):
-        for name, each in found.items():
-            signatures[name] |= each
-    meanings = _meanings(unit, paths)
-    for conversion in ConversionReader(unit.file, signatures).conversions(meanings.__contains__):
+    meanings = _meanings(
+        unit, (_TRIPLES if has_triples else frozenset()) | (_HALF | _BFLOAT16 if has_halves else frozenset())
+    )
+    for conversion in ConversionReader(unit).conversions(meanings.keys()):
         if conversion.source in meanings and unit.is_translated(conversion.value[0]):
             yield from _convert(unit, conversion, meanings[conversion.source], meanings[conversion.target])
 
@@ -61,20 +55,17 @@ def _template_casts(unit: Unit) -> Iterator[Change]:
             yield unit.rename(cast, "w2w::convert", "warp2wave/convert.h")
 
 
-def _meanings(unit: Unit, paths: list[str]) -> dict[str, set[str]]:
-    """The types that each name can stand for. An alias has several if `#if` arms define it differently."""
+def _meanings(unit: Unit, types: frozenset[str]) -> dict[str, set[str]]:
+    """Those that each name can stand for. An alias has several if `#if` arms define it differently."""
     aliases: dict[str, set[str]] = defaultdict(set)
-    for _, uses in unit.surveys("vector_types", paths):
-        for alias in uses.aliases.keys() - uses.pointers:
-            aliases[alias] |= uses.aliases[alias] - {alias, "typedef", "using", "const"}
-    meanings = {name: {name} for name in _TRIPLES | _EXACT_IN_FLOAT if name not in aliases}
-    while derived := {
-        alias: {meaning for word in words for meaning in meanings[word]}
-        for alias, words in aliases.items()
-        if alias not in meanings and words and words <= meanings.keys()
-    }:
-        meanings |= derived
-    return {name: types for name, types in meanings.items() if types != {"float"}}
+    meanings, fresh = {name: {name} for name in types | {"float"}}, set(types)
+    while fresh:
+        for name in {alias for word in fresh for alias in unit.visible.aliases_of(word)}:
+            aliases[name] = {word for target in unit.visible.aliased(name) for word in target} - {"const"}
+            aliases[name].update(word for macro in unit.visible.macros(name) for word in macro.body)
+        fresh = {name for name, words in aliases.items() if name not in meanings and words <= meanings.keys()}
+        meanings |= {name: {meaning for word in aliases[name] for meaning in meanings[word]} for name in fresh}
+    return {name: found for name, found in meanings.items() if found and name != "float"}
 
 
 def _convert(unit: Unit, conversion: Conversion, source: set[str], target: set[str]) -> Iterator[Change]:

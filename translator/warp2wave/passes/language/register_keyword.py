@@ -9,6 +9,8 @@ from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import last_before
 
+TRIGGERS = ("register",)
+
 
 def check(unit: Unit) -> Iterator[Change]:
     tokens = unit.tokens("register")

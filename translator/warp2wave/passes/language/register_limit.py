@@ -12,6 +12,8 @@ from warp2wave.engine.unit import Unit
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import closing
 
+TRIGGERS = ("__maxnreg__",)
+
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
     for token in unit.tokens("__maxnreg__"):

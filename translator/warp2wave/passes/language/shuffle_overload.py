@@ -10,29 +10,17 @@ from collections.abc import Iterator
 from warp2wave.core.outcomes import Change, Problem, error
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.outline import Placed
-from warp2wave.syntax.brackets import closing, enclosing
+from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.declarations import Declaration, Scope
-from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.functions import holding_class
 from warp2wave.syntax.tokens import Token
 
-_SHUFFLES = [f"__shfl{kind}{suffix}" for kind in ("", "_up", "_down", "_xor") for suffix in ("", "_sync")]
+TRIGGERS = [f"__shfl{kind}{suffix}" for kind in ("", "_up", "_down", "_xor") for suffix in ("", "_sync")]
 _LATE_OVERLOADS = "warp2wave/warp/late_overloads.h"
 
 
-def survey(file: LexedFile) -> dict[str, set[str]]:
-    """For each shuffle, the names among its overloads' parameters; for `operator`, the classes that convert."""
-    found: dict[str, set[str]] = {}
-    for name in file.occurrences(_SHUFFLES):
-        if name.next.text == "(" and closing(name.next).next.text in ("{", "noexcept"):
-            found.setdefault(name.text, set()).update(each.text for each in name.until(closing(name.next)))
-    for keyword in file.names.get("operator", ()):
-        if keyword.next.is_name and keyword.previous.text != "explicit":
-            found.setdefault("operator", set()).add(_class_name(enclosing(keyword)))
-    return found
-
-
 def check(unit: Unit) -> Iterator[Change | Problem]:
-    names = [name for name in _SHUFFLES if name in unit.file.names and name in unit.index.declarations]
+    names = [name for name in TRIGGERS if name in unit.file.names and name in unit.index.declarations]
     if not names or not unit.has_logical_warps:
         return
     paths = unit.index.compiled_with(unit.path)
@@ -49,19 +37,13 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
                 yield from _check_conversions(unit, token, paths)
 
 
-def _class_name(brace: Token) -> str:
-    keywords = (token for token in brace.preceding() if token.text in ("struct", "class", "union"))
-    name = next(keywords, brace).next
-    return (closing(name.next).next if name.next.text == "(" else name).text  # past `alignas(8)`
-
-
 def _is_unseen(unit: Unit, overload: Placed[Declaration], call: Token) -> bool:
     if overload.item.scope is Scope.GLOBAL:
         return not unit.index.precedes(overload, unit.path, call.start)
     return overload.item.scope is Scope.NAMESPACE
 
 
-def _follow_helper(unit: Unit, token: Token, paths: set[str]) -> Iterator[Change | Problem]:
+def _follow_helper(unit: Unit, token: Token, paths: frozenset[str]) -> Iterator[Change | Problem]:
     """`using ::__shfl_sync` brings in the helper under its own name, so the overloads beside it must have that name."""
     bare = token.text.removeprefix("__")
     if token.previous.text in (".", "->") or token.text in unit.index.macros:
@@ -73,10 +55,14 @@ def _follow_helper(unit: Unit, token: Token, paths: set[str]) -> Iterator[Change
         yield error(token, message, f"give the project's `{bare}` another name")
 
 
-def _check_conversions(unit: Unit, call: Token, paths: set[str]) -> Iterator[Problem]:
-    surveys: list[dict[str, set[str]]] = [found for _, found in unit.surveys(__name__, paths)]
-    operands = {word for found in surveys for word in found.get(call.text, ())}
-    classes = sorted(operands & {word for found in surveys for word in found.get("operator", ())})
+def _check_conversions(unit: Unit, call: Token, paths: frozenset[str]) -> Iterator[Problem]:
+    files = [unit.project.read(path) for path in unit.index.naming(paths, call.text, "operator")]
+    overloads = (each for file in files for each in file.blocks.functions if each.name.text == call.text)
+    operands = {token.text for overload in overloads for token in overload.name.until(closing(overload.parameters))}
+    converting = (word for file in files for word in file.names.get("operator", ()) if word.next.is_name)
+    classes = sorted(
+        operands.intersection(holding_class(word) for word in converting if word.previous.text != "explicit")
+    )
     function = unit.file.function_at(call.start)
     words = {token.text for token in (function.first, *function.first.until(function.last))} if function else set()
     may_take_class = function is None or not function.is_global or not {"template", *classes}.isdisjoint(words)

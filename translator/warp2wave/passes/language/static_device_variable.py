@@ -12,9 +12,11 @@ from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import enclosing, last_before, statement_start
 from warp2wave.syntax.tokens import Token
 
+TRIGGERS = ("__device__", "__constant__", "__managed__")
+
 
 def check(unit: Unit) -> Iterator[Change]:
-    for qualifier in unit.tokens("__device__", "__constant__", "__managed__") if unit.is_cuda else ():
+    for qualifier in unit.tokens(*TRIGGERS) if unit.is_cuda else ():
         if qualifier.run is not unit.file.code or unit.file.function_at(qualifier.start):
             continue
         first = statement_start(qualifier)

@@ -10,9 +10,11 @@ from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import statement_start
-from warp2wave.syntax.declarations import BUILTIN_TYPES
+from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.directives import Directive
 from warp2wave.syntax.tokens import Token
+
+TRIGGERS = ("unroll",)
 
 
 def check(unit: Unit) -> Iterator[Change]:

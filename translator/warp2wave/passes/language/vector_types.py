@@ -7,17 +7,21 @@ CUDA's plain structs behind the same names, in every file that could be linked w
 """
 
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import pairwise
 
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.clang.places import Place
 from warp2wave.meaning.halves import may_read_halves
-from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.model import Model
+from warp2wave.meaning.tree.outline import Outline
+from warp2wave.meaning.tree.project import Project, remembered
+from warp2wave.meaning.unknown import Type, Unknown
 from warp2wave.support.headers import VECTOR_TYPES, VECTOR_TYPES_WITH_HALVES
-from warp2wave.syntax.type_uses import ANY_TYPE, WHOLE, TypeUses, find_type_uses
-
-survey = find_type_uses
+from warp2wave.syntax.directives import Macro
+from warp2wave.syntax.type_uses import ANY_TYPE, WHOLE, TypeUse
 
 _VECTOR = re.compile(
     r"(?:u?(?:char|short|int|long|longlong)|float|double)(?P<size>[1-4])|cu(?:Float|Double|fft|fftDouble)?Complex"
@@ -36,7 +40,7 @@ def check(unit: Unit) -> Iterator[Change]:
     if not unit.is_cuda or not context(project, unit.path):
         return
     paths = unit.index.compiled_with(unit.path)
-    if not any(project.remember((__name__, path), partial(_may_name_vectors, unit, path)) for path in paths):
+    if not any(_may_name_vectors(project, path) for path in paths):
         return
     include = VECTOR_TYPES_WITH_HALVES if may_read_halves(project, paths) else VECTOR_TYPES
     if project.is_device_source(unit.path):
@@ -46,42 +50,86 @@ def check(unit: Unit) -> Iterator[Change]:
         yield from (Change(header.item, include=include) for header, _ in headers if header.item.is_include)
 
 
-def _may_name_vectors(unit: Unit, path: str) -> bool:
-    outline = unit.index.outlines[path]
-    bodies = (set(macro.item.body) for macro in outline.macros)
+@remembered
+def _pasted_vectors(project: Project, path: str) -> set[str]:
+    is_pasting = project.index.outlines[path].names & _pasting_macros(project)
+    return set(filter(_VECTOR.search, Model(project, path).pasting.results)) if is_pasting else set()
+
+
+def _pasting_macros(project: Project) -> frozenset[str]:
+    """Those that may paste a size, or an argument that is one, onto a name."""
+
+    def may_form_vector(macro: Macro) -> bool:
+        after = {word for before, word in pairwise(macro.body) if before == "##"}
+        return not after.isdisjoint({*"1234", *(macro.parameters or ())})
+
+    return project.remember(_pasting_macros, lambda: project.index.macros_reaching(may_form_vector))
+
+
+@remembered
+def _may_name_vectors(project: Project, path: str) -> bool:
     # Lowered PTX brings in `uint32_t`, which must not earn a portable file another include on the next run.
-    names = (name for name in outline.names if not (unit.is_portable and re.fullmatch(r"u?int\d+_t", name)))
-    return any(map(_VECTOR.search, names)) or any("##" in body and body & {"2", "3", "4"} for body in bodies)
-
-
-def _needs_plain_types(project: Project, group: list[str]) -> bool:
-    outlines = [project.index.outlines[path] for path in group if project.is_cuda(path)]
-    names = {name.removeprefix("make_") for name in set[str]().union(*(each.names for each in outlines))}
-    builtin = {match[0]: int(match["size"] or 2) for match in map(_VECTOR.fullmatch, names) if match}
-    if not builtin or not project.libraries(group[0]):
-        return False
-    surveys: list[TypeUses] = [uses.value for each in outlines if (uses := each.surveys.get("vector-types"))]
-    sizes = _with_derived_types(builtin, surveys) | {ANY_TYPE: max(2, *builtin.values())}
-    vectors = {name for name, size in sizes.items() if size < WHOLE}
-    return not _ALIGNED_DIFFERENTLY.isdisjoint(names) or any(
-        uses.elaborated & builtin.keys()  # HIP's names are aliases, which `struct` cannot precede
-        or uses.operands & vectors
-        or not uses.bindings.isdisjoint(builtin.values())
-        or any(given < sizes.get(name, 0) for name, given in uses.initialisers)
-        for uses in surveys
+    names = " ".join(project.index.outlines[path].names)
+    names = re.sub(r"\bu?int\d+_t\b", "", names) if project.tree.settings.portable else names
+    bodies = (set(macro.item.body) for macro in project.index.outlines[path].macros if "##" in macro.item.body)
+    return bool(
+        _VECTOR.search(names) or any(body & {"2", "3", "4"} for body in bodies) or _pasted_vectors(project, path)
     )
 
 
-def _with_derived_types(builtin: dict[str, int], surveys: list[TypeUses]) -> dict[str, int]:
-    """How many values a full initialiser has. For a struct that holds a vector, no list counts as full."""
-    sizes = dict(builtin)
-    while True:
-        derived: dict[str, int] = {}
-        for uses in surveys:
-            derived |= {name: WHOLE for name, parts in uses.structs.items() if not parts.isdisjoint(sizes)}
-            derived |= {
-                name: sizes[part] for name, parts in uses.aliases.items() for part in sorted(parts & sizes.keys())
-            }
-        if derived.keys() <= sizes.keys():
-            return sizes
-        sizes = derived | sizes
+def _needs_plain_types(project: Project, group: list[str]) -> bool:
+    outlines = {path: project.index.outlines[path] for path in group if project.is_cuda(path)}
+    spelled = set[str]().union(*(outline.names for outline in outlines.values()))
+    if not project.libraries(group[0]):
+        return False
+    if _has_cause(project, outlines, spelled):
+        return True
+    pasted = set[str]().union(*(_pasted_vectors(project, path) for path in outlines))
+    return not pasted <= spelled and _has_cause(project, outlines, spelled | pasted)
+
+
+def _has_cause(project: Project, outlines: dict[str, Outline], names: set[str]) -> bool:
+    found = (_VECTOR.fullmatch(name.removeprefix("make_")) for name in names)
+    sizes = {match[0]: int(match["size"] or 2) for match in found if match}
+    if not sizes or not _ALIGNED_DIFFERENTLY.isdisjoint(sizes):
+        return bool(sizes)
+    by_file = {path: outline.type_uses.value for path, outline in outlines.items()}
+    # HIP's names are aliases, which `struct` cannot precede.
+    if any(file.elaborated & sizes.keys() or file.bindings & {*sizes.values()} for file in by_file.values()):
+        return True
+    related = {*sizes, *(f"make_{name}" for name in sizes), *_pasting_macros(project), "decltype"}
+    definitions = [item for file in by_file.values() for item in file.definitions.items()]
+    definitions += [
+        (macro.item.name, set(macro.item.body)) for outline in outlines.values() for macro in outline.macros
+    ]
+    while more := {name for name, words in definitions if name not in related and not related.isdisjoint(words)}:
+        related |= more
+    sizes[ANY_TYPE] = max(2, *sizes.values())
+    uses = [
+        (path, use)
+        for path, file in by_file.items()
+        for use in file.uses
+        if use.words & related or ANY_TYPE in use.words
+    ]
+    uses.sort(
+        key=lambda each: sizes.keys().isdisjoint(each[1].words)
+    )  # libclang is needed only if no plain case is found
+    models = cache(lambda path: Model(project, path))
+    return any(_differs(use, _type_of(use, related, sizes, partial(models, path)), sizes) for path, use in uses)
+
+
+def _type_of(use: TypeUse, related: set[str], sizes: dict[str, int], model: Callable[[], Model]) -> Type | Unknown:
+    words = {word for word in use.words if word in related or word in (ANY_TYPE, "<")}
+    if len(words) == 1 and words <= sizes.keys():
+        return Type(words.pop(), is_array=use.is_array)
+    return model().type_at(Place(model().path, *use.named_at))
+
+
+def _differs(use: TypeUse, written: Type | Unknown, sizes: dict[str, int]) -> bool:
+    """Whether HIP's classes may take it otherwise than plain structs do."""
+    if isinstance(written, Unknown):
+        return use.given is None or min(use.given, use.given_to_elements) < sizes[ANY_TYPE] or "<" not in use.words
+    if use.given is None:
+        return written.name in sizes
+    holds_vectors = any(map(_VECTOR.fullmatch, written.parts))  # then no list counts as full
+    return (use.given_to_elements if written.is_array else use.given) < sizes.get(written.name, WHOLE * holds_vectors)

@@ -11,13 +11,12 @@ from collections.abc import Iterator
 from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change, Problem, warning
 from warp2wave.engine.unit import Unit
-from warp2wave.meaning.constants import Constants
-from warp2wave.meaning.device_reach import reaches_condition, reaches_device
 from warp2wave.meaning.ranges import value_range
 from warp2wave.syntax.brackets import enclosing, statement_start
 from warp2wave.syntax.expressions import LOOSER_THAN_SUM, operand_ending_at, tokens_until, unbracketed, words
 from warp2wave.syntax.tokens import Kind, Token, integer_value
 
+TRIGGERS = ("<<", ">>", "<<=", ">>=")
 _ALL_ONES = (2**32 - 1, 2**64 - 1, -1)
 _WIDE = re.compile(r"(?i:\d\w*lu?)|long|size_t|u?int64_t|U(?:LLONG|LONG|INT64)_MAX")
 _VOTE = re.compile(r"(?:__)?(?:ballot|activemask|match_any|match_all)(?:_sync)?")
@@ -28,19 +27,15 @@ _ENDS_VALUE = frozenset(";,")
 def check(unit: Unit) -> Iterator[Change | Problem]:
     if not unit.is_cuda or not unit.project.libraries(unit.path):
         return
-    for shift in unit.file.tokens:
-        if (
-            shift.text not in ("<<", ">>", "<<=", ">>=")
-            or shift.next.text in ("w2w", "W2W_CLAMPED")
-            or not _may_be_on_device(unit, shift)
-        ):
+    for shift in unit.file.occurrences(TRIGGERS):
+        if shift.next.text in ("w2w", "W2W_CLAMPED") or not _may_be_on_device(unit, shift):
             continue
         assigns = shift.text.endswith("=")
         count = tokens_until(shift.next, _ENDS_VALUE if assigns else LOOSER_THAN_SUM)
         # A `<` after the count may open a template's arguments.
         if not count or count[-1].next.text == "<" or not _can_reach_width(unit, shift, count):
             continue
-        macro, is_on_device = unit.file.macro_of(shift), reaches_device(unit, shift)
+        macro, is_on_device = unit.file.macro_of(shift), unit.reaches_device(shift)
         if not is_on_device and not (macro and _LANE.search(" ".join((macro.name, *macro.body)))):
             continue
         if obstacle := _obstacle(unit, shift):
@@ -59,32 +54,40 @@ def _may_be_on_device(unit: Unit, token: Token) -> bool:
         return False
     if token.run is not unit.file.code:
         return unit.file.macro_of(token) is not None
-    return reaches_device(unit, token)
+    return unit.reaches_device(token)
 
 
 def _obstacle(unit: Unit, shift: Token) -> str | None:
     if unit.project.is_reached_from_c(unit.path) and not unit.in_device_code(shift):
         return "`w2w::clamped` cannot be used since C reads this file"
-    if reaches_condition(unit, shift):
+    if _reaches_condition(unit, shift):
         return "`w2w::clamped` cannot be used since `#if` evaluates this macro"
     if shift.text.endswith("=") and shift.previous.previous.text in (".", "->"):
         return "`w2w::clamped` cannot assign to what may be a bit-field"
     return None
 
 
+def _reaches_condition(unit: Unit, shift: Token) -> bool:
+    """Whether the preprocessor must be able to evaluate the code."""
+    uses = ((user.file, use) for user, use in unit.uses_of_holder(shift, set()) if use.previous.text != "undef")
+    return any(
+        use.run is not file.code and not file.macro_of(use) and not use.is_tested_by_defined for file, use in uses
+    )
+
+
 def _can_reach_width(unit: Unit, shift: Token, count: list[Token]) -> bool:
     """The shapes are `x << (32 - n)`, `x << (lane + 1)`, `(1 << n) - 1`, and all ones shifted either way."""
-    left, constants = operand_ending_at(shift.previous), Constants(unit)
+    left = operand_ending_at(shift.previous)
     if not left or _is_output(left[-1]) or _is_template_argument(left[0]) or _is_ported(unit, count):
         return False
     if left[0].text == "(" and left[0].previous.is_name and _VOTE.fullmatch(left[0].previous.text):
         left = [left[0].previous, *left]
     declared, value = _local(unit, left)
     width = 64 if any(_WIDE.fullmatch(token.text) for token in declared or left) else 32
-    if _ones(constants, value or left) == 2**64 - 1:
+    if _ones(unit, value or left) == 2**64 - 1:
         width = 64
     amount = unbracketed(_local(unit, count)[1] or count)
-    whole = constants.value(amount[:1]) if len(amount) > 2 and amount[1].text == "-" else None
+    whole = unit.constant(amount[:1]) if len(amount) > 2 and amount[1].text == "-" else None
     if whole == 64:
         width = 64
     known = value_range(unit, count) or (value_range(unit, amount) if _is_set_once(unit, count) else None)
@@ -100,14 +103,14 @@ def _can_reach_width(unit: Unit, shift: Token, count: list[Token]) -> bool:
         return True
     after = count[-1].next
     is_less_one = (after.text, after.next.text) == (")", "-") and integer_value(after.next.next.text) == 1
-    if shift.text == "<<" and is_less_one and constants.value(left) == 1:
+    if shift.text == "<<" and is_less_one and unit.constant(left) == 1:
         return width == 32 or known is not None  # `(1ull << n) - 1` is the usual way to allow for 32
-    return _ones(constants, value or left) is not None
+    return _ones(unit, value or left) is not None
 
 
-def _ones(constants: Constants, expression: list[Token]) -> int | None:
-    value = constants.value(expression)
-    return value if value in _ALL_ONES else None
+def _ones(unit: Unit, expression: list[Token]) -> int | None:
+    value = unit.constant(expression)
+    return value if isinstance(value, int) and value in _ALL_ONES else None
 
 
 def _uses_in_function(unit: Unit, expression: list[Token]) -> list[Token]:
@@ -117,8 +120,7 @@ def _uses_in_function(unit: Unit, expression: list[Token]) -> list[Token]:
         return []
     name = tokens[0]
     function = unit.file.function_at(name.start) if name.run is unit.file.code else None
-    start, end = (function.body.start, function.last.end) if function else (0, 0)
-    return [use for use in unit.file.names[name.text] if use.run is name.run and start < use.start < end]
+    return unit.file.between(name.text, function.body, function.last) if function else []
 
 
 def _local(unit: Unit, expression: list[Token]) -> tuple[list[Token], list[Token]]:

@@ -1,12 +1,16 @@
-"""Conversions between named types, where declarations show both. Those that need deduction are not listed."""
+"""Conversions between named types, in every `#if` arm. libclang is asked only what an `auto` stands for."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
+from functools import cache
+from operator import attrgetter
 
+from warp2wave.meaning.model import Model
+from warp2wave.meaning.unknown import Type
 from warp2wave.syntax.brackets import arguments, closing, enclosing, statement_start
 from warp2wave.syntax.expressions import tokens_until, unbracketed
-from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 _DECORATIONS = frozenset({"const", "volatile", "&", "&&", "*", "__restrict__", "__restrict", "__shared__"})
@@ -36,48 +40,64 @@ class Conversion:
     target: str
 
 
-def find_signatures(file: LexedFile) -> dict[str, set[Signature]]:
-    """The functions that `file` defines, or declares outside any other."""
-    signatures = defaultdict(set)
-    for token in (opener.previous for opener in file.code if opener.text == "("):
-        if result := _type_before(token):
-            function = file.function_at(token.start)
-            if function is None or function.name is token:
-                signatures[token.text].add(Signature(result, tuple(map(_parameter, arguments(token.next) or ()))))
-    return dict(signatures)
-
-
 class ConversionReader:
-    def __init__(self, file: LexedFile, signatures: Mapping[str, set[Signature]]) -> None:
-        self._file, self._signatures = file, signatures
+    def __init__(self, model: Model) -> None:
+        self._model, self._file = model, model.file
+        self._signatures, self._declarators = cache(self._find_signatures), cache(self._find_declarators)
 
-    def conversions(self, is_wanted: Callable[[str], bool]) -> Iterator[Conversion]:
-        """Those to a type whose name is wanted."""
-        for value, target in self._destinations(is_wanted):
-            if value and target and not target.indirections and is_wanted(target.name):
+    def _find_signatures(self, name: str) -> set[Signature]:
+        declared = ((_type_before(token), token.next) for token in self._model.visible.outside_bodies(name))
+        return {
+            Signature(result, tuple(map(_parameter, arguments(opener) or ())))
+            for result, opener in declared
+            if result and opener.text == "("
+        }
+
+    def _find_declarators(self, name: str, function: Function | None) -> list[Token]:
+        """In that function, or else outside all."""
+        if function:
+            return list(filter(_is_declarator, self._file.between(name, function.first, function.last)))
+        outer = (token for token in self._file.names.get(name, ()) if not self._file.function_at(token.start))
+        return [t for t in outer if t.run is self._file.code and _is_declarator(t) and enclosing(t).text != "("]
+
+    def conversions(self, wanted: Set[str]) -> Iterator[Conversion]:
+        """Those to a type with one of the names."""
+        for value, target in self._destinations(wanted):
+            if value and target and not target.indirections and target.name in wanted:
                 source = self._type_of(value)
+                if source and source.name == "auto" and len(value) == 1:
+                    deduced = self._model.type_at(self._model.place(value[0]))
+                    source = Written(deduced.name) if isinstance(deduced, Type) else None
                 if source and not source.indirections and source.name != target.name:
                     yield Conversion(value, source.name, target.name)
 
-    def _destinations(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[list[Token], Written | None]]:
-        for token in self._file.code:
+    def _destinations(self, wanted: Set[str]) -> Iterator[tuple[list[Token], Written | None]]:
+        file = self._file
+        takers = {enclosing(use).previous.text for name in wanted for use in self._model.visible.outside_bodies(name)}
+        is_declaring = not wanted.isdisjoint(file.names)
+        for token in file.occurrences({*(takers | wanted) & file.names.keys(), *("=", "return") * is_declaring}):
+            if token.run is not file.code:
+                continue
             if token.text == "=":
-                yield tokens_until(token.next, frozenset(";,")), self._type_assigned(token)
-            elif token.text == "return" and (function := self._file.function_at(token.start)):
-                is_in_lambda = any(
-                    each.text == "[" and not _ends_operand(each.previous) for each in function.body.until(token)
-                )
-                yield tokens_until(token.next, frozenset(";")), None if is_in_lambda else _type_before(function.name)
-            elif token.is_name and is_wanted(token.text):
+                if (target := self._type_assigned(token)) and target.name in wanted:
+                    yield tokens_until(token.next, frozenset(";,")), target
+            elif token.text == "return":
+                function = file.function_at(token.start)
+                if function and (target := _type_before(function.name)) and target.name in wanted:
+                    is_in_lambda = any(
+                        not _ends_operand(each.previous) for each in file.between("[", function.body, token)
+                    )
+                    yield tokens_until(token.next, frozenset(";")), None if is_in_lambda else target
+            elif token.text in wanted:
                 yield _cast_operand(token), Written(token.text)
-            elif token.text in self._signatures and token.next.text == "(" and not _type_before(token):
+            elif token.next.text == "(" and not _type_before(token):
                 yield from self._arguments(token)
-        for launch in self._file.launches:
+        for launch in file.launches:
             yield from ((value, Written("dim3")) for value in launch.dimensions)
 
     def _arguments(self, name: Token) -> Iterator[tuple[list[Token], Written | None]]:
         values = arguments(name.next) or []
-        lists = [each.parameters for each in self._signatures[name.text] if len(each.parameters) >= len(values)]
+        lists = [each.parameters for each in self._signatures(name.text) if len(each.parameters) >= len(values)]
         yield from ((value, _agreed([each[index] for each in lists])) for index, value in enumerate(values))
 
     def _type_assigned(self, equals: Token) -> Written | None:
@@ -102,7 +122,7 @@ class ConversionReader:
             return _element(self._type_of(value[: enclosing(last).index - value[0].index]))
         if last.text in (")", "}"):
             callee = enclosing(last).previous.text
-            signatures = self._signatures.get(callee)
+            signatures = self._signatures(callee)
             return (
                 _agreed([each.result for each in signatures]) if signatures else Written(callee.removeprefix("make_"))
             )
@@ -110,19 +130,13 @@ class ConversionReader:
 
     def _type_of_name(self, name: Token) -> Written | None:
         """A local is its nearest declaration. For a member or a global, all that are outside functions must agree."""
-        file = self._file
-        function = file.function_at(name.start)
-        declared = [each for each in file.names.get(name.text, ()) if each.run is file.code and _is_declarator(each)]
+        function = self._file.function_at(name.start)
         if function and name.previous.text not in (".", "->", "::"):
-            for each in reversed(declared):
-                if function.first.start <= each.start < name.start and self._is_visible(each, name):
-                    return _declared_type(each)
-        wider = (each for each in declared if not file.function_at(each.start) and enclosing(each).text != "(")
-        return _agreed(list(map(_declared_type, wider)))
-
-    def _is_visible(self, declarator: Token, use: Token) -> bool:
-        opener = enclosing(declarator)
-        return opener.text != "{" or use.start < closing(opener).end
+            declared = self._declarators(name.text, function)
+            for local in reversed(declared[: bisect_left(declared, name.start, key=attrgetter("start"))]):
+                if enclosing(local).text != "{" or name.start < closing(enclosing(local)).end:
+                    return _declared_type(local)
+        return _agreed(list(map(_declared_type, self._declarators(name.text, None))))
 
 
 def _agreed(types: Sequence[Written | None]) -> Written | None:

@@ -1,0 +1,208 @@
+"""A walk through a function: what each kind of call stands for."""
+
+import sys
+
+from tree_sitter import Node
+
+from warp2wave.flow.builtins import Machine, dimensions
+from warp2wave.flow.calls import CallFollower
+from warp2wave.flow.declarators import is_member_access, last_name, name_node, variable_of
+from warp2wave.flow.events import Call, Gap, Launch, Site, Trace
+from warp2wave.flow.focus import Arguments, Focus
+from warp2wave.flow.state import Carried, Closure, Frame, Variable, callables
+from warp2wave.flow.summary import NEVER_RETURN, summary_of
+from warp2wave.flow.values import UNKNOWN, Value, constant, unknown
+from warp2wave.meaning.model import Model
+from warp2wave.meaning.visible import Definition
+from warp2wave.syntax.bodies import descendants, part, text_of
+from warp2wave.syntax.c_types import size_of
+
+_DEEPEST_PYTHON = 12_000  # frames, of which an `else if` takes six and a term of a sum two
+_CASTS = ("static_cast", "reinterpret_cast", "const_cast")
+_NAMES = ("identifier", "qualified_identifier", "template_function", "field_expression")
+# The places of the kernel, the grid, the block and the shared bytes among a call's arguments.
+_LAUNCHERS = {"hipLaunchKernelGGL": (0, 1, 2, 3)} | {
+    f"{prefix}Launch{kind}Kernel": (0, 1, 2, 4) for prefix in ("cuda", "hip") for kind in ("", "Cooperative")
+}
+
+
+def trace_function(
+    model: Model, machine: Machine, focus: Focus, definition: Definition, given: Arguments | None
+) -> Trace:
+    path, function = definition
+    given, threads = given or Arguments([], []), (1 << machine.thread_count) - 1
+    frame = Frame(path, summary_of(model, path, function.first, function.last, focus.choice))
+    walker = _Walker(model, machine, focus, model.reach.leading_to(focus.words), frame, threads)
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _DEEPEST_PYTHON))
+    try:
+        walker.enter(walker.new_frame(definition, given.call), given, [])
+    except RecursionError:
+        reason = f"the statements or expressions of `{function.title}` nest too deeply"
+        walker.trace.events.append(Gap(reason, sites=(Site(path, function.name),), threads=threads, guards=()))
+    finally:
+        sys.setrecursionlimit(limit)
+    return walker.trace
+
+
+class _Walker(CallFollower):
+    def global_variable(self, name: str) -> Variable | None:
+        if name not in self.globals:
+            self.globals[name], bare = None, name.rpartition("::")[2]
+            if found := self.model.visible.variable(bare) if "<" not in name else None:
+                outer, self.frame = self.frame, Frame(found[0], summary_of(self.model, *found))
+                for node in self.frame.code.body.root.named_children[:1]:
+                    self.walk_declaration(node, is_global=True)
+                self.globals[name], self.frame = self.frame.variables.get(bare), outer
+        variable = self.globals[name]
+        return variable._replace(value=self.in_owner(variable.value)) if variable and variable.is_member else variable
+
+    def call(self, node: Node) -> Value:
+        callee, listed = node.children[0], part(node, "arguments")
+        name, template = last_name(callee)
+        operands = listed.named_children if listed else []
+        if name in self.leads.classes and self.model.visible.names_type(name):
+            return self.construct(name_node(callee), self.of_type(callee), operands)
+        values = [self.value(operand) for operand in operands]
+        if len(values) == 1 and (name in _CASTS or size_of(name)):
+            return self.converted(node, values[0], text_of(template).strip("<> ") or name)
+        if node.child_count > 2 and (chevrons := node.children[1]).type == "kernel_call_syntax":
+            parts = chevrons.named_children
+            shape = [*map(self.shape, parts[:2]), *map(self.value, parts[2:]), constant(0), constant(0)]
+            return self._launch(node, callee, shape, values)
+        if name in _LAUNCHERS and len(values) > _LAUNCHERS[name][-1]:
+            rest = values[5:] if name == "hipLaunchKernelGGL" else []
+            return self._launch(node, operands[0], [values[at] for at in _LAUNCHERS[name][1:]], rest)
+        of_template = [self.value(argument) for argument in template.named_children] if template else []
+        given = Arguments(values, of_template, self._owner(callee), self.place(name_node(callee), name))
+        result = self._call_value(node, name, given, operands) or self._call_named(node, name, given, operands)
+        if any(map(variable_of, operands)) and self.model.visible.takes_reference(name):
+            for variable in filter(None, map(variable_of, operands)):
+                self.change(variable, unknown(*values))
+        return result
+
+    def _owner(self, callee: Node) -> Value | None:
+        whole = callee.named_children[0] if callee.type == "field_expression" else None
+        if whole is None or text_of(whole) == "this" or "(" in text_of(whole):
+            return self.frame.owner
+        variable = self.frame.variables.get(text_of(whole))
+        return variable.value if variable else self.address(whole) if is_member_access(callee) else self.value(whole)
+
+    def _call_named(self, node: Node, name: str, given: Arguments, operands: list[Node]) -> Value:
+        callee = node.children[0]
+        is_method = callee.type == "field_expression"
+        is_toolkits = name.startswith(("__shfl", "__syncwarp", "__ballot")) or text_of(callee).startswith("std ::")
+        count = None if any(operand.type == "parameter_pack_expansion" for operand in operands) else len(operands)
+        found = [] if is_toolkits else self.model.visible.definitions(name)
+        if found := [each for each in found if each.function.takes(count) and (each.function.owner or not is_method)]:
+            if is_method and "(" in text_of(callee):
+                self.value(callee.named_children[0])
+            result = self.follow(node, found, given, operands)
+            if result.constant is None and given.call and all(value.constant is not None for value in given.values):
+                known = self.clang_constant(callee, name)
+                result = result if known is UNKNOWN else known
+            return unknown(*given.values) if self.focus.is_strict and is_method else result  # it may be another class's
+        values = given.values
+        if is_method:
+            owner = callee.named_children[0]
+            is_in_memory = is_member_access(callee) and text_of(owner) not in self.frame.variables
+            values = [self.address(owner) if is_in_memory else self.value(owner), *values]
+        for closure in (tag for tag in callables(*given.values) if isinstance(tag, Closure)):  # a library will call it
+            self.call_closure(node, closure, Arguments([], []), [])
+        call = self.record(Call, node, name=name, arguments=values, is_method=is_method)
+        if name in NEVER_RETURN:
+            self.threads = 0
+        if "DeviceGetAttribute" in name and len(values) > 1 and values[1].constant is not None:
+            target = next(each for each in descendants(node.children[-1]) if each.type == "identifier")
+            self.change(text_of(target), values[1])
+        result = self.machine.result(call, given.of_template)
+        return result.without({tag for tag in callables(result) if isinstance(tag, Closure)})
+
+    def _call_value(self, node: Node, name: str, given: Arguments, operands: list[Node]) -> Value | None:
+        """Of a lambda, a function's address or an object. None if it is not known to be one."""
+        callee, bracket = node.children[0], node.children[-1]
+        if callee.type == "field_expression" and given.owner and not self.model.visible.definitions(name):
+            held = given.owner.members.get(name) or UNKNOWN.tagged(*self.object_tags(name))
+        elif callee.type not in _NAMES or name in self.frame.variables or name in self.leads.classes:
+            held = self.value(callee)
+        else:
+            return None
+        given, results = given._replace(call=self.place(bracket, "operator()")), []
+        for tag in sorted(callables(held), key=_order):
+            if isinstance(tag, Closure):
+                results.append(self.call_closure(node, tag, given, operands))
+            elif not tag.is_class and (found := self.model.visible.definitions(tag.name)):
+                results.append(self.follow(node, found, given._replace(call=None), operands))
+        results += filter(None, [self.overloaded(bracket, "operator()", [held, *given.values])])
+        return unknown(*results) if results[1:] else next(iter(results), None)
+
+    def overloaded(self, operator: Node, title: str, operands: list[Value]) -> Value | None:
+        """None unless an operand's class has such an operator that leads to what is sought."""
+        if title not in self.leads.names or not (classes := self._classes(*operands)):
+            return None
+        found, call = self.model.visible.definitions(title), self.place(operator, title)
+        if members := [
+            each for each in found if each.function.owner in classes and each.function.takes(len(operands) - 1)
+        ]:
+            return self.follow(operator, members, Arguments(operands[1:], [], operands[0], call), [])
+        free = [each for each in found if each.function.owner is None and each.function.takes(len(operands))]
+        return self.follow(operator, free, Arguments(operands, [], None, call), []) if free else None
+
+    def construct(self, node: Node, classes: Value, arguments: list[Node]) -> Value:
+        """An object stands where its first argument points, as a guard does at its lock."""
+        values = [self.value(argument) for argument in arguments]
+        made = values[0] if values and values[0].place else unknown(*values)
+        own = [tag.name for tag in callables(classes) if isinstance(tag, Carried)]
+        for names in (own, sorted(self._classes(classes))):
+            constructors = (each for name in names for each in self.model.visible.definitions(name))
+            if found := [each for each in constructors if each.function.takes(len(values))]:
+                result = self.follow(node, found, Arguments(values, [], made, self.place(node, None)), arguments)
+                return Value(
+                    made.lanes,
+                    made.stride,
+                    made.unknown_spread,
+                    tags=made.tags | classes.tags,
+                    place=made.place,
+                    members=result.members,
+                )
+        return made.tagged(*classes.tags)
+
+    def destroy_later(self, node: Node, value: Value) -> None:
+        """With the threads that made it, each of which leaves the scope by some way."""
+        threads, guards = self.threads, self.guards
+
+        def destroy() -> None:
+            after = self.threads, self.guards
+            self.threads, self.guards = threads, guards
+            for name in sorted(self._classes(value)):
+                for found in filter(None, [self.model.visible.definitions(f"~{name}")]):
+                    self.follow(node, found, Arguments([], [], value), [])
+            self.threads, self.guards = after
+
+        self.frame.scopes[-1].destructors.append(destroy)
+
+    def _classes(self, *values: Value) -> set[str]:
+        carried = (tag.name for tag in callables(*values) if isinstance(tag, Carried) and tag.is_class)
+        return {kind for name in carried for kind in self.leads.classes.get(name, {name})}
+
+    def _launch(self, node: Node, kernel: Node, shape: list[Value], arguments: list[Value]) -> Value:
+        while kernel.type in ("cast_expression", "pointer_expression") or text_of(kernel).startswith("HIP_KERNEL_NAME"):
+            kernel = kernel.named_children[-1]
+            kernel = kernel.named_children[0] if kernel.type == "argument_list" and kernel.named_children else kernel
+        name, template = last_name(kernel)
+        self.record(
+            Launch,
+            node,
+            kernel=name,
+            template_arguments=[self.value(argument) for argument in template.named_children] if template else [],
+            grid=dimensions(shape[0]),
+            block=dimensions(shape[1]),
+            shared_bytes=shape[2],
+            arguments=arguments,
+            call=self.place(name_node(kernel), name),
+        )
+        return UNKNOWN
+
+
+def _order(tag: Closure | Carried) -> tuple[int, str]:
+    return (tag.node.start_byte, "") if isinstance(tag, Closure) else (0, tag.name)

@@ -1,0 +1,21 @@
+"""The Model's answers, and its answer where it has none."""
+
+from typing import NamedTuple
+
+
+class Unknown:
+    """The Model cannot tell. A rule must then make the safe rewrite, or warn."""
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return "Unknown"
+
+
+class Type(NamedTuple):
+    """A type with its aliases resolved. That of an array or a reference is the element's."""
+
+    name: str  # of a class, without its namespaces and template arguments
+    parts: frozenset[str] = frozenset()  # the classes that it holds, at any depth
+    is_array: bool = False

@@ -1,0 +1,147 @@
+"""The declarations that one file can see, by name. They come from tokens, which reach every arm and never fail."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from warp2wave.meaning.tree.project import Project
+from warp2wave.syntax.brackets import angle_depths, arguments, enclosing, last_before, statement_start
+from warp2wave.syntax.directives import Macro
+from warp2wave.syntax.functions import Function
+from warp2wave.syntax.tokens import Token
+
+
+class Definition(NamedTuple):
+    path: str
+    function: Function
+
+
+class Visible:
+    def __init__(self, project: Project, path: str) -> None:
+        self._project, self._path, self._index = project, path, project.index
+        self._outer_uses, self.definitions = cache(self._find_outer_uses), cache(self._find_definitions)
+        self.aliased = cache(self._find_aliased)
+        self.takes_reference, self._settled_macro = cache(self._takes_reference), cache(self._find_macro)
+
+    @cached_property
+    def paths(self) -> dict[str, object]:
+        """A header also sees what its first includer does."""
+        return {**self._index.closure(self._path), **self._index.closure(self._index.roots(self._path)[0])}
+
+    def mentions(self, *names: str) -> bool:
+        outlines, wanted = map(self._index.outlines.__getitem__, self.paths), frozenset(names)
+        return any(not (wanted.isdisjoint(each.names) and wanted.isdisjoint(each.other_names)) for each in outlines)
+
+    def outside_bodies(self, name: str) -> list[Token]:
+        """Where code that is built spells the name outside the body of a function, and so may declare it."""
+        return [token for _, token in self._outer_uses(name)]
+
+    def _find_outer_uses(self, name: str) -> list[tuple[str, Token]]:
+        found = []
+        for path in (path for path, names in self._outer_names if name in names):
+            file = self._project.read(path)
+            for token in file.names.get(name, ()):
+                function = file.function_at(token.start)
+                is_inside = token.run is not file.code or (function and function.body.start < token.start)
+                found += [(path, token)] * (not is_inside and not file.arm(token).is_dead)
+        return found
+
+    @cached_property
+    def _outer_names(self) -> list[tuple[str, frozenset[str]]]:
+        return [(path, self._index.outlines[path].outer_names) for path in self.paths]
+
+    def _find_definitions(self, title: str) -> list[Definition]:
+        name = title.removeprefix("~")
+        uses = self._outer_uses(name) + self._outer_uses("operator") * (
+            name.startswith("operator") and name != "operator"
+        )
+        found = ((path, token, self._project.read(path).function_at(token.start)) for path, token in uses)
+        return [Definition(path, f) for path, token, f in found if f and f.name is token and f.title == title]
+
+    def _takes_reference(self, name: str) -> bool:
+        """Whether a function of that name may change a variable that it is given."""
+        lists = (arguments(token.next) or () for token in self.outside_bodies(name) if token.next.text == "(")
+        parameters = ([token.text for token in parameter] for listed in lists for parameter in listed)
+        is_changing = any("&" in words and "const" not in words[: words.index("&")] for words in parameters)
+        return is_changing or name in ("swap", "tie", "from_chars", "exchange")
+
+    def variable(self, name: str) -> tuple[str, Token, Token] | None:
+        """The declaration of one outside all functions, if only one has the name."""
+        found = [(path, token) for path, token in self._outer_uses(name) if self._declares_variable(path, token)]
+        if len(found) != 1:
+            return None
+        first = statement_start(found[0][1])
+        last = last_before(first, frozenset(";"))
+        return found[0][0], first, last.next or last
+
+    def _declares_variable(self, path: str, name: Token) -> bool:
+        first = statement_start(name)
+        return (
+            name.next.text in ("=", "[", ";", "{", "(", ",")
+            and (name.previous.is_name or name.previous.text in ("*", ",", ">"))
+            and not self._project.read(path).function_at(name.start)
+            and last_before(first, frozenset(";")).index >= name.index
+            and enclosing(name).text != "("
+            and list(angle_depths(first.through(name)))[-1] <= 0
+        )
+
+    def _find_aliased(self, name: str) -> list[list[str]]:
+        """What each `typedef` or `using` of that name stands for."""
+        targets = []
+        for token in self.outside_bodies(name):
+            first = statement_start(token)
+            if token.previous.text == "using" and token.next.text == "=":
+                targets.append(token.next.until(last_before(token, frozenset(";")).next))
+            elif (first.text, token.next.text) == ("typedef", ";"):
+                targets.append(first.until(token))
+        return [[token.text for token in target] for target in targets]
+
+    def aliases_of(self, name: str) -> set[str]:
+        """The aliases, derived classes and macros that may stand for it."""
+        outlines = [self._index.outlines[path] for path in self._index.naming(self.paths, name)]
+        macros = {user for outline in outlines for user in outline.users.get(name, ()) if user in self._index.macros}
+        return macros | {alias.name for outline in outlines for alias in outline.derived_types if name in alias.bases}
+
+    def names_type(self, name: str) -> bool:
+        is_class = any(token.previous.text in ("struct", "class", "union") for token in self.outside_bodies(name))
+        return is_class or bool(self.aliased(name))
+
+    def declared_with(self, word: str, in_parameters: bool = False) -> Iterator[str]:
+        """The variables, members and aliases whose declarations spell it."""
+        for token in self.outside_bodies(word):
+            first, is_parameter = statement_start(token), enclosing(token).text == "("
+            if is_parameter and in_parameters:
+                yield from (
+                    last.text for last in [last_before(token, frozenset(",[="))] if last.is_name and last is not token
+                )
+            elif not is_parameter and token.previous.text != ")":
+                tokens = token.until(last_before(token, frozenset(";={(")).next)
+                yield from (each.text for each in tokens if each.is_name and each.next.text in ("[", ";", ",", "="))
+                yield from (alias.next.text for alias in first.through(token) if alias.text == "using")
+
+    @cached_property
+    def volatile(self) -> frozenset[str]:
+        return frozenset(self.declared_with("volatile"))
+
+    def macro(self, name: str) -> Macro | None:
+        """The definition in force, if there is no doubt of it."""
+        return self._settled_macro(name) if name in self._index.macros else None
+
+    def macros(self, name: str) -> list[Macro]:
+        """All that can be in force."""
+        return [each.item for each in self._index.macros.get(name, ()) if each.path in self.paths and not each.is_dead]
+
+    def _find_macro(self, name: str) -> Macro | None:
+        live = self.macros(name)
+        is_settled = len({macro.body for macro in live}) == 1 or all(macro.parameters is not None for macro in live)
+        return live[0] if live and is_settled and name not in self._given_macros else None
+
+    @cached_property
+    def _given_macros(self) -> set[str]:
+        """Those that the build defines, which wins over a default in the source."""
+        builds = (self._project.build.of(root).defines for root in self._index.roots(self._path))
+        return {flag.partition("=")[0] for given in (self._project.tree.settings.defines, *builds) for flag in given}
+
+    @cached_property
+    def compile_time_names(self) -> set[str]:
+        return set[str]().union(*(self._index.outlines[path].compile_time_names for path in self.paths))
