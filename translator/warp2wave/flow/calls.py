@@ -24,23 +24,26 @@ from warp2wave.syntax.tokens import integer_value
 
 _DEEPEST_HELPER = 6  # of the functions that are followed only for their values
 _SHORT_BODY = 80  # tokens
-_MOST_CANDIDATES = 12
+_MOST_CANDIDATES = 32
 _EXACT_VISITS = 8  # of one call in the source. Later ones share a summary, which holds for any constants.
 _MOST_REVISITS = 2000
+_NO_INTEGERS = frozenset({"void", "float", "double", "half", "__half", "half2", "float2", "float4"})
+_RESULT_TAGS = frozenset({Tag.PROCESSOR_COUNT, Tag.BALLOT, Tag.WARP_SIZE, Tag.VOLATILE})
 _SETS = re.compile(r"[-+*/%&|^]?=|<<=|>>=|\+\+|--|[.({]")
 
 
 @dataclass
 class CallFollower(StatementWalker):
     visits: Counter[Hashable] = field(default_factory=Counter)
+    holding: dict[Closure, bool] = field(default_factory=dict)
     summaries: dict[Hashable, Value] = field(default_factory=dict)
     revisits: Counter[bool] = field(default_factory=Counter)  # of the calls that are needed, and of the others
 
     def follow(self, node: Node, candidates: list[Definition], given: Arguments, operands: list[Node]) -> Value:
         """Into those that the call at `node` may reach. `operands` serve the parameters that are references."""
-        is_handed = bool(callables(*given.values, *given.of_template))
-        sought = [each for each in candidates if is_handed or self.leads_there(each.function)]
-        if not sought and not self._is_helper(node, candidates[0].function):
+        is_handed = self._runs_sought(*given.values, *given.of_template)
+        sought = [each for each in candidates if is_handed or self.leads_there(each)]
+        if not sought and not self._is_helper(node, candidates[0].function, given):
             return unknown(*given.values)
         is_guess = len(candidates) > 1
         if is_guess and sought and self.focus.asks_libclang and given.call:
@@ -54,20 +57,34 @@ class CallFollower(StatementWalker):
         ]
         return unknown(*results, *given.values) if is_guess or not results else results[0]
 
-    def leads_there(self, function: Function) -> bool:
-        if function.title not in self.leads.names:
-            return False
-        words = function.first.run.texts[function.parameters.index : function.last.index]
-        is_launching = "<<<" in self.focus.words and "<<" in words
-        return is_launching or not (self.focus.words.isdisjoint(words) and self.leads.names.isdisjoint(words))
+    def leads_there(self, definition: Definition) -> bool:
+        return self.model.reach.leads_there(definition, self.focus.words)
 
-    def _is_helper(self, call: Node, function: Function) -> bool:
-        """A short function may work out a size on the host, or set a flag on the device."""
+    def _runs_sought(self, *values: Value) -> bool:
+        return any(not isinstance(tag, Closure) or self._holds_sought(tag) for tag in callables(*values))
+
+    def _holds_sought(self, closure: Closure) -> bool:
+        if closure not in self.holding:
+            words = closure.frame.code.words_in(closure.node)
+            captured = (variable.value for name, variable in closure.frame.variables.items() if name in words)
+            self.holding[closure] = any(map(self.is_sought, words)) or self._runs_sought(*captured)
+        return self.holding[closure]
+
+    def _is_helper(self, call: Node, function: Function, given: Arguments) -> bool:
+        """A short function may work out a size or an index from what is known, or set a flag."""
         if len(self.frame.callers) >= _DEEPEST_HELPER or function.title in self.focus.helpers:
             return len(self.frame.callers) < _DEEPEST_HELPER
         if function.last.index - function.body.index >= _SHORT_BODY:
             return False
-        return self.machine.thread_count > 1 or call.parent is None or call.parent.type != "expression_statement"
+        if self.focus.watches_memory and any(value.place for value in (*given.values, given.owner or UNKNOWN)):
+            return True
+        is_unused = call.parent is not None and call.parent.type == "expression_statement"
+        gives_integer = function.name.previous.text not in _NO_INTEGERS
+        is_informed = not given.values or any(
+            value.low is not None or value.high is not None or value.lanes[1:] or value.tags - {Tag.LOADED}
+            for value in given.values
+        )
+        return (gives_integer and is_informed and not is_unused) or (self.focus.watches_memory and not given.values)
 
     def _visit(
         self, node: Node, definition: Definition, given: Arguments, operands: list[Node], is_guess: bool
@@ -83,7 +100,7 @@ class CallFollower(StatementWalker):
             )
             if (key := (definition, self.threads, parted, self.loop, *shapes)) in self.summaries:
                 return self.summaries[key]
-        if self._is_spent(node, visits, self.leads_there(definition.function) or self.focus.is_strict):
+        if self._is_spent(node, visits, self.leads_there(definition) or self.focus.is_strict):
             return unknown(*given.values)
         frame = self.new_frame(definition, given.call)
         frame.caller, frame.callers = self.frame, self.sites(node, is_guess)
@@ -118,7 +135,9 @@ class CallFollower(StatementWalker):
             for branch, taken in self.guards[depth:]:
                 loop.left_under.add((branch, not taken))
                 loop.leave(branch.condition, not taken)
-            is_same_call = all(text_of(each).isidentifier() for each in call.children[-1].named_children)
+            is_same_call = all(
+                text_of(each).isidentifier() for each in (part(call, "arguments") or call).named_children
+            )
             self.trace.events += [loop] * is_same_call
         return frame is not None
 
@@ -155,7 +174,7 @@ class CallFollower(StatementWalker):
 
     def call_closure(self, node: Node, closure: Closure, given: Arguments, operands: list[Node]) -> Value:
         is_recursive = self.frame.callers.count(self.sites(node)[-1]) > _DEEPEST_HELPER
-        if is_recursive or self._is_spent(node, self._visits(node, closure.node.id), True):
+        if is_recursive or self._is_spent(node, self._visits(node, closure.node.id), self._holds_sought(closure)):
             return unknown(*given.values)
         home = closure.frame
         frame = Frame(
@@ -171,22 +190,25 @@ class CallFollower(StatementWalker):
         """Gives the object, for a constructor that has member initialisers."""
         outer, threads, guards, body = self.frame, self.threads, self.guards, frame.code.body
         self.frame, frame.entry, frame.scopes = frame, (len(self.trace.events), len(guards)), [Scope()]
-        if frame.function and self.leads_there(frame.function) and (unread := frame.code.unread(self.is_sought)):
+        if (
+            frame.function
+            and self.leads_there(Definition(frame.path, frame.function))
+            and (unread := frame.code.unread(self.is_sought))
+        ):
             self.give_up(
                 unread, "its syntax is not understood" if body.is_expanded else "a macro's expansion is too large"
             )
-        if frame.function and self.focus.is_sliced:
-            held = (
-                name
-                for name, variable in frame.variables.items()
-                if callables(variable.value) or Tag.PROCESSOR_COUNT in variable.value.tags
-            )
-            carriers = frozenset({*held, *self.leads.classes})
-            frame.skipped = frame.code.skipped(self.focus.words, self.leads.names, carriers, self.focus.follows_results)
+        if definition and self.focus.is_sliced:
+            held = frozenset(name for name, variable in frame.variables.items() if self._is_carrier(variable.value))
+            frame.skipped = frame.code.skipped(definition, self.focus, held)
         members = self._initialise_members(definition) if definition else {}
         self.walk(definition and part(definition, "body"))
         self.frame, self.threads, self.guards = outer, threads, guards
         return Value(members=members) if members else None
+
+    def _is_carrier(self, value: Value) -> bool:
+        """Whether a variable with this value holds something that is sought, or the result of such a thing."""
+        return bool(self.focus.results and value.tags & _RESULT_TAGS) or self._runs_sought(value)
 
     def _initialise_members(self, definition: Node) -> dict[str, Value]:
         """Gives those that nothing sets later."""

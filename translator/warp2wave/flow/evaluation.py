@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -262,7 +263,7 @@ class Evaluator(WalkState, ABC):
         return self._operate(node, symbol, left, second).tagged(Decided((branch, not goes_on), not goes_on))
 
     def _operate(self, node: Node, symbol: str, left: Value, right: Value) -> Value:
-        if not self.focus.is_sliced and (left.tags | right.tags) - {Tag.LOADED}:
+        if self.focus.traces_values and (left.tags | right.tags) - {Tag.LOADED}:
             is_assigned = node.type != "binary_expression"
             self.record(Operation, node, symbol=symbol, left=left, right=right, is_assigned=is_assigned)
         result = operate(symbol, left, right)
@@ -364,6 +365,7 @@ class Evaluator(WalkState, ABC):
         return UNKNOWN
 
 
+@lru_cache(1024)
 def _number(text: str) -> Value:
     number = integer_value(text.replace(" ", ""))
     if number is None:

@@ -84,7 +84,7 @@ class Carried(Callee):
 
 
 def callables(*values: Value) -> list[Closure | Carried]:
-    return [tag for value in values for tag in value.tags if isinstance(tag, Closure | Carried)]
+    return [tag for value in values for tag in value.tags if isinstance(tag, (Closure, Carried))]
 
 
 @dataclass

@@ -257,7 +257,7 @@ class StatementWalker(Evaluator):
             self.threads = entering
             self.value(part(node, "update"))
             last = len(self.trace.events)
-            if self.focus.is_sliced and node.type != "do_statement":
+            if not self.focus.traces_values and node.type != "do_statement":
                 return
             loop.leave(self._test(test), False)
             if node.type != "do_statement":

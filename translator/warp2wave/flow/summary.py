@@ -11,8 +11,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from warp2wave.flow.declarators import declared_names, last_name, read_declarator, variable_of
+from warp2wave.flow.focus import DIVIDING, Focus
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.bodies import Body, descendants, part, text_of
+from warp2wave.syntax.lexed import FRESH_READ, PROCESSOR_ID, READS_ANEW
 from warp2wave.syntax.tokens import Token
 
 LOOPS = ("while_statement", "do_statement", "for_statement", "for_range_loop")
@@ -24,7 +26,9 @@ _HOLDERS = frozenset(
 _HEADER_PARTS = ("condition", "initializer", "update", "declarator", "right", "value")
 # Every node that changes a variable has one of these among its own tokens.
 _MAY_CHANGE = re.compile(r'(?<= )(?:(?:[-+*/%&|^]|<<|>>)?=|>>|\+\+|--|&|goto|(?<=[\w>"] )\(|(?<![\w\]] )\[)(?= )')
-_NAME = re.compile(r"[A-Za-z_]\w*|<<<")
+_NAME = re.compile(r"[A-Za-z_]\w*")
+_LAMBDA = re.compile(r"[=(,] \[")
+_DIVIDES = re.compile(r"(?<=[\w)\]] )(?:[/%&]|>>|<<)=? (?!\d*\.)")
 
 
 class Change(NamedTuple):
@@ -52,7 +56,8 @@ def summary_of(model: Model, path: str, first: Token, last: Token, choice: int =
 class Summary:
     def __init__(self, model: Model, body: Body) -> None:
         self._model, self.body = model, body
-        self.skipped = cache(self._skipped)
+        self.skipped, self._statements = cache(self._skipped), cache(self._find_statements)
+        self.words_in = cache(lambda node: _words(text_of(node)))
 
     def changes_in(self, code: Node) -> list[Change]:
         return [change for change in self._within(code) if change.name and not change.is_escape]
@@ -123,25 +128,30 @@ class Summary:
             case "lambda_capture_specifier" | "goto_statement":
                 yield Change("", node if node.type == "goto_statement" else node.parent or node, True)
 
-    def _skipped(
-        self, words: frozenset[str], leads: frozenset[str], carriers: frozenset[str], follows_results: bool
-    ) -> frozenset[int]:
+    def _skipped(self, function: Node, focus: Focus, held: frozenset[str]) -> frozenset[int]:
         """The statements that neither spell what is sought, nor decide whether or with what one that does is run.
 
-        `carriers` are the variables and classes that hold something sought.
+        `held` are the variables that start out with something sought.
         """
         setters, users = defaultdict(list), defaultdict(list)
-        for statement in self._statements:
+        for statement in self._statements(function):
             for name in statement.sets:
                 setters[name].append(statement)
             for name in statement.words:
                 users[name].append(statement)
-        pending, carried = [w for w in users if w in words or w in leads or w in carriers], set(carriers)
-        seeds = {statement for word in ("return", "goto") for statement in users[word]}
+        leads, giving = map(self._model.reach.leading_to, (focus.words, focus.results))
+        carried = {
+            word
+            for word in users
+            if word in held or word in focus.results or word in giving.names or word in leads.classes
+        }
+        pending = [word for word in users if word in focus.words or word in leads.names or word in carried]
+        also = ("return", "goto", *focus.also, *(focus.helpers.intersection(users) if focus.also else ()))
+        seeds = {statement for word in also for statement in users.get(word, ())}
         while pending:
             for statement in users.pop(word := pending.pop(), ()):
                 seeds.add(statement)
-                if follows_results or word in carried or re.search(rf"\b{word} (?![(<])|[=(,] \[", statement.text):
+                if word in carried or _is_kept_in(statement.text, word):
                     pending += statement.sets - carried
                     carried |= statement.sets
         needed, waiting = set[_Statement](), list(seeds)
@@ -150,18 +160,17 @@ class Summary:
                 needed.add(statement)
                 waiting += filter(None, [statement.parent])
                 waiting += (setter for word in setters.keys() & statement.words for setter in setters.pop(word))
-        return frozenset(statement.node.id for statement in self._statements if statement not in needed)
+        return frozenset(statement.node.id for statement in self._statements(function) if statement not in needed)
 
-    @cached_property
-    def _statements(self) -> list[_Statement]:
+    def _find_statements(self, function: Node) -> list[_Statement]:
         found: list[_Statement] = []
-        code = self.body.function and part(self.body.function, "body")
+        code = part(function, "body")
         pending: list[tuple[Node, _Statement | None, str]] = [(code, None, "")] if code else []
         while pending:
             node, parent, leaving = pending.pop()
             own, inner = _parts(node)
             text = " ".join(self.body.text[piece.start_byte : piece.end_byte] for piece in own) + " "
-            statement = _Statement(node, parent, text, set(_NAME.findall(text)), set(self._set_by(own)))
+            statement = _Statement(node, parent, text, _words(text), set(self._set_by(own)))
             if node.type in ("break_statement", "continue_statement", "case_statement"):
                 statement.sets.update(leaving.split())
             elif node.type in (*LOOPS, "switch_statement"):  # it needs the jumps that it holds
@@ -185,6 +194,20 @@ class Summary:
                 yield from re.findall(r"(\w+) (?:[={:]|$)", text_of(piece) + " ")
 
 
+def _words(text: str) -> set[str]:
+    """With the marks that stand for what has no one token."""
+    words = set(text.split())
+    if ("volatile" in words and "asm" not in text) or ('"' in text and READS_ANEW.search(text)):
+        words.add(FRESH_READ)
+    words.update([PROCESSOR_ID] * (PROCESSOR_ID in text), [DIVIDING] * bool(_DIVIDES.search(text)))
+    return words
+
+
+def _is_kept_in(statement: str, word: str) -> bool:
+    """Whether it stores the word's value, or a lambda that holds the word, and does not just call it."""
+    return (f"{word} (" not in statement and f"{word} <" not in statement) or _LAMBDA.search(statement) is not None
+
+
 def _parts(node: Node) -> tuple[list[Node], list[Node]]:
     """What a statement does itself, and the statements that it holds."""
     if node.type not in _HOLDERS:
@@ -195,9 +218,9 @@ def _parts(node: Node) -> tuple[list[Node], list[Node]]:
 
 def _tested_by(statement: _Statement | None) -> Set[str]:
     """Leaving the program narrows the variables that the nearest test reads."""
-    while statement and not statement.words:
+    while statement and not statement.text.strip():
         statement = statement.parent
-    return statement.words if statement else set()
+    return set(_NAME.findall(statement.text)) if statement else set()
 
 
 def _errors(node: Node) -> Iterator[Node]:

@@ -17,6 +17,7 @@ from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.functions import Function
 
 Found = TypeVar("Found")
+Screen = Callable[[Model, Function, frozenset[str]], bool]
 _MOST_THREADS = 1024
 _OF_THREADS = frozenset({"threadIdx", "warpSize", "thread_rank", "__lane_id"})  # what leads here is worth following
 _MOST_INSTANCES = 12  # of one kernel
@@ -57,20 +58,23 @@ class Traces:
     ) -> Iterator[tuple[KernelRun, Found]]:
         """What `find` finds in the kernels as they are launched. A cheap walk first tells whether there can be any."""
         for usual in self.usual_runs(kernels, focus):
-            if usual.function in self._handed(focus.words) or any(True for _ in find(usual)):
+            if self.is_handed(usual) or any(True for _ in find(usual)):
                 yield from ((run, found) for run in self.as_launched(usual) for found in find(run))
 
-    def kernels(self, words: frozenset[str], least: int = 1) -> list[Function]:
+    def kernels(self, words: frozenset[str], least: int = 1, screen: Screen = lambda *_: True) -> list[Function]:
         """Those that can reach the words in `least` places, or that the host hands something which can."""
-        if not self._kernels:
+        if not self.all_kernels:
             return []
-        reaching = {*self.model.reach.functions(words, least), *self._handed(words)}
-        return [kernel for kernel in self._kernels if kernel in reaching]
+        reaching, handed = set(self.model.reach.functions(words, least)), self._handed(words)
+        return [k for k in self.all_kernels if k in handed or (k in reaching and screen(self.model, k, words))]
 
     @cached_property
-    def _kernels(self) -> list[Function]:
+    def all_kernels(self) -> list[Function]:
         functions = self.model.file.blocks.functions
         return [each for each in functions if self.model.is_kernel(each) and not self.model.file.arm(each.name).is_dead]
+
+    def is_handed(self, run: KernelRun) -> bool:
+        return run.function in self._handed(run.focus.words)
 
     def _handed(self, words: frozenset[str]) -> set[Function]:
         """The templates whose launchers spell a lambda or a class that may lead to the words."""
@@ -80,7 +84,9 @@ class Traces:
             tables = [outlines[path].users for path in (self.model.path, self.model.index.roots(self.model.path)[0])]
             givers = {user for table in tables for word in (*classes, "__device__") for user in table.get(word, ())}
             givers &= self.model.reach.leading_to(words).names
-            templates = (each for each in self._kernels if any(token.text == "template" for token in each.specifiers))
+            templates = (
+                each for each in self.all_kernels if any(token.text == "template" for token in each.specifiers)
+            )
             return {each for each in templates if any(givers.intersection(t.get(each.name.text, ())) for t in tables)}
 
         return self.model.remember((__name__, words), find)
@@ -96,34 +102,35 @@ class Traces:
                     self.as_launched(run)
                 yield run
 
-    def launches(self, kernel: Function) -> list[Launch]:
+    def launches(self, kernel: Function, *words: str) -> list[Launch]:
         name = kernel.name.text
-        return [launch for trace in self.hosts(name) for launch in trace.of(Launch) if launch.kernel == name]
+        return [launch for trace in self.hosts(name, *words) for launch in trace.of(Launch) if launch.kernel == name]
 
     def as_launched(self, run: KernelRun) -> list[KernelRun]:
         """The same kernel in each instance and shape that its launches give, with libclang's help."""
-        model, name = self.model, run.function.name.text
-        roots = (root for root in model.index.naming(model.index.roots(model.path), name) if root != model.path)
-        # A header's kernel is often launched by the file that includes it, whose instances libclang then knows.
-        launchers = chain([self], (traces_of(model.of_file(root)) for root in roots))
-        host, launches = next(((each, found) for each in launchers if (found := each._launches_with(run))), (self, []))
+        host, launches = self._launcher(run)
         distinct: list[Launch | None] = [*{_instance(launch): launch for launch in reversed(launches)}.values()]
         if not 0 < len(distinct) <= _MOST_INSTANCES:  # a walk with no constants holds for all the rest
             distinct = [*distinct[:_MOST_INSTANCES], None]
         focus = run.focus._replace(asks_libclang=True)
-        runs = [host._run(run.function, launch, focus, model.path) for launch in distinct]
+        runs = [host._run(run.function, launch, focus, self.model.path) for launch in distinct]
         for each in runs:
             self._report_gaps(each.trace)
         return runs
 
-    def _launches_with(self, run: KernelRun) -> list[Launch]:
-        name = run.function.name.text
-        traces = (
-            self.hosts(name, *run.focus.words)
-            if self.model.reach.leading_to(run.focus.words).classes
-            else self.hosts(name)
-        )
-        return [launch for trace in traces for launch in trace.of(Launch) if launch.kernel == name]
+    def shapes(self, run: KernelRun) -> set[tuple[int, ...] | None]:
+        """Of the blocks that the kernel is launched with. None stands for any."""
+        return set(map(_shape, self._launcher(run)[1])) or {None}
+
+    def _launcher(self, run: KernelRun) -> "tuple[Traces, list[Launch]]":
+        """A header's kernel is often launched by the file that includes it, whose instances libclang then knows."""
+        model, name = self.model, run.function.name.text
+        roots = model.index.naming(model.index.roots(model.path), name)
+        words = run.focus.words if self.is_handed(run) else ()
+        for host in (traces_of(model.of_file(path)) for path in chain([model.path], roots)):
+            if launches := host.launches(run.function, *words):
+                return host, launches
+        return self, []
 
     def launched(self, launch: Launch, focus: Focus) -> list[KernelRun]:
         """The run of its kernel, if this file defines it."""
@@ -132,7 +139,8 @@ class Traces:
 
     def hosts(self, *names: str) -> Iterator[Trace]:
         """Of the host functions that can reach one of the names, from their outermost callers where those get there."""
-        model, focus = self.model, Focus(frozenset(names), is_sliced=True, follows_results=bool(self.host_arguments))
+        model, words = self.model, frozenset(names)
+        focus = Focus(words, is_sliced=True, results=words if self.host_arguments else frozenset())
         functions = [each for each in model.reach.functions(focus.words) if not model.is_device_function(each)]
         if self.host_arguments:
             functions = [

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from warp2wave.flow.builtins import ATOMIC
 from warp2wave.flow.events import Access, Call, Event, Loop, Operation, Tag, Trace
 from warp2wave.flow.focus import Focus
+from warp2wave.flow.screening import may_repeat
 from warp2wave.flow.traces import Found, KernelRun, Traces
 from warp2wave.flow.values import UNKNOWN, Value
+from warp2wave.syntax.lexed import FRESH_READ
 
 _LOCKING = re.compile(r"(?i)CAS|exch|test_and_set|or(?:$|_block|_system)|add|sub")
 _SWAP = re.compile("CAS|compare_exchange")
 _LOADS = re.compile(r"load|test|__ld(?:cg|cv)|__(?:hip_|nv_)?atomic_load(?:_n)?")
 _ARITHMETIC = re.compile(r"(?i).*(?:add|sub|inc|dec|xor).*")
-_REPEATS = frozenset({"while", "break", "goto"})  # a counted loop, by far the commonest, ends by itself
-_SWAPS = frozenset({"atomicCAS", "atomicExch"})  # `return` and recursion are too common to go by
 POLLS = frozenset(
     (
-        *("volatile", "load", "test", "test_and_set", "exchange", "compare_exchange_weak", "compare_exchange_strong"),
+        *(FRESH_READ, "load", "test", "test_and_set", "exchange", "compare_exchange_weak", "compare_exchange_strong"),
         *(
             "__ldcg",
             "__ldcv",
@@ -48,10 +48,12 @@ class Wait:
 
 
 def search_waits(traces: Traces, find: Callable[[KernelRun], Iterable[Found]]) -> Iterator[tuple[KernelRun, Found]]:
-    model = traces.model
-    kernels = {*traces.kernels(_REPEATS), *traces.kernels(_SWAPS)}
-    words = POLLS.union(model.visible.declared_with("volatile", in_parameters=True)) if kernels else POLLS
-    return traces.search([each for each in traces.kernels(words) if each in kernels], Focus(words), find)
+    words = POLLS.union(
+        traces.model.visible.declared_with("volatile", in_parameters=True) if traces.all_kernels else ()
+    )
+    for usual in traces.usual_runs(traces.kernels(words, 1, may_repeat), Focus(words, is_sliced=True, results=words)):
+        if any(find_waits(usual.trace)) or traces.is_handed(usual):  # the write that ends a wait may be anywhere
+            yield from traces.search([usual.function], Focus(words, watches_memory=True), find)
 
 
 def find_waits(trace: Trace) -> Iterator[Wait]:

@@ -1,5 +1,6 @@
 """A walk through a function: what each kind of call stands for."""
 
+import re
 import sys
 
 from tree_sitter import Node
@@ -19,6 +20,7 @@ from warp2wave.syntax.c_types import size_of
 
 _DEEPEST_PYTHON = 12_000  # frames, of which an `else if` takes six and a term of a sum two
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
+_OPAQUE = re.compile(r"^[^\[]*(?:(?:\.|->) \w+ [(<]|\* [)>])")
 _NAMES = ("identifier", "qualified_identifier", "template_function", "field_expression")
 # The places of the kernel, the grid, the block and the shared bytes among a call's arguments.
 _LAUNCHERS = {"hipLaunchKernelGGL": (0, 1, 2, 3)} | {
@@ -63,13 +65,15 @@ class _Walker(CallFollower):
         operands = listed.named_children if listed else []
         if name in self.leads.classes and self.model.visible.names_type(name):
             return self.construct(name_node(callee), self.of_type(callee), operands)
-        values = [self.value(operand) for operand in operands]
-        if len(values) == 1 and (name in _CASTS or size_of(name)):
-            return self.converted(node, values[0], text_of(template).strip("<> ") or name)
         if node.child_count > 2 and (chevrons := node.children[1]).type == "kernel_call_syntax":
+            # A table of launches has thousands of arguments such as `x.data_ptr()`, and none says anything.
+            values = [UNKNOWN if _OPAQUE.search(text_of(operand)) else self.value(operand) for operand in operands]
             parts = chevrons.named_children
             shape = [*map(self.shape, parts[:2]), *map(self.value, parts[2:]), constant(0), constant(0)]
             return self._launch(node, callee, shape, values)
+        values = [self.value(operand) for operand in operands]
+        if len(values) == 1 and (name in _CASTS or size_of(name)):
+            return self.converted(node, values[0], text_of(template).strip("<> ") or name)
         if name in _LAUNCHERS and len(values) > _LAUNCHERS[name][-1]:
             rest = values[5:] if name == "hipLaunchKernelGGL" else []
             return self._launch(node, operands[0], [values[at] for at in _LAUNCHERS[name][1:]], rest)

@@ -1,10 +1,11 @@
 """What the checks of HIP code share: its kernels on 64-lane wavefronts, and how they number their warps."""
 
 from collections.abc import Callable, Iterator
+from math import prod
 from typing import TypeVar
 
 from warp2wave.flow.events import Call, Event, Operation, Tag
-from warp2wave.flow.focus import Focus
+from warp2wave.flow.focus import DIVIDING, Focus
 from warp2wave.flow.threads import groups
 from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import WARP_SIZE, WAVE_SIZE
@@ -13,8 +14,11 @@ from warp2wave.meaning.model import Model
 Found = TypeVar("Found")
 BALLOTS = ("__ballot", "__ballot64", "__ballot_sync", "__activemask", "__match_any", "__match_any_sync")
 SHUFFLES = tuple(f"__shfl{kind}{sync}" for kind in ("", "_xor", "_up", "_down") for sync in ("", "_sync"))
+_OF_WIDTH = frozenset({*BALLOTS, "warpSize", "__lane_id"})
 # One walk serves all the checks.
-_OF_LANES = Focus(frozenset({*BALLOTS, *SHUFFLES, "__any_sync", "__all_sync", "warpSize", "__lane_id"}))
+_OF_LANES = Focus(
+    _OF_WIDTH | {*SHUFFLES, "__any_sync", "__all_sync"}, is_sliced=True, results=_OF_WIDTH, also=frozenset({DIVIDING})
+)
 _BY_32 = {("/", 32), ("%", 32), ("&", 31), (">>", 5)}
 
 
@@ -28,7 +32,7 @@ def wide_runs(model: Model, names: tuple[str, ...], find: Callable[[list[Event]]
     """What `find` finds in each kernel that reaches one of the names, unless its blocks have 32 threads at most."""
     for run in wide_kernels(model, names):
         found = list(find(run.trace.events))
-        if found and any(each.machine.thread_count > WARP_SIZE for each in traces_of(model).as_launched(run)):
+        if found and any(not shape or prod(shape) > WARP_SIZE for shape in traces_of(model).shapes(run)):
             yield from found
 
 

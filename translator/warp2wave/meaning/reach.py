@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from warp2wave.meaning.tree.project import Project
-from warp2wave.meaning.visible import Visible
+from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
@@ -22,20 +22,30 @@ class Leads(NamedTuple):
 class Reach:
     def __init__(self, project: Project, path: str, visible: Visible) -> None:
         self._project, self._path, self._visible = project, path, visible
+        self.leads_there = cache(self._leads_there)
         self.leading_to, self._made_of = cache(self._find_leads), cache(self._find_made_of)
 
     def functions(self, words: frozenset[str], least: int = 1) -> list[Function]:
         """Those of the file that spell the words at least that often, or name something that leads to one."""
         file, names = self._project.read(self._path), self.leading_to(words).names
-        counts = Counter(map(self._holder, spelling_any(file, words)))
-        others = {holder for use in file.occurrences(names & file.names.keys()) if (holder := self._holder(use))}
-        found = others | {function for function, count in counts.items() if function and count >= least}
-        return sorted((f for f in found if not file.arm(f.name).is_dead), key=lambda function: function.name.start)
+        marked = [token for word in words & file.marks.keys() for token in file.marks[word]]
+        counts = Counter(_holder(file, token) for token in file.occurrences(words) + marked)
+        others = {_holder(file, use) for use in file.occurrences(file.names.keys() & names)}
+        found = filter(None, others | {function for function, count in counts.items() if count >= least})
+        return sorted((each for each in found if not file.arm(each.name).is_dead), key=lambda each: each.name.start)
 
-    def _holder(self, token: Token) -> Function | None:
-        file = self._project.read(self._path)
-        function = file.function_at(token.start) if token.run is file.code else None
-        return function if function and token.start > function.parameters.start else None
+    def _leads_there(self, definition: Definition, words: frozenset[str]) -> bool:
+        """Whether this one does, of the functions that share its name."""
+        path, function = definition
+        if function.title not in (names := self.leading_to(words).names):
+            return False
+        spelled, marks = (
+            function.first.run.texts[function.parameters.index : function.last.index],
+            self._project.read(path).marks,
+        )
+        marked = (token for word in words & marks.keys() for token in marks[word])
+        is_marked = any(function.first.start < token.start < function.last.start for token in marked)
+        return is_marked or not (words.isdisjoint(spelled) and names.isdisjoint(spelled))
 
     def _find_leads(self, words: frozenset[str]) -> Leads:
         names, classes, fresh = set[str](), dict[str, set[str]](), set(words)
@@ -59,7 +69,6 @@ class Reach:
         return [self._project.index.outlines[path].users for path in self._visible.paths]
 
 
-def spelling_any(file: LexedFile, words: frozenset[str]) -> list[Token]:
-    """`<<<` stands for each launch."""
-    launches = [launch.opener[0] for launch in file.launches] if "<<<" in words else []
-    return file.occurrences(words) + launches
+def _holder(file: LexedFile, token: Token) -> Function | None:
+    function = file.function_at(token.start) if token.run is file.code else None
+    return function if function and token.start > function.parameters.start else None

@@ -28,5 +28,6 @@ def size_of(spelling: str) -> int | None:
     return None if "[" in words else next((size for size, names in _SCALARS.items() if re.fullmatch(names, name)), None)
 
 
+@lru_cache(4096)
 def is_floating(spelling: str) -> bool:
     return not {"float", "double", "half", "__half"}.isdisjoint(spelling.split()) and "*" not in spelling

@@ -1,5 +1,6 @@
 """Function definitions, found from tokens, so that macros and syntax errors cannot hide a kernel."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -44,12 +45,17 @@ class Function:
         return "~" * (self.name.previous.text == "~") + self.name.text
 
     def takes(self, count: int | None) -> bool:
-        """Whether that many arguments may suit it. A comma between a template's brackets only widens the answer."""
+        """Whether that many arguments may suit it."""
+        return count is None or count in self._counts
+
+    @cached_property
+    def _counts(self) -> range:
+        """A comma between a template's brackets, or a macro for several parameters, only widens it."""
         parts = [[token.text for token in part] for part in arguments(self.parameters) or ()]
-        if count is None or any("..." in part or (len(part) == 1 and part[0].isupper()) for part in parts):
-            return True
+        if any("..." in part or (len(part) == 1 and part[0].isupper()) for part in parts):
+            return range(sys.maxsize)
         required = sum("=" not in part and part != ["void"] for part in parts)
-        return count <= len(parts) and (required <= count or any("<" in part for part in parts[:-1]))
+        return range(0 if any("<" in part for part in parts[:-1]) else required, len(parts) + 1)
 
     @cached_property
     def owner(self) -> str | None:

@@ -4,9 +4,10 @@ from collections import defaultdict
 
 from warp2wave.syntax.brackets import arguments
 from warp2wave.syntax.c_types import BUILTIN_TYPES
+from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.tokens import Token, is_name
+from warp2wave.syntax.tokens import Token
 
 CLASS_MARK = "::"  # ends a user that is a class
 _NO_CLASSES = BUILTIN_TYPES | {"const", "volatile"}
@@ -20,18 +21,20 @@ def spelling(token: Token) -> str:
 def find_users(file: LexedFile) -> dict[str, list[str]]:
     """No call spells an operator or a destructor, so the classes that it works on count as users too."""
     users, texts = defaultdict[str, list[str]](list), file.code.texts
-    launching = {
-        file.macro_of(at) or file.function_at(at.start) for at in (launch.opener[0] for launch in file.launches)
-    }
-    for function in file.blocks.functions:
-        names = [function.title, *(name + CLASS_MARK for name in _operand_classes(function))]
-        for word in filter(is_name, {*texts[function.parameters.index : function.last.index]}):
+    words: dict[Function | Macro, set[str]] = {macro: {*macro.body} for macro in file.macros.values()}
+    words |= {function: {*texts[function.parameters.index : function.last.index]} for function in file.blocks.functions}
+    for mark, tokens in file.marks.items():
+        for holder in filter(None, (file.macro_of(token) or file.function_at(token.start) for token in tokens)):
+            words[holder].add(mark)
+    wanted = file.names.keys() | file.marks.keys()
+    for holder, spelled in words.items():
+        names = (
+            [holder.name]
+            if isinstance(holder, Macro)
+            else [holder.title, *(name + CLASS_MARK for name in _operand_classes(holder))]
+        )
+        for word in filter(wanted.__contains__, spelled):
             users[word] += names
-        users["<<<"] += names * (function in launching)
-    for macro in file.macros.values():
-        for word in filter(is_name, {*macro.body}):
-            users[word].append(macro.name)
-        users["<<<"] += [macro.name] * (macro in launching)
     return dict(users)
 
 

@@ -40,7 +40,7 @@ class Placed(NamedTuple, Generic[Item]):
 class Outline:
     names: frozenset[str] = frozenset()  # spelled outside the arms of one vendor
     shared_names: frozenset[str] = frozenset()  # those of them that a ROCm build of the original reads too
-    other_names: frozenset[str] = frozenset()  # spelled only in the arms for AMD or NVIDIA, or in an `asm` string
+    other_names: frozenset[str] = frozenset()  # spelled only in the arms for AMD or NVIDIA, and the file's marks
     headers: list[Placed[HeaderName]] = field(default_factory=list)
     nested_headers: frozenset[int] = frozenset()  # the offsets of those included inside braces
     macros: list[Placed[Macro]] = field(default_factory=list)
@@ -92,7 +92,7 @@ def make_outline(path: str, file: LexedFile, tables: Tables) -> Outline:
     return Outline(
         names,
         shared_names,
-        frozenset([*(file.names.keys() - names), *["%smid"] * ("%smid" in file.source.text)]),
+        frozenset(file.names.keys() - names | file.marks.keys()),
         [placed(header, header.start) for header in file.headers],
         frozenset(header.start for header in file.headers if not file.is_at_file_scope(header.start)),
         [placed(macro, macro.start) for macro in file.macros.values()],

@@ -11,6 +11,7 @@ from warp2wave.core.outcomes import Problem, error, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.events import Call, divided
 from warp2wave.flow.focus import Focus
+from warp2wave.flow.screening import may_branch_to
 from warp2wave.flow.threads import meet
 from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import Spread
@@ -24,7 +25,7 @@ def check(unit: Unit) -> Iterator[Problem]:
     traces = traces_of(unit)
     size = traces.target["wavefront"]
     words = _BARRIERS | {"sync"} if unit.visible.mentions("this_thread_block") else _BARRIERS
-    kernels, focus = traces.kernels(words, least=2), Focus(words, is_sliced=True)
+    kernels, focus = traces.kernels(words, 2, may_branch_to), Focus(words, is_sliced=True)
     for _, (first, second) in traces.search(kernels, focus, lambda run: _divided(run, size)):
         is_shown = not (first.threads & second.threads or first.is_guess or second.is_guess)
         line = unit.source.line_number(second.token_in(unit.path).start)

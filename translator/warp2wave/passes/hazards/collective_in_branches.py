@@ -12,6 +12,7 @@ from warp2wave.engine.unit import Unit
 from warp2wave.flow.builtins import TILE_MASK
 from warp2wave.flow.events import Call, Loop, divided
 from warp2wave.flow.focus import Focus
+from warp2wave.flow.screening import may_branch_to
 from warp2wave.flow.threads import members
 from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import WARP_SIZE, Lanes, Spread, constant
@@ -32,7 +33,9 @@ def check(unit: Unit) -> Iterator[Problem]:
     if unit.is_written_for_hip:
         return
     traces, words = traces_of(unit), _OF_WARPS | _OF_TILES if unit.visible.mentions("tiled_partition") else _OF_WARPS
-    for _, (first, second) in traces.search(traces.kernels(words, least=2), Focus(words, is_sliced=True), _divided):
+    for _, (first, second) in traces.search(
+        traces.kernels(words, 2, may_branch_to), Focus(words, is_sliced=True), _divided
+    ):
         is_shown = not (first.threads & second.threads or first.is_guess or second.is_guess)
         line = unit.source.line_number(second.token_in(unit.path).start)
         subject = f"this `{first.name}` names lanes that {'are' if is_shown else 'may be'} at line {line}"

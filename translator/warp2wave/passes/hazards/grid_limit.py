@@ -10,7 +10,7 @@ from warp2wave.core.outcomes import Problem, error
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.builtins import AXES
 from warp2wave.flow.events import Launch
-from warp2wave.flow.feeding import statements_fed_by
+from warp2wave.flow.screening import statements_fed_by
 from warp2wave.flow.traces import traces_of
 from warp2wave.syntax.tokens import integer_value
 from warp2wave.syntax.usage import spelling

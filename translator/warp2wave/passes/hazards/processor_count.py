@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from warp2wave.core.outcomes import Problem, error, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.events import Call, Event, Launch, Subscript, Tag
-from warp2wave.flow.feeding import statements_fed_by
 from warp2wave.flow.focus import Focus
+from warp2wave.flow.screening import statements_fed_by
 from warp2wave.flow.traces import Traces, traces_of
 from warp2wave.syntax.brackets import last_before
+from warp2wave.syntax.lexed import PROCESSOR_ID
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import spelling
 
@@ -22,10 +23,10 @@ _QUERIES = (
     "hipDeviceAttributeMultiprocessorCount",
     "CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT",
 )
-_READS_ID = frozenset({"asm", "__asm__", "__asm", "__smid"})
+_READS_ID = frozenset({"__smid", PROCESSOR_ID})
 _H100 = 132
 _LARGEST_ID = 1023  # of the port's %smid
-TRIGGERS_IN_VIEW = (*_QUERIES, "__smid", "%smid")
+TRIGGERS_IN_VIEW = (*_QUERIES, *_READS_ID)
 
 
 def check(unit: Unit) -> Iterator[Problem]:
@@ -38,8 +39,7 @@ def check(unit: Unit) -> Iterator[Problem]:
             # A header's own checks are reported there, and not at each call.
             if event.sites not in on_nvidia and (isinstance(event, Subscript) or event.sites[-1].path == unit.path):
                 yield _problem(unit, event, count)
-    kernels = traces.kernels(_READS_ID) if unit.visible.mentions("__smid", "%smid") else []
-    for run in traces.usual_runs(kernels, Focus(_READS_ID)):
+    for run in traces.usual_runs(traces.kernels(_READS_ID), Focus(_READS_ID)):
         for each in run.trace.of(Subscript):
             if Tag.PROCESSOR_ID in each.index.tags and each.index.high is None and each.extent <= _LARGEST_ID:
                 message = f"`{each.array}` is indexed by `%smid`, which on AMD leaves gaps and passes {count}"

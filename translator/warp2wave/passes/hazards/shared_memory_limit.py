@@ -4,6 +4,7 @@ NVIDIA's GPUs grant up to 227 KiB to a kernel that opts in. An MI300X has 64 KiB
 programs check a launch, its results are silently missing.
 """
 
+import re
 from collections.abc import Iterator
 
 from warp2wave.core.outcomes import Problem, error, warning
@@ -24,11 +25,16 @@ _STATIC = Focus(frozenset({"__shared__"}), is_sliced=True)
 
 
 def check(unit: Unit) -> Iterator[Problem]:
-    """A macro that picks among kernels repeats one request many times, and it is reported once."""
+    """A macro or a template that picks among kernels repeats one request many times, and it is reported once."""
     first: dict[object, Problem] = {}
     for problem in _problems(unit):
         word = unit.source.text[problem.at.start : problem.at.end]
-        first.setdefault((problem.message, word if word in unit.index.macros else problem.at.start), problem)
+        first.setdefault(
+            (problem.message, word)
+            if word in unit.index.macros
+            else (re.sub(r"[\d,]+ bytes", "", problem.message), problem.at.start),
+            problem,
+        )
     yield from first.values()
 
 

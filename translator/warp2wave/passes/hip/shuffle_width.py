@@ -47,7 +47,9 @@ def _across_rows(unit: Unit) -> Iterator[tuple[Event, bool]]:
         return [call for call, each in _shuffles(events).items() if _crosses_halves(each) and call.threads >> WAVE_SIZE]
 
     for usual in filter(crossing, wide_kernels(unit, SHUFFLES)):
-        yield from ((call, True) for run in traces_of(unit).as_launched(usual) if run.launch for call in crossing(run))
+        is_in_rows = any(shape and shape[0] == WARP_SIZE for shape in traces_of(unit).shapes(usual))
+        runs = traces_of(unit).as_launched(usual) if is_in_rows else []
+        yield from ((call, True) for run in runs if run.launch for call in crossing(run))
 
 
 def _shuffles(events: list[Event]) -> dict[Call, Shuffle]:

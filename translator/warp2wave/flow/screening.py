@@ -1,0 +1,133 @@
+"""Tests on tokens that tell whether a walk can find anything. They err towards yes."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from warp2wave.meaning.model import Model
+from warp2wave.meaning.visible import Definition
+from warp2wave.syntax.brackets import closing, enclosing, statement_start
+from warp2wave.syntax.directives import macro_body
+from warp2wave.syntax.functions import Function
+from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.tokens import Token
+
+_BRANCHES = frozenset({"if", "else", "switch", "?", "&&", "||"})
+_COUNTED = re.compile(r"for \([^;]*; \w+ [<>]=? [^;&|]*; \S")
+_LOOPS = frozenset({"while", "do", "for"})
+
+
+def may_branch_to(model: Model, kernel: Function, words: frozenset[str]) -> bool:
+    """Whether threads may part on their way to one of the words."""
+
+    def parts(counts: Counter[str], heads: list[Token]) -> bool:
+        # With returns alone, or one jump, each place has a subset of another's threads.
+        jumps = counts["break"] + counts["continue"]
+        return bool(jumps and jumps + counts["return"] > 1) or any(head.next.text != "constexpr" for head in heads)
+
+    return _any_on_the_way(model, kernel, words, _BRANCHES, parts)
+
+
+def may_repeat(model: Model, kernel: Function, words: frozenset[str]) -> bool:
+    """Whether one of the words may stand in a loop that does not merely count."""
+
+    def repeats(counts: Counter[str], heads: list[Token]) -> bool:
+        headers = (" ".join(token.text for token in head.through(closing(head.next))) for head in heads)
+        return bool(heads) and bool(counts["break"] or counts["return"] or not all(map(_COUNTED.match, headers)))
+
+    return _any_on_the_way(model, kernel, words, _LOOPS, repeats)
+
+
+def _any_on_the_way(
+    model: Model,
+    kernel: Function,
+    words: frozenset[str],
+    keywords: frozenset[str],
+    test: Callable[[Counter[str], list[Token]], bool],
+) -> bool:
+    """`test` is given a function's words, and the keywords that govern its ways to the words."""
+    leads, macros = model.reach.leading_to(words), model.reach.leading_to(keywords).names & model.index.macros.keys()
+    seen, pending = set[str](), [Definition(model.path, kernel)]
+    while pending:
+        path, function = pending.pop()
+        file, counts = (
+            model.project.read(path),
+            Counter(function.body.run.texts[function.parameters.index : function.last.index]),
+        )
+        names = counts.keys() & leads.names
+        sought = [
+            token
+            for name in names | (counts.keys() & words)
+            for token in file.between(name, function.body, function.last)
+        ]
+        sought += (
+            t
+            for word in words & file.marks.keys()
+            for t in file.marks[word]
+            if file.function_at(t.start) is function and t.run is file.code
+        )
+        if file.arms.changes_between(function.body.start, function.last.start):  # a head may govern each arm
+            sought += (
+                file.code[at - 1]
+                for at, _ in file.code.forks
+                if function.body.index < at < function.last.index and file.code.texts[at - 1] in (")", "else")
+            )
+        heads = list(_governing(sought, function, keywords | macros))
+        is_hidden = counts["goto"] or function.name.text in counts or not leads.classes.keys().isdisjoint(names)
+        if is_hidden or any(head.text not in keywords for head in heads) or test(counts, heads):
+            return True
+        while names := names - seen:
+            seen |= names
+            pending += (
+                each
+                for name in names
+                for each in model.visible.definitions(name)
+                if model.reach.leads_there(each, words)
+            )
+            names = {
+                word for name in names for macro in model.visible.macros(name) for word in macro.body
+            } & leads.names
+    return False
+
+
+def _governing(tokens: list[Token], function: Function, keywords: frozenset[str]) -> Iterator[Token]:
+    """The keywords before each token in its statement, and in the heads of those around it. `]` stands for a lambda."""
+    seen = set[Token]()
+    for token in tokens:
+        while token.index > function.body.index and token not in seen:
+            seen.add(token)
+            if token.text in keywords or (token.text == "]" and token.next.text in ("(", "{", "<", "__device__")):
+                yield token
+            token = enclosing(token) if token.text in (";", "}", ")", "]") else token.previous
+
+
+def statements_fed_by(file: LexedFile, sources: Iterable[Token]) -> Iterator[list[Token]]:
+    """Each statement that holds a source, or a name that such a statement sets, going by names alone."""
+    pending, seen, names = list(sources), set[Token](), set[str]()
+    while pending:
+        token = pending.pop()
+        directive = file.directive_of(token)
+        first = directive.subject if directive else statement_start(token)
+        if first in seen:
+            continue
+        seen.add(first)
+        statement = macro_body(directive) if directive in file.macros and directive else _statement(first)
+        yield statement
+        fed = {first.text} if directive else {each.text for each in statement if _is_set(each)}
+        if statement[1:] and statement[1].text == "<":  # the test of a loop, which bounds its counter
+            fed.add(first.text)
+        pending += (use for name in fed - names for use in file.names.get(name, ()))
+        names |= fed
+
+
+def _statement(first: Token) -> list[Token]:
+    last = next((each for each in first.following() if each.text in (";", "{", "}")), first)
+    return first.run[first.index : last.index]
+
+
+def _is_set(token: Token) -> bool:
+    is_assigned = token.next.text == "=" and token.previous.text != "."
+    is_constructed = token.next.text == "(" and token.previous.text in ("dim3", ",")
+    has_member_set = token.next.text == "." and token.next.next.next.text == "="
+    is_filled = token.previous.text == "&" and token.previous.previous.text == "("
+    return token.is_name and (is_assigned or is_constructed or has_member_set or is_filled)
