@@ -16,8 +16,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 
 _FEWEST_FILES_FOR_PROCESSES = 12
-_FULL_COLLECTION_EVERY = 200  # files
-_MOST_GARBAGE = 200_000  # objects
+_MOST_GARBAGE = 1_200_000  # objects, counting the tokens that are kept
 _job: Any = None
 
 
@@ -53,11 +52,8 @@ def map_files(
 
 
 def _results(work: Callable[[Context, str], Result], context: Context, paths: Sequence[str]) -> Iterator[Result]:
-    if len(paths) < _FEWEST_FILES_FOR_PROCESSES:
-        for path in paths:
-            yield work(context, path)
-            if gc.get_count()[0] > _MOST_GARBAGE:
-                gc.collect(0)
+    if len(paths) < _FEWEST_FILES_FOR_PROCESSES or _is_daemon():
+        yield from (_collected(work(context, path)) for path in paths)
         return
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
@@ -65,7 +61,7 @@ def _results(work: Callable[[Context, str], Result], context: Context, paths: Se
     workers, forking = min(core_count(), len(paths) // 4), multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(workers, forking, initializer=_start_worker, initargs=(work, context, os.getpid()))
     try:
-        yield from pool.map(_run_job, enumerate(paths), chunksize=4)
+        yield from pool.map(_run_job, paths, chunksize=4)
     except BrokenProcessPool as error:
         raise UsageError("a worker process was killed, perhaps for want of memory; nothing was written") from error
     finally:
@@ -83,9 +79,19 @@ def _start_worker(work: Callable[[Any, str], Any], context: object, parent: int)
     gc.freeze()
 
 
-def _run_job(job: tuple[int, str]) -> Any:
-    (number, path), (work, context) = job, _job
-    result = work(context, path)
-    if gc.get_count()[0] > _MOST_GARBAGE or not number % _FULL_COLLECTION_EVERY:
-        gc.collect(0 if number % _FULL_COLLECTION_EVERY else 2)
+def _run_job(path: str) -> Any:
+    work, context = _job
+    return _collected(work(context, path))
+
+
+def _collected(result: Result) -> Result:
+    if gc.get_count()[0] > _MOST_GARBAGE:
+        gc.collect()
     return result
+
+
+def _is_daemon() -> bool:
+    """A caller's own pool of processes allows its members no children."""
+    import multiprocessing
+
+    return multiprocessing.current_process().daemon

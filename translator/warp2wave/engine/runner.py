@@ -14,6 +14,7 @@ from warp2wave.engine.results import FileResult
 from warp2wave.engine.rule import rules_for
 from warp2wave.engine.suppressions import RULE, Suppressions, read_suppressions
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.portable.placement import with_fewest_includes
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.tokens import comment_spans
@@ -23,11 +24,14 @@ def rewrite(unit: Unit) -> FileResult:
     changes: list[tuple[str, Change]] = []
     problems: list[tuple[str, Problem]] = []
     for rule in rules_for(unit):
-        for outcome in rule.check(unit):
-            if isinstance(outcome, Change):
-                changes.append((rule.name, outcome))
-            else:
-                problems.append((rule.name, outcome))
+        try:
+            for outcome in rule.check(unit):
+                if isinstance(outcome, Change):
+                    changes.append((rule.name, outcome))
+                else:
+                    problems.append((rule.name, outcome))
+        except TooLargeError as cause:
+            unit.give_up(Edit(0, 0, ""), str(cause), f"this file is not checked for `{rule.name}`")
     problems += unit.project.shortfalls
     suppressions = read_suppressions(unit.project.tree.shown(unit.path), unit.source, comment_spans(unit.source))
     if suppressions.regions:

@@ -9,7 +9,7 @@ from functools import reduce
 from tree_sitter import Node
 
 from warp2wave.flow.declarators import lent, read_declarator
-from warp2wave.flow.events import Loop, Tag
+from warp2wave.flow.events import Decided, Event, Loop, Tag
 from warp2wave.flow.focus import Arguments
 from warp2wave.flow.state import Closure, Frame, Scope, Variable, callables
 from warp2wave.flow.statements import StatementWalker
@@ -36,7 +36,7 @@ _SETS = re.compile(r"[-+*/%&|^]?=|<<=|>>=|\+\+|--|[.({]")
 class CallFollower(StatementWalker):
     visits: Counter[Hashable] = field(default_factory=Counter)
     holding: dict[Closure, bool] = field(default_factory=dict)
-    summaries: dict[Hashable, Value] = field(default_factory=dict)
+    summaries: dict[Hashable, tuple[Value, frozenset[Hashable]]] = field(default_factory=dict)  # with what it was given
     revisits: Counter[bool] = field(default_factory=Counter)  # of the calls that are needed, and of the others
 
     def follow(self, node: Node, candidates: list[Definition], given: Arguments, operands: list[Node]) -> Value:
@@ -91,21 +91,38 @@ class CallFollower(StatementWalker):
     ) -> Value:
         if self._is_recursive(node, definition.function):
             return unknown(*given.values)
-        visits, key = self._visits(node, definition), None
-        if visits > _EXACT_VISITS and not self.focus.is_strict:
+        visits, is_needed = self._visits(node, definition), self.leads_there(definition) or self.focus.is_strict
+        is_hot = visits > _EXACT_VISITS and not self.focus.is_strict
+        if is_hot:
             given = given._replace(values=list(map(_any_constant, given.values)), call=None)
-            parted = tuple(guard for guard in self.guards if guard[0].condition.spread)
-            shapes = (
-                (v.lanes, v.stride, v.spread, v.place, *callables(v)) for v in (*given.values, *given.of_template)
-            )
-            if (key := (definition, self.threads, parted, self.loop, *shapes)) in self.summaries:
-                return self.summaries[key]
-        if self._is_spent(node, visits, self.leads_there(definition) or self.focus.is_strict):
+        key = self._context(definition, given, is_needed)
+        # What a header's function does is reported at each call, and the order of writes matters to a wait.
+        is_repeatable = not (
+            self.focus.watches_memory or self.focus.is_strict or (is_needed and definition.path != self.model.path)
+        )
+        if key in self.summaries and (is_hot or is_repeatable):
+            result, earlier = self.summaries[key]
+            return result.without(earlier).tagged(*_event_tags(given)) if earlier & result.tags else result
+        if self._is_spent(node, visits, is_needed):
             return unknown(*given.values)
         frame = self.new_frame(definition, given.call)
         frame.caller, frame.callers = self.frame, self.sites(node, is_guess)
-        self.summaries[key] = result = self.enter(frame, given, operands)
+        result = self.enter(frame, given, operands)
+        self.summaries[key] = result, _event_tags(given)
         return result
+
+    def _context(self, definition: Definition, given: Arguments, is_needed: bool) -> Hashable:
+        """Two calls with the same one do the same."""
+        values = (*given.values, *given.of_template, given.owner or UNKNOWN)
+        shapes = [_shape(value) for whole in values for value in (whole, *whole.members.values())]
+        parted = (
+            [guard for guard in self.guards if guard[0].condition.spread] if is_needed and not self.focus.also else []
+        )
+        loop = self.loop if is_needed and self.focus.traces_values and not self.focus.also else None
+        is_typed = (
+            self.focus.asks_libclang and is_needed and any(t.text == "template" for t in definition.function.specifiers)
+        )
+        return definition, self.threads, loop, is_typed and given.call, *shapes, *parted
 
     def _visits(self, node: Node, callee: Hashable) -> int:
         self.visits[site := (self.frame.code, node.id, callee)] += 1
@@ -267,6 +284,24 @@ class CallFollower(StatementWalker):
                 value = self.converted(operands[at], value, spelling) if at < len(operands) else value
                 variable = Variable(unknown(value) if is_lost else value, size=size, is_floating=is_floating(spelling))
             frame.variables[name] = variable
+
+
+def _shape(value: Value) -> Hashable:
+    kinds = frozenset(tag for tag in value.tags if not isinstance(tag, (Event, Decided)))
+    return (
+        value.lanes,
+        value.stride,
+        value.unknown_spread,
+        value.low,
+        value.high,
+        value.place,
+        kinds,
+        bool(value.tags - kinds),
+    )
+
+
+def _event_tags(given: Arguments) -> frozenset[Hashable]:
+    return frozenset(tag for value in given.values for tag in value.tags if isinstance(tag, (Event, Decided)))
 
 
 def _any_constant(value: Value) -> Value:

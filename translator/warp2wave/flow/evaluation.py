@@ -226,11 +226,18 @@ class Evaluator(WalkState, ABC):
                 return self.load(node, variable.value)
             if name in self.frame.variables or variable.extents or variable.value.is_exact:
                 return variable.value
-        last = name_node(node)
-        if name in LIMITS or (known := self.clang_constant(last, text_of(last))) is not UNKNOWN:
-            return constant(LIMITS[name]) if name in LIMITS else known
-        tags = self.object_tags(text_of(last)) or [Carried(text_of(last), False)] * (text_of(last) in self.leads.names)
+        if name in LIMITS:
+            return constant(LIMITS[name])
+        last, is_instance = name_node(node), self.frame.instance and self.frame.instance.call
+        if (is_instance or not is_dependent) and (known := self.clang_constant(last, text_of(last))) is not UNKNOWN:
+            return known
+        tags = self.object_tags(text_of(last)) or [Carried(text_of(last), False)] * self._is_sought_function(
+            text_of(last)
+        )
         return (variable.value if variable else self.in_owner(Value(place=name))).tagged(*tags)
+
+    def _is_sought_function(self, name: str) -> bool:
+        return name in self.leads.names and bool(self.definitions(name))
 
     def _member(self, node: Node) -> Value | None:
         name, owner = last_name(node)[0], variable_of(node.named_children[0])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.visible import Definition
-from warp2wave.syntax.brackets import closing, enclosing, statement_start
+from warp2wave.syntax.brackets import closing, enclosing, last_before, statement_start
 from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
@@ -46,7 +46,12 @@ def _any_on_the_way(
     test: Callable[[Counter[str], list[Token]], bool],
 ) -> bool:
     """`test` is given a function's words, and the keywords that govern its ways to the words."""
-    leads, macros = model.reach.leading_to(words), model.reach.leading_to(keywords).names & model.index.macros.keys()
+    leads, macros = (
+        model.reach.leading_to(words),
+        model.project.remember(
+            keywords, lambda: model.index.macros_reaching(lambda macro: not keywords.isdisjoint(macro.body))
+        ),
+    )
     seen, pending = set[str](), [Definition(model.path, kernel)]
     while pending:
         path, function = pending.pop()
@@ -55,23 +60,7 @@ def _any_on_the_way(
             Counter(function.body.run.texts[function.parameters.index : function.last.index]),
         )
         names = counts.keys() & leads.names
-        sought = [
-            token
-            for name in names | (counts.keys() & words)
-            for token in file.between(name, function.body, function.last)
-        ]
-        sought += (
-            t
-            for word in words & file.marks.keys()
-            for t in file.marks[word]
-            if file.function_at(t.start) is function and t.run is file.code
-        )
-        if file.arms.changes_between(function.body.start, function.last.start):  # a head may govern each arm
-            sought += (
-                file.code[at - 1]
-                for at, _ in file.code.forks
-                if function.body.index < at < function.last.index and file.code.texts[at - 1] in (")", "else")
-            )
+        sought = _places(file, function, names | words)
         heads = list(_governing(sought, function, keywords | macros))
         is_hidden = counts["goto"] or function.name.text in counts or not leads.classes.keys().isdisjoint(names)
         if is_hidden or any(head.text not in keywords for head in heads) or test(counts, heads):
@@ -90,6 +79,26 @@ def _any_on_the_way(
     return False
 
 
+def _places(file: LexedFile, function: Function, words: set[str]) -> list[Token]:
+    """Where the function spells one of the words, or what a `volatile` declares, or an `#if` after a bare head."""
+    first, last, code = function.parameters, function.last, file.code
+    places = [
+        token
+        for word in file.marks.keys() & words
+        for token in file.marks[word]
+        if first.start < token.start < last.start and token.run is code
+    ]
+    declared = {last_before(token, frozenset(",;=[")).text for token in places if token.text == "volatile"}
+    places += (
+        token
+        for name in declared.union(words.intersection(code.texts[first.index : last.index]))
+        for token in file.between(name, first, last)
+    )
+    return places + [
+        code[at - 1] for at, _ in code.forks if first.index < at < last.index and code.texts[at - 1] in (")", "else")
+    ]
+
+
 def _governing(tokens: list[Token], function: Function, keywords: frozenset[str]) -> Iterator[Token]:
     """The keywords before each token in its statement, and in the heads of those around it. `]` stands for a lambda."""
     seen = set[Token]()
@@ -103,7 +112,7 @@ def _governing(tokens: list[Token], function: Function, keywords: frozenset[str]
 
 def statements_fed_by(file: LexedFile, sources: Iterable[Token]) -> Iterator[list[Token]]:
     """Each statement that holds a source, or a name that such a statement sets, going by names alone."""
-    pending, seen, names = list(sources), set[Token](), set[str]()
+    pending, seen, names = list(sources), set[Token](), set[object]()
     while pending:
         token = pending.pop()
         directive = file.directive_of(token)
@@ -116,8 +125,13 @@ def statements_fed_by(file: LexedFile, sources: Iterable[Token]) -> Iterator[lis
         fed = {first.text} if directive else {each.text for each in statement if _is_set(each)}
         if statement[1:] and statement[1].text == "<":  # the test of a loop, which bounds its counter
             fed.add(first.text)
-        pending += (use for name in fed - names for use in file.names.get(name, ()))
-        names |= fed
+        function = None if directive else file.function_at(first.start)
+        for name in fed:
+            uses = file.between(name, function.first, function.last) if function else []
+            is_local = bool(uses) and (uses[0].previous.is_name or uses[0].previous.text in ("*", "&", ",", ">"))
+            if (key := (name, is_local and function)) not in names:
+                names.add(key)
+                pending += uses if is_local else file.names.get(name, ())
 
 
 def _statement(first: Token) -> list[Token]:

@@ -14,6 +14,7 @@ from warp2wave.flow.values import Value, either
 from warp2wave.meaning.clang.places import Instance, Place
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.reach import Leads
+from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.functions import Function
 
 
@@ -114,6 +115,15 @@ class WalkState:
 
     def give_up(self, node: Node, reason: str) -> None:
         self.record(Gap, node, reason=reason)
+
+    def definitions(self, title: str) -> list[Definition]:
+        """Those that can run where the walk does."""
+        found = self.model.visible.definitions(title)
+        return (
+            [each for each in found if self.model.may_run_on_device(each.function)]
+            if self.machine.thread_count > 1
+            else found
+        )
 
     def is_sought(self, word: str) -> bool:
         return word in self.focus.words or word in self.leads.names

@@ -14,7 +14,7 @@ from warp2wave.flow.declarators import declared_names, last_name, read_declarato
 from warp2wave.flow.focus import DIVIDING, Focus
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.bodies import Body, descendants, part, text_of
-from warp2wave.syntax.lexed import FRESH_READ, PROCESSOR_ID, READS_ANEW
+from warp2wave.syntax.marks import marks_in
 from warp2wave.syntax.tokens import Token
 
 LOOPS = ("while_statement", "do_statement", "for_statement", "for_range_loop")
@@ -195,12 +195,7 @@ class Summary:
 
 
 def _words(text: str) -> set[str]:
-    """With the marks that stand for what has no one token."""
-    words = set(text.split())
-    if ("volatile" in words and "asm" not in text) or ('"' in text and READS_ANEW.search(text)):
-        words.add(FRESH_READ)
-    words.update([PROCESSOR_ID] * (PROCESSOR_ID in text), [DIVIDING] * bool(_DIVIDES.search(text)))
-    return words
+    return {*text.split(), *marks_in(text), *[DIVIDING] * bool(_DIVIDES.search(text))}
 
 
 def _is_kept_in(statement: str, word: str) -> bool:

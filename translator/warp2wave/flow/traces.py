@@ -1,6 +1,6 @@
 """The traces of a file's host code, and of its kernels as they are launched."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -13,13 +13,16 @@ from warp2wave.flow.events import Callee, Gap, Launch, Trace
 from warp2wave.flow.focus import Arguments, Focus
 from warp2wave.flow.values import UNKNOWN, WARP_SIZE, Value, constant
 from warp2wave.meaning.model import Model
+from warp2wave.meaning.reach import BY_NAME_ALONE
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.functions import Function
 
 Found = TypeVar("Found")
 Screen = Callable[[Model, Function, frozenset[str]], bool]
 _MOST_THREADS = 1024
-_OF_THREADS = frozenset({"threadIdx", "warpSize", "thread_rank", "__lane_id"})  # what leads here is worth following
+_OF_THREADS = frozenset(
+    {"threadIdx", "warpSize", "thread_rank", "__lane_id", BY_NAME_ALONE}
+)  # what leads here is worth following
 _MOST_INSTANCES = 12  # of one kernel
 
 
@@ -104,7 +107,12 @@ class Traces:
 
     def launches(self, kernel: Function, *words: str) -> list[Launch]:
         name = kernel.name.text
-        return [launch for trace in self.hosts(name, *words) for launch in trace.of(Launch) if launch.kernel == name]
+        return [
+            launch
+            for trace in self.hosts(name, *words, objects=bool(words))
+            for launch in trace.of(Launch)
+            if launch.kernel == name
+        ]
 
     def as_launched(self, run: KernelRun) -> list[KernelRun]:
         """The same kernel in each instance and shape that its launches give, with libclang's help."""
@@ -137,11 +145,20 @@ class Traces:
         found = [each for each in self.model.visible.definitions(launch.kernel) if each.path == self.model.path]
         return [self._run(each.function, launch, focus) for each in found[:1]]
 
-    def hosts(self, *names: str) -> Iterator[Trace]:
-        """Of the host functions that can reach one of the names, from their outermost callers where those get there."""
-        model, words = self.model, frozenset(names)
+    def hosts(self, *names: str, among: Container[Function | None] = (None,), objects: bool = False) -> Iterator[Trace]:
+        """Of the host functions that can reach one of the names, from their outermost callers where those get there.
+
+        `among` limits them, unless it holds None.
+        """
+        model, words = self.model, frozenset(names) | ({BY_NAME_ALONE} if not objects else set())
         focus = Focus(words, is_sliced=True, results=words if self.host_arguments else frozenset())
-        functions = [each for each in model.reach.functions(focus.words) if not model.is_device_function(each)]
+        has_hosts = not all(map(model.is_device_function, model.file.blocks.functions)) and model.visible.mentions(
+            *names
+        )
+        functions = [
+            each for each in (model.reach.functions(words) if has_hosts else ()) if not model.is_device_function(each)
+        ]
+        functions = functions if None in among else [each for each in functions if each in among]
         if self.host_arguments:
             functions = [
                 each for each in functions if any(model.file.between(name, each.body, each.last) for name in names)

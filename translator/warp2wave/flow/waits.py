@@ -10,32 +10,14 @@ from warp2wave.flow.focus import Focus
 from warp2wave.flow.screening import may_repeat
 from warp2wave.flow.traces import Found, KernelRun, Traces
 from warp2wave.flow.values import UNKNOWN, Value
-from warp2wave.syntax.lexed import FRESH_READ
+from warp2wave.syntax.marks import POLL
 
 _LOCKING = re.compile(r"(?i)CAS|exch|test_and_set|or(?:$|_block|_system)|add|sub")
+ATOMIC_TYPES = ("atomic", "atomic_ref", "atomic_flag")
+_WRITES = frozenset({"store", "clear", "atomicExch", "atomicAdd", "atomicOr", "atomicMax", "fetch_add"})
 _SWAP = re.compile("CAS|compare_exchange")
 _LOADS = re.compile(r"load|test|__ld(?:cg|cv)|__(?:hip_|nv_)?atomic_load(?:_n)?")
 _ARITHMETIC = re.compile(r"(?i).*(?:add|sub|inc|dec|xor).*")
-POLLS = frozenset(
-    (
-        *(FRESH_READ, "load", "test", "test_and_set", "exchange", "compare_exchange_weak", "compare_exchange_strong"),
-        *(
-            "__ldcg",
-            "__ldcv",
-            "__hip_atomic_load",
-            "__hip_atomic_exchange",
-            "__atomic_load_n",
-            "fetch_add",
-            "fetch_sub",
-            "fetch_or",
-        ),
-        *(
-            f"atomic{name}{scope}"
-            for name in ("CAS", "Exch", "Add", "Sub", "Or", "Max")
-            for scope in ("", "_block", "_system")
-        ),
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -48,12 +30,14 @@ class Wait:
 
 
 def search_waits(traces: Traces, find: Callable[[KernelRun], Iterable[Found]]) -> Iterator[tuple[KernelRun, Found]]:
-    words = POLLS.union(
-        traces.model.visible.declared_with("volatile", in_parameters=True) if traces.all_kernels else ()
-    )
+    visible = traces.model.visible
+    if not traces.all_kernels:
+        return
+    of_atomics = ("load", "test") if visible.mentions(*ATOMIC_TYPES) else ()
+    words = frozenset({POLL, *of_atomics, *visible.volatile})
     for usual in traces.usual_runs(traces.kernels(words, 1, may_repeat), Focus(words, is_sliced=True, results=words)):
         if any(find_waits(usual.trace)) or traces.is_handed(usual):  # the write that ends a wait may be anywhere
-            yield from traces.search([usual.function], Focus(words, watches_memory=True), find)
+            yield from traces.search([usual.function], Focus(words | _WRITES, watches_memory=True), find)
 
 
 def find_waits(trace: Trace) -> Iterator[Wait]:

@@ -14,6 +14,7 @@ from warp2wave.flow.state import Carried, Closure, Frame, Variable, callables
 from warp2wave.flow.summary import NEVER_RETURN, summary_of
 from warp2wave.flow.values import UNKNOWN, Value, constant, unknown
 from warp2wave.meaning.model import Model
+from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.bodies import descendants, part, text_of
 from warp2wave.syntax.c_types import size_of
@@ -39,8 +40,8 @@ def trace_function(
     sys.setrecursionlimit(max(limit, _DEEPEST_PYTHON))
     try:
         walker.enter(walker.new_frame(definition, given.call), given, [])
-    except RecursionError:
-        reason = f"the statements or expressions of `{function.title}` nest too deeply"
+    except (RecursionError, TooLargeError) as error:
+        reason = str(error) if isinstance(error, TooLargeError) else "its statements or expressions nest too deeply"
         walker.trace.events.append(Gap(reason, sites=(Site(path, function.name),), threads=threads, guards=()))
     finally:
         sys.setrecursionlimit(limit)
@@ -97,7 +98,7 @@ class _Walker(CallFollower):
         is_method = callee.type == "field_expression"
         is_toolkits = name.startswith(("__shfl", "__syncwarp", "__ballot")) or text_of(callee).startswith("std ::")
         count = None if any(operand.type == "parameter_pack_expansion" for operand in operands) else len(operands)
-        found = [] if is_toolkits else self.model.visible.definitions(name)
+        found = [] if is_toolkits else self.definitions(name)
         if found := [each for each in found if each.function.takes(count) and (each.function.owner or not is_method)]:
             if is_method and "(" in text_of(callee):
                 self.value(callee.named_children[0])
@@ -125,7 +126,7 @@ class _Walker(CallFollower):
     def _call_value(self, node: Node, name: str, given: Arguments, operands: list[Node]) -> Value | None:
         """Of a lambda, a function's address or an object. None if it is not known to be one."""
         callee, bracket = node.children[0], node.children[-1]
-        if callee.type == "field_expression" and given.owner and not self.model.visible.definitions(name):
+        if callee.type == "field_expression" and given.owner and not self.definitions(name):
             held = given.owner.members.get(name) or UNKNOWN.tagged(*self.object_tags(name))
         elif callee.type not in _NAMES or name in self.frame.variables or name in self.leads.classes:
             held = self.value(callee)
@@ -135,7 +136,7 @@ class _Walker(CallFollower):
         for tag in sorted(callables(held), key=_order):
             if isinstance(tag, Closure):
                 results.append(self.call_closure(node, tag, given, operands))
-            elif not tag.is_class and (found := self.model.visible.definitions(tag.name)):
+            elif not tag.is_class and (found := self.definitions(tag.name)):
                 results.append(self.follow(node, found, given._replace(call=None), operands))
         results += filter(None, [self.overloaded(bracket, "operator()", [held, *given.values])])
         return unknown(*results) if results[1:] else next(iter(results), None)
@@ -144,7 +145,7 @@ class _Walker(CallFollower):
         """None unless an operand's class has such an operator that leads to what is sought."""
         if title not in self.leads.names or not (classes := self._classes(*operands)):
             return None
-        found, call = self.model.visible.definitions(title), self.place(operator, title)
+        found, call = self.definitions(title), self.place(operator, title)
         if members := [
             each for each in found if each.function.owner in classes and each.function.takes(len(operands) - 1)
         ]:
@@ -158,7 +159,7 @@ class _Walker(CallFollower):
         made = values[0] if values and values[0].place else unknown(*values)
         own = [tag.name for tag in callables(classes) if isinstance(tag, Carried)]
         for names in (own, sorted(self._classes(classes))):
-            constructors = (each for name in names for each in self.model.visible.definitions(name))
+            constructors = (each for name in names for each in self.definitions(name))
             if found := [each for each in constructors if each.function.takes(len(values))]:
                 result = self.follow(node, found, Arguments(values, [], made, self.place(node, None)), arguments)
                 return Value(
@@ -179,15 +180,14 @@ class _Walker(CallFollower):
             after = self.threads, self.guards
             self.threads, self.guards = threads, guards
             for name in sorted(self._classes(value)):
-                for found in filter(None, [self.model.visible.definitions(f"~{name}")]):
+                for found in filter(None, [self.definitions(f"~{name}")]):
                     self.follow(node, found, Arguments([], [], value), [])
             self.threads, self.guards = after
 
         self.frame.scopes[-1].destructors.append(destroy)
 
     def _classes(self, *values: Value) -> set[str]:
-        carried = (tag.name for tag in callables(*values) if isinstance(tag, Carried) and tag.is_class)
-        return {kind for name in carried for kind in self.leads.classes.get(name, {name})}
+        return self.leads.made_of(tag.name for tag in callables(*values) if isinstance(tag, Carried) and tag.is_class)
 
     def _launch(self, node: Node, kernel: Node, shape: list[Value], arguments: list[Value]) -> Value:
         while kernel.type in ("cast_expression", "pointer_expression") or text_of(kernel).startswith("HIP_KERNEL_NAME"):

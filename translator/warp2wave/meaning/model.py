@@ -4,12 +4,14 @@ Tokens list the uses, since libclang's silence proves nothing. What a use means 
 spelling leaves a choice. Where it cannot, the answer is `Unknown`.
 """
 
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any
 
+from warp2wave.core.edits import Span
 from warp2wave.core.findings import rule_name
 from warp2wave.core.outcomes import warning
 from warp2wave.core.tables import Row
@@ -24,9 +26,9 @@ from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, HardwareWidth, Project, Result
 from warp2wave.meaning.unknown import Type, Unknown
 from warp2wave.meaning.visible import Definition, Visible
-from warp2wave.support.headers import PICK, support_header_name
+from warp2wave.support.headers import PICK
 from warp2wave.syntax.arms import Side
-from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.brackets import closing, statement_start
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
@@ -64,15 +66,21 @@ class Model:
 
     def constant(self, expression: Sequence[Token]) -> int | Unknown:
         """The value of an integer expression of this file, with its macros as they are used there."""
-
-        def named(token: Token, name: str) -> int | Unknown:
-            if name == "warpSize" and self.has_logical_warps and name not in self.index.declarations:
-                return 32
-            is_in_function = token.run is self.file.code and self.file.function_at(token.start)
-            return self.constant_at(self.place(token, name)) if is_in_function else Unknown()
-
-        value = value_of(self.project, self.path, expression, named)
+        value = value_of(self.project, self.path, expression, self._named_constant)
         return Unknown() if value is None else value
+
+    def _named_constant(self, token: Token, name: str) -> int | Unknown:
+        if name == "warpSize" and self.has_logical_warps and name not in self.index.declarations:
+            return 32
+        function = self.file.function_at(token.start) if token.run is self.file.code else None
+        if not function or token.previous.text in (".", "->") or name not in self.visible.compile_time_names:
+            return Unknown()
+        # Most names are plainly parameters or variables, which spares libclang a parse.
+        first = next(iter(self.file.between(name, function.first, function.last)), token)
+        head = [word.text for word in statement_start(first).through(first)]
+        is_declared = first.previous.is_name and first.next.text in "=;,{[" and "return" not in head
+        is_variable = first.start < function.body.start or (is_declared and not {"const", "constexpr"} & {*head})
+        return Unknown() if is_variable else self.constant_at(self.place(token, name))
 
     def constant_at(self, place: Place) -> int | Unknown:
         """Of an enumerator, a constant variable, a call of a `constexpr` function or a `sizeof`."""
@@ -96,11 +104,9 @@ class Model:
     def _is_virtual(function: Function) -> bool:
         return any(token.text in ("virtual", "override", "final") for token in function.first.through(function.body))
 
-    def give_up(self, at: Token, reason: str) -> None:
-        """Tells the user that the code at `at` was not checked."""
-        message = f"{reason}, so this code is not checked for what can hang or go wrong on AMD"
-        help = "run it with `warp2wave verify`, which finds a hang, or make the code simpler"
-        self.project.shortfalls.append(("analysis-limit", warning(at, message, help)))
+    def give_up(self, at: Span, reason: str, outcome: str = "this code is not checked for hangs on AMD") -> None:
+        help = "build and run it with `warp2wave verify`, which finds a hang"
+        self.project.shortfalls.append(("analysis-limit", warning(at, f"{reason}, so {outcome}", help)))
 
     @cached_property
     def is_cuda(self) -> bool:
@@ -119,9 +125,7 @@ class Model:
     @cached_property
     def includes_hip(self) -> bool:
         """Whether the file is meant for hipcc as it stands, and was not written by warp2wave."""
-        outlines = (self.index.outlines[path] for path in self.index.compiled_with(self.path))
-        headers = [header for outline in outlines for header in outline.headers]
-        if any(support_header_name(each.item.name) for each in headers):
+        if not self.project.ported_files.isdisjoint(self.index.compiled_with(self.path)):
             return False
         own = self.index.outlines[self.path].headers
         return not self.is_cuda or any(
@@ -182,7 +186,17 @@ class Model:
         return self._has_qualifier(specifiers, DEVICE_QUALIFIERS)
 
     def is_device_function(self, function: Function) -> bool:
-        return self.marks_device_code(function.specifiers)
+        return self.remember((DEVICE_QUALIFIERS, function), lambda: self.marks_device_code(function.specifiers))
+
+    def may_run_on_device(self, function: Function) -> bool:
+        """A macro that is out of view may hold the qualifier, and nvcc can be told to allow `constexpr`."""
+
+        def may_qualify(word: str) -> bool:
+            return word == "constexpr" or (word.isupper() and "_" in word and not self.visible.macros(word))
+
+        return self.remember(
+            function, lambda: self.is_device_function(function) or any(may_qualify(t.text) for t in function.specifiers)
+        )
 
     def is_host_function(self, function: Function) -> bool:
         return not self.is_device_function(function) or self._has_qualifier(function.specifiers, {"__host__"})
@@ -209,21 +223,28 @@ class Model:
 
     def reaches_device(self, token: Token) -> bool:
         """Whether the GPU can run it, which for a macro or a `constexpr` function depends on who uses that."""
-        return any(user.in_device_code(use) for user, use in self.uses_of_holder(token, set()))
+        return any(user.in_device_code(use) for user, use in self.uses_of_holder(token))
 
-    def uses_of_holder(self, token: Token, seen: set[str]) -> "Iterator[tuple[Model, Token]]":
-        """The token, then each use of the macro or `constexpr` function that holds it, and so on."""
+    def holder_of(self, token: Token) -> str | None:
+        """The name of the macro or `constexpr` function that holds it."""
+        if token.run is not self.file.code:
+            return macro.name if (macro := self.file.macro_of(token)) else None
+        function = self.file.function_at(token.start)
+        is_helper = function and any("constexpr" in word.text.lower() for word in function.specifiers)
+        return function.name.text if function and is_helper else None
+
+    def uses_of_holder(self, token: Token) -> "Iterator[tuple[Model, Token]]":
+        """The token, then each use of what holds it, and so on outwards."""
+        seen, pending = set[str](), deque([(self, token)])
         yield self, token
-        macro, function = self.file.macro_of(token), self.file.function_at(token.start)
-        is_helper = (
-            token.run is self.file.code and function and any("constexpr" in t.text.lower() for t in function.specifiers)
-        )
-        name = macro.name if macro else function.name.text if function and is_helper else None
-        if name and name not in seen:
-            seen.add(name)
-            for path in sorted(self.index.naming(self.index.compiled_with(self.path), name)):
-                user = self.of_file(path)
-                yield from (found for use in user.tokens(name) for found in user.uses_of_holder(use, seen))
+        while pending:
+            model, use = pending.popleft()
+            if (name := model.holder_of(use)) and name not in seen:
+                seen.add(name)
+                for user in map(self.of_file, sorted(self.index.naming(self.index.compiled_with(model.path), name))):
+                    for use in user.tokens(name):
+                        yield user, use
+                        pending.append((user, use))
 
     def is_reached_by_kernel(self, function: Function) -> bool | Unknown:
         """Unknown where code out of view may call it."""

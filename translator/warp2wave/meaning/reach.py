@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from warp2wave.meaning.tree.project import Project
@@ -12,22 +12,33 @@ from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import CLASS_MARK
 
+BY_NAME_ALONE = "no objects"  # among the words, it leaves out the calls that spell no function's name
+
 
 class Leads(NamedTuple):
     names: frozenset[str]  # of functions and macros, and all in `classes`
-    # Those whose operators, constructors or destructors lead there, by the names of their types and objects.
+    # Each type and object whose operators, constructors or destructors may lead there, with the types it is made of.
     classes: Mapping[str, set[str]]
+
+    def made_of(self, names: Iterable[str]) -> set[str]:
+        found, pending = set(), list(names)
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                pending += self.classes.get(name, ())
+        return found
 
 
 class Reach:
     def __init__(self, project: Project, path: str, visible: Visible) -> None:
         self._project, self._path, self._visible = project, path, visible
         self.leads_there = cache(self._leads_there)
-        self.leading_to, self._made_of = cache(self._find_leads), cache(self._find_made_of)
+        self.leading_to = cache(self._find_leads)
 
     def functions(self, words: frozenset[str], least: int = 1) -> list[Function]:
         """Those of the file that spell the words at least that often, or name something that leads to one."""
-        file, names = self._project.read(self._path), self.leading_to(words).names
+        file = self._project.read(self._path)
+        names = self.leading_to(words).names if file.blocks.functions else frozenset()
         marked = [token for word in words & file.marks.keys() for token in file.marks[word]]
         counts = Counter(_holder(file, token) for token in file.occurrences(words) + marked)
         others = {_holder(file, use) for use in file.occurrences(file.names.keys() & names)}
@@ -50,23 +61,19 @@ class Reach:
     def _find_leads(self, words: frozenset[str]) -> Leads:
         names, classes, fresh = set[str](), dict[str, set[str]](), set(words)
         while fresh:
-            found = {user for table in self._tables for word in table.keys() & fresh for user in table[word]} - names
-            for kind in {name.removesuffix(CLASS_MARK) for name in found if name.endswith(CLASS_MARK)} - {""}:
-                pending = [kind]
-                while pending:
-                    if kind not in (kinds := classes.setdefault(name := pending.pop(), set())):
-                        kinds.add(kind)
-                        pending += self._made_of(name)
-            fresh = (found | classes.keys()) - names
+            found = set()
+            for word, users in ((word, table[word]) for table in self._visible.users for word in table.keys() & fresh):
+                for user in users:
+                    if not user.endswith(CLASS_MARK):
+                        found.add(user)
+                    elif BY_NAME_ALONE not in words and (kind := user.removesuffix(CLASS_MARK)):
+                        classes.setdefault(kind, set()).update(
+                            [word.removesuffix(CLASS_MARK)] * word.endswith(CLASS_MARK)
+                        )
+                        found |= {user, kind}
+            fresh = found - names
             names |= fresh
         return Leads(frozenset(names), classes)
-
-    def _find_made_of(self, kind: str) -> Iterable[str]:
-        return {*self._visible.aliases_of(kind), *self._visible.declared_with(kind)}
-
-    @cached_property
-    def _tables(self) -> list[dict[str, list[str]]]:
-        return [self._project.index.outlines[path].users for path in self._visible.paths]
 
 
 def _holder(file: LexedFile, token: Token) -> Function | None:

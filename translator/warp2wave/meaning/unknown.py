@@ -13,6 +13,10 @@ class Unknown:
         return "Unknown"
 
 
+class TooLargeError(Exception):
+    """An answer would take too much memory. Whoever catches this must call `Model.give_up`."""
+
+
 class Type(NamedTuple):
     """A type with its aliases resolved. That of an array or a reference is the element's."""
 

@@ -1,14 +1,17 @@
 """The declarations that one file can see, by name. They come from tokens, which reach every arm and never fail."""
 
-from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.syntax.brackets import angle_depths, arguments, enclosing, last_before, statement_start
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.usage import CLASS_MARK
+
+_MOST_TOKENS = 1_000_000  # of the headers that are read for one file, as each takes 200 bytes
 
 
 class Definition(NamedTuple):
@@ -20,6 +23,7 @@ class Visible:
     def __init__(self, project: Project, path: str) -> None:
         self._project, self._path, self._index = project, path, project.index
         self._outer_uses, self.definitions = cache(self._find_outer_uses), cache(self._find_definitions)
+        self._read = set[str]()
         self.aliased = cache(self._find_aliased)
         self.takes_reference, self._settled_macro = cache(self._takes_reference), cache(self._find_macro)
 
@@ -37,8 +41,14 @@ class Visible:
         return [token for _, token in self._outer_uses(name)]
 
     def _find_outer_uses(self, name: str) -> list[tuple[str, Token]]:
-        found = []
-        for path in (path for path, names in self._outer_names if name in names):
+        found, paths = [], [path for path, names in self._outer_names if name in names]
+        if (
+            sum(self._index.outlines[path].token_count for path in self._read.union(paths) - {self._path})
+            > _MOST_TOKENS
+        ):
+            raise TooLargeError(f"too many of its headers may declare `{name}`")
+        self._read.update(paths)
+        for path in paths:
             file = self._project.read(path)
             for token in file.names.get(name, ()):
                 function = file.function_at(token.start)
@@ -96,32 +106,21 @@ class Visible:
                 targets.append(first.until(token))
         return [[token.text for token in target] for target in targets]
 
-    def aliases_of(self, name: str) -> set[str]:
-        """The aliases, derived classes and macros that may stand for it."""
-        outlines = [self._index.outlines[path] for path in self._index.naming(self.paths, name)]
-        macros = {user for outline in outlines for user in outline.users.get(name, ()) if user in self._index.macros}
-        return macros | {alias.name for outline in outlines for alias in outline.derived_types if name in alias.bases}
+    def made_of(self, name: str) -> set[str]:
+        """The aliases, derived classes, variables and members that are declared with the type."""
+        return {user.removesuffix(CLASS_MARK) for table in self.users for user in table.get(name + CLASS_MARK, ())}
+
+    @cached_property
+    def volatile(self) -> set[str]:
+        return self.made_of("volatile")
+
+    @cached_property
+    def users(self) -> list[dict[str, list[str]]]:
+        return [self._index.outlines[path].users for path in self.paths]
 
     def names_type(self, name: str) -> bool:
         is_class = any(token.previous.text in ("struct", "class", "union") for token in self.outside_bodies(name))
         return is_class or bool(self.aliased(name))
-
-    def declared_with(self, word: str, in_parameters: bool = False) -> Iterator[str]:
-        """The variables, members and aliases whose declarations spell it."""
-        for token in self.outside_bodies(word):
-            first, is_parameter = statement_start(token), enclosing(token).text == "("
-            if is_parameter and in_parameters:
-                yield from (
-                    last.text for last in [last_before(token, frozenset(",[="))] if last.is_name and last is not token
-                )
-            elif not is_parameter and token.previous.text != ")":
-                tokens = token.until(last_before(token, frozenset(";={(")).next)
-                yield from (each.text for each in tokens if each.is_name and each.next.text in ("[", ";", ",", "="))
-                yield from (alias.next.text for alias in first.through(token) if alias.text == "using")
-
-    @cached_property
-    def volatile(self) -> frozenset[str]:
-        return frozenset(self.declared_with("volatile"))
 
     def macro(self, name: str) -> Macro | None:
         """The definition in force, if there is no doubt of it."""

@@ -59,7 +59,7 @@ def index_tree(
     pending = [path for path in tree.sources if not support_header_name(path) and not path.startswith(passed_over)]
     pending = [path for path in pending if has_source_suffix(path) or not is_build_file(path)]
     while pending:
-        for path, result in reader.outlines(pending, progress).items():
+        for path, result in reader.outlines(dict.fromkeys(pending, reader.assumptions), progress).items():
             if isinstance(result, Finding):
                 failures[path] = result
             else:

@@ -56,6 +56,7 @@ def _sources() -> dict[str, str]:
     return {f"{SUPPORT_FOLDER}/{name.partition('/')[2].removesuffix('.j2')}": name for name in names}
 
 
+@cache
 def support_header_name(include: str) -> str | None:
     """The support header that a path names, however many folders up it is."""
     _, folder, rest = f"/{include}".rpartition(f"/{SUPPORT_FOLDER}/")

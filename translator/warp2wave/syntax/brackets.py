@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress, count, repeat
-from typing import TypeVar
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from warp2wave.syntax.tokens import NO_TOKEN, Run, Token
 
@@ -75,8 +76,9 @@ def group_length(words: Iterable[str], steps: dict[str, int] = _STEPS) -> int:
 
 def split(words: Sequence[Word], separator: str = ",", steps: dict[str, int] = _STEPS) -> list[list[Word]]:
     """At the separators outside brackets. A word is a string, or has one as its `text`."""
-    texts = [getattr(word, "text", "") or str(word) for word in words]
-    ends = [at for at, depth in enumerate(depths(texts, steps)) if not depth and texts[at] == separator]
+    texts: list[Any] = list(words if not words or isinstance(words[0], str) else map(attrgetter("text"), words))
+    nesting = list(depths(texts, steps))
+    ends = [at for at in compress(count(), map(separator.__eq__, texts)) if not nesting[at]]
     return [list(words[start + 1 : end]) for start, end in zip([-1, *ends], [*ends, len(words)], strict=True)]
 
 

@@ -43,6 +43,6 @@ def _derived_class(file: LexedFile, keyword: Token) -> DerivedType | None:
 
 
 def _outer_names(tokens: list[Token]) -> frozenset[str]:
-    """The names that are neither qualifiers nor template arguments."""
+    """The names that are neither qualifiers nor template arguments, and the `*` of a pointer."""
     outer = (token for token, depth in zip(tokens, angle_depths(tokens), strict=True) if not depth)
-    return frozenset(token.text for token in outer if token.is_name and token.next.text != "::")
+    return frozenset(token.text for token in outer if (token.is_name or token.text == "*") and token.next.text != "::")

@@ -94,6 +94,7 @@ class Blocks:
         self.outermost: list[tuple[int, int]] = []  # spans in which no #include can be put
         if code:
             self._scan(code[0])
+        self.starts = [function.first.start for function in self.functions]
 
     def _scan(self, token: Token) -> None:
         first, scope_end = token, -1

@@ -1,6 +1,5 @@
 """One file as tokens, directives and arms."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
@@ -14,10 +13,9 @@ from warp2wave.syntax.directives import CONDITIONALS, Directive, HeaderName, Mac
 from warp2wave.syntax.functions import Blocks, Function
 from warp2wave.syntax.launches import Chevrons, find_launches
 from warp2wave.syntax.limits import check_nesting
+from warp2wave.syntax.marks import find_marks
 from warp2wave.syntax.tokens import Kind, Token, is_name, lex
 
-LAUNCH, PROCESSOR_ID, FRESH_READ = "<<<", "%smid", "volatile read"
-READS_ANEW = re.compile(r"\b(?:ld\.(?:global\.)?(?:acquire|volatile)|atom\.)")
 _HOLDS_CODE = CONDITIONALS | {"define", "undef"}
 
 
@@ -73,15 +71,7 @@ class LexedFile:
 
     @cached_property
     def marks(self) -> dict[str, list[Token]]:
-        """What has no one token to be known by, under a word that stands for it."""
-        strings = [token for text, tokens in self.spellings.items() if text[-1] == '"' for token in tokens]
-        of_memory = [token for token in self.names.get("volatile", ()) if "asm" not in token.previous.text]
-        marks = {
-            LAUNCH: [launch.opener[0] for launch in self.launches],
-            PROCESSOR_ID: [token for token in strings if PROCESSOR_ID in token.text],
-            FRESH_READ: of_memory + [token for token in strings if READS_ANEW.search(token.text)],
-        }
-        return {word: tokens for word, tokens in marks.items() if tokens}
+        return find_marks(self.spellings, self.launches)
 
     def release(self) -> None:
         """Frees the tokens, which refer to their runs and would otherwise wait for the collector. Use none after."""
@@ -123,8 +113,7 @@ class LexedFile:
         return self.macros.get(directive) if directive else None
 
     def function_at(self, offset: int) -> Function | None:
-        functions = self.blocks.functions
-        index = bisect_right(functions, offset, key=attrgetter("first.start"))
+        functions, index = self.blocks.functions, bisect_right(self.blocks.starts, offset)
         return functions[index - 1] if index and offset < functions[index - 1].last.end else None
 
     def is_at_file_scope(self, offset: int) -> bool:

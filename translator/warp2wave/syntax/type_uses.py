@@ -90,7 +90,9 @@ class _Reader:
                 yield TypeUse(frozenset({word}), (token.start, token.text))
 
     def _initialisers(self, brace: Token) -> Iterator[TypeUse]:
-        if brace.run is self._file.code and closing(brace).previous.text == ";":
+        if closing(brace).previous.text == ";" or (
+            closing(brace).previous.text == "}" and ";" in brace.run.texts[brace.index : closing(brace).index]
+        ):
             return  # a block, or the body of a class or a namespace
         directive = self._file.directive_of(brace)
         is_whole_macro = directive is not None and macro_body(directive)[:1] == [brace]

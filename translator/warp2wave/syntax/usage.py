@@ -1,15 +1,19 @@
 """Which functions and macros of a file use each word."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import compress
 
-from warp2wave.syntax.brackets import arguments
+from warp2wave.syntax.brackets import arguments, before_template_arguments, enclosing, last_before
 from warp2wave.syntax.c_types import BUILTIN_TYPES
+from warp2wave.syntax.classes import DerivedType
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.tokens import Token, is_name
 
-CLASS_MARK = "::"  # ends a user that is a class
+CLASS_MARK = "::"  # ends a word or a user that is a class, or is made of one
+_AFTER_VARIABLE = frozenset(";=[{")
 _NO_CLASSES = BUILTIN_TYPES | {"const", "volatile"}
 
 
@@ -18,7 +22,7 @@ def spelling(token: Token) -> str:
     return "<<<" if token.text == "<<" and token.next.text == "<" else token.text
 
 
-def find_users(file: LexedFile) -> dict[str, list[str]]:
+def find_users(file: LexedFile, derived_types: list[DerivedType]) -> dict[str, list[str]]:
     """No call spells an operator or a destructor, so the classes that it works on count as users too."""
     users, texts = defaultdict[str, list[str]](list), file.code.texts
     words: dict[Function | Macro, set[str]] = {macro: {*macro.body} for macro in file.macros.values()}
@@ -35,7 +39,32 @@ def find_users(file: LexedFile) -> dict[str, list[str]]:
         )
         for word in filter(wanted.__contains__, spelled):
             users[word] += names
+    for kind, name in _made_of(file, derived_types):
+        users[kind + CLASS_MARK].append(name + CLASS_MARK)
     return dict(users)
+
+
+def _made_of(file: LexedFile, derived_types: list[DerivedType]) -> Iterator[tuple[str, str]]:
+    """Each type, with an alias or a derived class, or with a variable or member. `volatile` counts as a type."""
+    yield from ((base, derived.name) for derived in derived_types for base in derived.bases)
+    yield from (
+        (macro.body[-1], macro.name)
+        for macro in file.macros.values()
+        if macro.body and macro.parameters is None and is_name(macro.body[-1])
+    )
+    code = file.code
+    for start, end in _outside_bodies(file):
+        for at in compress(range(start, end), map(_AFTER_VARIABLE.__contains__, code.texts[start:end])):
+            name = code[at].previous
+            kind = before_template_arguments(name.previous.previous if name.previous.text in "*&" else name.previous)
+            if name.is_name and kind.is_name and kind.text not in _NO_CLASSES and enclosing(name).text != "(":
+                yield kind.text, name.text
+    for word in (
+        token for token in file.names.get("volatile", ()) if token.run is code and not file.function_at(token.start)
+    ):
+        if enclosing(word).text != "(" and word.previous.text != ")":
+            tokens = word.until(last_before(word, frozenset(";={(")).next)
+            yield from (("volatile", each.text) for each in tokens if each.is_name and each.next.text in "[;,=")
 
 
 def _operand_classes(function: Function) -> list[str]:
@@ -50,6 +79,9 @@ def _operand_classes(function: Function) -> list[str]:
 
 
 def find_outer_names(file: LexedFile) -> frozenset[str]:
+    return frozenset().union(*(file.code.texts[start:end] for start, end in _outside_bodies(file)))
+
+
+def _outside_bodies(file: LexedFile) -> Iterator[tuple[int, int]]:
     starts = [0, *(function.last.index for function in file.blocks.functions)]
-    ends = [*(function.body.index for function in file.blocks.functions), len(file.code)]
-    return frozenset().union(*map(file.code.texts.__getitem__, map(slice, starts, ends)))
+    return zip(starts, [*(function.body.index for function in file.blocks.functions), len(file.code)], strict=True)

@@ -11,6 +11,7 @@ from warp2wave.flow.summary import Summary, summary_of
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.bodies import descendants, part, text_of
+from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.functions import holding_class
 
@@ -83,7 +84,12 @@ def _is_solitary(model: Model, code: Node) -> bool:
     outlines = model.index.outlines
     users = [outlines[path].users for path in model.visible.paths]
     tainted = {word for table in users for word in table if _SHAPE.fullmatch(word) or _TIES.fullmatch(word)}
-    tainted |= set(model.visible.declared_with("__shared__"))
+    tainted |= {
+        each.text
+        for word in model.visible.outside_bodies("__shared__")
+        for each in word.through(last_before(word, frozenset(";")))
+        if each.next.text in "[;,=" and each.is_name
+    }
     # A member's initialiser is in no function's body.
     tainted |= {holding_class(each) or "" for name in _BUILTINS for each in model.visible.outside_bodies(name)} - {""}
     tainted |= model.reach.leading_to(frozenset(tainted)).names

@@ -12,6 +12,7 @@ from warp2wave.meaning.tree.project import Project
 if TYPE_CHECKING:
     from warp2wave.meaning.clang.isolation import Isolated
 
+_MOST_TOKENS = 400_000  # libclang takes a second for that many, and again for each header of a library
 _process: "Isolated | None" = None
 
 
@@ -35,7 +36,9 @@ class Clang:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        return {path: str(number) for number, path in enumerate(self._project.index.closure(self._path))}
+        index = self._project.index
+        is_too_large = sum(index.outlines[path].token_count for path in index.closure(self._path)) > _MOST_TOKENS
+        return {} if is_too_large else {path: str(number) for number, path in enumerate(index.closure(self._path))}
 
     def _renamed(self, place: Place | None) -> Place | None:
         if place is None or place.file not in self._names:

@@ -53,6 +53,8 @@ class Outline:
     namespace_aliases: frozenset[tuple[str, str]] = frozenset()  # alias and namespace; the alias is "" for `using`
     derived_types: list[DerivedType] = field(default_factory=list)
     tested: Mapping[str, int] = field(default_factory=dict)  # the words of `#if` conditions, and where each is last
+    undefined: frozenset[str] = frozenset()  # by `#undef`
+    token_count: int = 0
     depends_on_width: bool = False
     needs_gpu_compiler: bool = False
     type_uses: Packed[TypeUses] = field(default_factory=lambda: Packed(TypeUses()))
@@ -88,6 +90,7 @@ def make_outline(path: str, file: LexedFile, tables: Tables) -> Outline:
         sides = {name: set(map(file.side, tokens)) for name, tokens in file.names.items()}
         names = frozenset(name for name in names if sides[name].intersection(TRANSLATED_SIDES))
         shared_names = frozenset(name for name in names if Side.SHARED in sides[name])
+    derived_types = list(find_derived_types(file))
     declarations = find_declarations(file, tables.contested.intersection(file.names))
     return Outline(
         names,
@@ -101,10 +104,12 @@ def make_outline(path: str, file: LexedFile, tables: Tables) -> Outline:
         [(line.start, line.subject.start, line.end) for line in file.directives if line.keyword in _OPENING_FILES],
         frozenset(_compile_time_names(file)),
         Packed(find_outer_names(file)),
-        Packed(find_users(file)),
+        Packed(find_users(file, derived_types)),
         frozenset(_namespace_aliases(file)),
-        list(find_derived_types(file)),
+        derived_types,
         {word: arm.start for arm in file.arms.all for word in arm.condition},
+        frozenset(line.subject.text for line in file.directives if line.keyword == "undef"),
+        file.token_count,
         depends_on_width(file, tables),
         _needs_gpu_compiler(file),
         Packed(find_type_uses(file)),

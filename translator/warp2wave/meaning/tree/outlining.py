@@ -1,13 +1,14 @@
 """Outlining files, and remembering their outlines by content."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from warp2wave.core.findings import Finding
 from warp2wave.core.source import LimitError, Source
 from warp2wave.core.tables import Tables
-from warp2wave.core.workers import Progress, map_files
+from warp2wave.core.workers import Progress, map_files, no_progress
 from warp2wave.meaning.tree.outline import Outline, make_outline
 from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.conditions import MacroState
@@ -33,12 +34,11 @@ class Reader:
             defines[name] = MacroState.DEFINED if value is None else value
         return Assumptions(settings.cuda_arch, settings.cuda_version, defines)
 
-    def outlines(self, paths: list[str], progress: Progress) -> dict[str, Outline | Finding]:
-        keys = {path: self.key(path, self.assumptions) for path in paths}
-        return self.memo.each(keys, lambda fresh: map_files(_outline_file, self, fresh, "Reading", progress))
-
-    def outline(self, path: str, assumptions: Assumptions) -> Outline:
-        return self.memo.one(self.key(path, assumptions), lambda: _outline(self, path, assumptions))
+    def outlines(
+        self, files: Mapping[str, Assumptions], progress: Progress = no_progress
+    ) -> dict[str, Outline | Finding]:
+        keys = {path: self.key(path, assumptions) for path, assumptions in files.items()}
+        return self.memo.each(keys, lambda fresh: map_files(partial(_outline, self), files, fresh, "Reading", progress))
 
     def key(self, path: str, assumptions: Assumptions) -> bytes:
         if path not in self.contents and self.memo.is_kept:
@@ -53,15 +53,11 @@ class Reader:
         return digest(self.tree.settings, self.tree.shown(""))
 
 
-def _outline(reader: Reader, path: str, assumptions: Assumptions) -> Outline:
-    file = LexedFile(Source(reader.tree.read(path)), assumptions)
-    outline = make_outline(path, file, reader.tables)
-    file.release()
-    return outline
-
-
-def _outline_file(reader: Reader, path: str) -> Outline | Finding:
+def _outline(reader: Reader, files: Mapping[str, Assumptions], path: str) -> Outline | Finding:
     try:
-        return _outline(reader, path, reader.assumptions)
+        file = LexedFile(Source(reader.tree.read(path)), files[path])
+        outline = make_outline(path, file, reader.tables)
     except Exception as error:
         return failure(reader.tree, path, error)
+    file.release()
+    return outline

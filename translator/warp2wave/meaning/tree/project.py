@@ -12,12 +12,12 @@ from warp2wave.core.outcomes import Problem
 from warp2wave.core.source import Source
 from warp2wave.core.tables import Row, Tables
 from warp2wave.meaning.tree.index import Index
-from warp2wave.meaning.tree.outline import TRANSLATED_SIDES, Placed
+from warp2wave.meaning.tree.outline import TRANSLATED_SIDES, Outline, Placed
 from warp2wave.meaning.tree.outlining import Reader
 from warp2wave.meaning.tree.switches import Definitions, find_tested_macros, judge_macros
 from warp2wave.meaning.tree.width import WARP_RULE, WidthChoice
 from warp2wave.support.headers import is_stand_in, stand_in_for, support_header_name
-from warp2wave.syntax.arms import Side
+from warp2wave.syntax.arms import Arms, Side
 from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.directives import HeaderName
 from warp2wave.syntax.lexed import LexedFile
@@ -64,28 +64,27 @@ class Project:
         default_factory=list
     )  # by rule: where the file in hand was given up on
     _files: dict[str, LexedFile] = field(default_factory=dict)
+    _token_count: int = 0  # of those files
+    _arms: dict[str, Arms] = field(default_factory=dict)
     _memory: dict[Hashable, Any] = field(default_factory=dict)
     _file_assumptions: dict[str, Assumptions] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         """Outlines again the files whose arms turn on the tree's own switches, which only the index shows."""
         for _ in range(_LONGEST_DERIVATION):
-            found = {
-                path: self._judged(path, tested) for path, tested in find_tested_macros(self.index, self.assumptions)
-            }
-            changed = [path for path, assumptions in found.items() if assumptions != self.assumptions_for(path)]
+            tested = find_tested_macros(self.index, self.assumptions)
+            found = {path: self._judged(path, definitions) for path, definitions in tested}
+            changed = {path: given for path, given in found.items() if given != self.assumptions_for(path)}
             self._file_assumptions |= found
-            self._memory.clear()
-            for path in self._files.keys() & changed:
-                self._files.pop(path).release()
             if not changed:
                 break
-            outlines = {path: self.reader.outline(path, found[path]) for path in changed}
+            self._arms = {path: arms for path, arms in self._arms.items() if path not in changed}
+            outlines = {path: new for path, new in self.reader.outlines(changed).items() if isinstance(new, Outline)}
             self.index = Index({**self.index.outlines, **outlines}, self.index.found)
+        self._arms.clear()
 
     def _judged(self, path: str, tested: Definitions) -> Assumptions:
         """Remembered between runs by the macros and files that decide it, as it needs their tokens."""
-        self.start_next_file()
         placed = [each for found in tested.values() for each in found]
         words = sorted({word for each in placed for word in each.item.body})
         visible = self.index.compiled_with(path)
@@ -95,23 +94,33 @@ class Project:
             [each.item.body for word in words for each in self.index.macros.get(word, ()) if each.path in visible],
             placed,
         )
-        return self.reader.memo.one(key, lambda: judge_macros(self.index, self.assumptions, path, tested, self.read))
+        return self.reader.memo.one(
+            key, lambda: judge_macros(self.index, self.assumptions, path, tested, self._arms_of)
+        )
+
+    def _arms_of(self, path: str) -> Arms:
+        if path not in self._arms:
+            file = LexedFile(Source(self.tree.read(path)), self.assumptions_for(path))
+            self._arms[path] = file.arms
+            file.code.clear()
+        return self._arms[path]
 
     def assumptions_for(self, path: str) -> Assumptions:
         return self._file_assumptions.get(path, self.assumptions)
 
     def read(self, path: str) -> LexedFile:
         """A file's tokens. Those that were read last are kept longest."""
-        file = self._files.pop(path, None) or LexedFile(Source(self.tree.read(path)), self.assumptions_for(path))
+        if (file := self._files.pop(path, None)) is None:
+            file = LexedFile(Source(self.tree.read(path)), self.assumptions_for(path))
+            self._token_count += file.token_count
         return self._files.setdefault(path, file)
 
     def start_next_file(self) -> None:
         """Memory must follow the largest file, and not the tree. No token of an earlier file may be used after this."""
         self.shortfalls.clear()
-        excess = sum(file.token_count for file in self._files.values()) - _MOST_KEPT_TOKENS
-        while excess > 0:
+        while self._token_count > _MOST_KEPT_TOKENS:
             oldest = self._files.pop(next(iter(self._files)))
-            excess -= oldest.token_count
+            self._token_count -= oldest.token_count
             oldest.release()
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
@@ -139,6 +148,12 @@ class Project:
         if is_stand_in(stand_in := support_header_name(name) or ""):
             return self.stand_ins.get(stand_in)
         return self.tables.header(name)
+
+    @cached_property
+    def ported_files(self) -> set[str]:
+        """Those that include a support header."""
+        outlines = self.index.outlines.items()
+        return {path for path, outline in outlines if any(support_header_name(h.item.name) for h in outline.headers)}
 
     @cached_property
     def stand_ins(self) -> dict[str, Row]:
@@ -235,9 +250,7 @@ class Project:
         if language_suffix(path) == ".hip":
             return Dialect.HIP
         # Thrust's headers have the same names on both sides, and warp2wave's own output keeps CUDA's meaning.
-        if any(support_header_name(header.item.name) for header in outline.headers) or any(
-            row.hip != row.name for _, row in self.toolkit_headers(path)
-        ):
+        if path in self.ported_files or any(row.hip != row.name for _, row in self.toolkit_headers(path)):
             return Dialect.CUDA
         includes_hip = any(
             h.side is Side.SHARED and h.is_certain and _HIP_HEADER.match(h.item.name) for h in outline.headers

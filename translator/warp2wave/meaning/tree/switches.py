@@ -12,7 +12,7 @@ from itertools import product
 
 from warp2wave.meaning.tree.index import Index
 from warp2wave.meaning.tree.outline import Placed
-from warp2wave.syntax.arms import Arm, Side
+from warp2wave.syntax.arms import Arm, Arms, Side
 from warp2wave.syntax.compilers import (
     Assumptions,
     Compilation,
@@ -23,7 +23,6 @@ from warp2wave.syntax.compilers import (
 )
 from warp2wave.syntax.conditions import MacroState, evaluate
 from warp2wave.syntax.directives import Macro
-from warp2wave.syntax.lexed import LexedFile
 
 _Definition = tuple[Arm, int | MacroState]
 # `HIP_JOINT` is about something else; `USE_HIP` and `HIP_ENABLED` are not.
@@ -57,17 +56,14 @@ def find_tested_macros(index: Index, assumptions: Assumptions) -> Iterator[tuple
 
 
 def judge_macros(
-    index: Index, assumptions: Assumptions, path: str, tested: Definitions, read: Callable[[str], LexedFile]
+    index: Index, assumptions: Assumptions, path: str, tested: Definitions, arms_of: Callable[[str], Arms]
 ) -> Assumptions:
     """Those under which to read the file."""
     own, visible = {}, index.compiled_with(path)
     for name, placed in tested.items():
-        files = {each.path: read(each.path) for each in placed}
-        if not all(each.item.parameters is None and not _undefines(files[each.path], name) for each in placed):
+        if not all(each.item.parameters is None and name not in index.outlines[each.path].undefined for each in placed):
             continue
-        definitions = [
-            (files[each.path].arms.at(each.offset), _value(index, each.item.body, visible)) for each in placed
-        ]
+        definitions = [(arms_of(each.path).at(each.offset), _value(index, each.item.body, visible)) for each in placed]
         if any(each.side is Side.HIP for each in placed):
             macro = _derived_switch(name, definitions, assumptions)
         elif _is_architecture(placed):
@@ -91,10 +87,6 @@ def _is_architecture(definitions: list[Placed[Macro]]) -> bool:
 
 def _needs_other_target(arm: Arm) -> bool:
     return any(_TARGET_MACRO.search(word) for each in arm.lineage() for word in each.condition)
-
-
-def _undefines(file: LexedFile, name: str) -> bool:
-    return any(token.previous.text == "undef" for token in file.names[name])
 
 
 def _value(index: Index, body: tuple[str, ...], visible: frozenset[str]) -> int | MacroState:

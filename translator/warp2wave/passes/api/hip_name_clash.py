@@ -11,7 +11,6 @@ from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change, Problem, note
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.project import Project
-from warp2wave.support.headers import support_header_name
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.declarations import Scope
 
@@ -50,8 +49,7 @@ def _collides(project: Project, path: str, name: str) -> bool:
 
     def compute() -> bool:
         members = set(group)
-        is_ported = any(support_header_name(h.item.name) for each in group for h in index.outlines[each].headers)
-        if is_ported or not project.libraries(path):
+        if members & project.ported_files or not project.libraries(path):
             return False
         for macro in index.macros.get(name, ()):
             rows = (project.tables.names.get(word) for word in macro.item.body)

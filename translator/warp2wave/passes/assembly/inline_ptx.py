@@ -6,8 +6,10 @@ for the host's processor is left alone.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from operator import attrgetter
 
 from warp2wave.core.edits import Composite, Copy, Part
 from warp2wave.core.outcomes import Change, Problem, error, note, warning
@@ -35,7 +37,8 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         if not closer or unit.file.side(keyword) is Side.NVIDIA or is_kept_for_nvidia(unit.file, keyword):
             continue
         tokens = opener.until(closer)
-        directives = [each for each in unit.file.directives if keyword.start < each.start < closer.start]
+        first, last = (bisect_left(unit.file.directives, t.start, key=attrgetter("start")) for t in (keyword, closer))
+        directives = unit.file.directives[first:last]
         results: list[Replacement] = []
         try:
             lines = _lines(unit, keyword, tokens, directives, results)

@@ -12,6 +12,7 @@ from warp2wave.flow.builtins import AXES
 from warp2wave.flow.events import Launch
 from warp2wave.flow.screening import statements_fed_by
 from warp2wave.flow.traces import traces_of
+from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import integer_value
 from warp2wave.syntax.usage import spelling
 
@@ -20,7 +21,8 @@ _FEWEST_BLOCKS = 2**32 // 1024
 
 
 def check(unit: Unit) -> Iterator[Problem]:
-    for trace in traces_of(unit).hosts(*_LAUNCHES) if _may_be_large(unit) else ():
+    among = _may_be_large(unit)
+    for trace in traces_of(unit).hosts(*_LAUNCHES, among=among) if among else ():
         for launch in trace.of(Launch):
             for axis, blocks, threads in zip(AXES, launch.grid, launch.block, strict=True):
                 if (total := (blocks.constant or 0) * (threads.constant or 0)) >= 2**32:
@@ -29,12 +31,12 @@ def check(unit: Unit) -> Iterator[Problem]:
                     yield error(launch.token_in(unit.path), message, help)
 
 
-def _may_be_large(unit: Unit) -> bool:
-    """Whether a number of millions can reach a launch, or a function that has one."""
+def _may_be_large(unit: Unit) -> set[Function | None]:
+    """The functions in which a number of millions can reach a launch, or a function that has one."""
     users = unit.index.outlines[unit.path].users
     launchers = {*_LAUNCHES, *(name for word in _LAUNCHES for name in users.get(word, ()))}
     if len(launchers) == len(_LAUNCHES):
-        return False
+        return set()
     macros = unit.index.macros
     named = (
         name for name in macros.keys() & unit.file.names.keys() if any(_is_large(e.item.body) for e in macros[name])
@@ -42,7 +44,8 @@ def _may_be_large(unit: Unit) -> bool:
     literals = unit.file.occurrences(text for text in unit.file.spellings if text[0].isdigit())
     numbers = (token for token in literals if _is_large(token.run.texts[token.index : token.index + 3]))
     statements = statements_fed_by(unit.file, [*numbers, *unit.file.occurrences({*named, "INT_MAX"})])
-    return any(spelling(token) in launchers for statement in statements for token in statement)
+    launching = (statement[0] for statement in statements if not launchers.isdisjoint(map(spelling, statement)))
+    return {unit.file.function_at(first.start) if first.run is unit.file.code else None for first in launching}
 
 
 def _is_large(words: Sequence[str]) -> bool:

@@ -13,7 +13,7 @@ from warp2wave.flow.focus import Focus
 from warp2wave.flow.screening import statements_fed_by
 from warp2wave.flow.traces import Traces, traces_of
 from warp2wave.syntax.brackets import last_before
-from warp2wave.syntax.lexed import PROCESSOR_ID
+from warp2wave.syntax.marks import PROCESSOR_ID
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import spelling
 
@@ -32,7 +32,8 @@ TRIGGERS_IN_VIEW = (*_QUERIES, *_READS_ID)
 def check(unit: Unit) -> Iterator[Problem]:
     traces = traces_of(unit)
     count = traces.target["compute_units"]
-    is_used = any(_may_fail(unit, each) for each in statements_fed_by(unit.file, unit.file.occurrences(_QUERIES)))
+    statements = statements_fed_by(unit.file, unit.file.occurrences(_QUERIES))
+    is_used = any(_may_fail(unit, statement) for statement in statements)
     if failures := list(_failures(traces.with_processors(count))) if is_used else []:
         on_nvidia = {event.sites for event in _failures(traces.with_processors(_H100))}
         for event in failures:

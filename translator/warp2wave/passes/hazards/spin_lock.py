@@ -13,14 +13,15 @@ from warp2wave.engine.unit import Unit
 from warp2wave.flow.threads import groups, members
 from warp2wave.flow.traces import traces_of
 from warp2wave.flow.values import Value
-from warp2wave.flow.waits import POLLS, Wait, find_waits, search_waits
+from warp2wave.flow.waits import ATOMIC_TYPES, Wait, find_waits, search_waits
+from warp2wave.syntax.marks import POLL
 
 _HELP = (
     "let one thread of the block take the lock, or write "
     "`while (!done) { if (try_lock()) { work(); unlock(); done = true; } __syncwarp(); }`"
 )
 
-TRIGGERS_IN_VIEW = POLLS
+TRIGGERS_IN_VIEW = (POLL, "volatile", *ATOMIC_TYPES)
 
 
 def check(unit: Unit) -> Iterator[Problem]:

@@ -14,10 +14,11 @@ from warp2wave.flow.events import Event, Tag
 from warp2wave.flow.threads import groups, meet
 from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import Spread
-from warp2wave.flow.waits import POLLS, Wait, find_waits, search_waits, written_address
+from warp2wave.flow.waits import ATOMIC_TYPES, Wait, find_waits, search_waits, written_address
+from warp2wave.syntax.marks import POLL
 
 _HELP = "hand the data over with `__syncthreads()`, or give each role to whole groups of 64 consecutive threads"
-TRIGGERS_IN_VIEW = POLLS
+TRIGGERS_IN_VIEW = (POLL, "volatile", *ATOMIC_TYPES)
 
 
 def check(unit: Unit) -> Iterator[Problem]:

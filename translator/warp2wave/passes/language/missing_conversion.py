@@ -5,7 +5,6 @@ through `float`, which holds both exactly. Where a file gives one template both 
 template parameters become `w2w::convert`. Where only deduction shows the types, hipcc rejects the line; write the same.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -57,15 +56,16 @@ def _template_casts(unit: Unit) -> Iterator[Change]:
 
 def _meanings(unit: Unit, types: frozenset[str]) -> dict[str, set[str]]:
     """Those that each name can stand for. An alias has several if `#if` arms define it differently."""
-    aliases: dict[str, set[str]] = defaultdict(set)
+    aliases: dict[str, set[str]] = {}
     meanings, fresh = {name: {name} for name in types | {"float"}}, set(types)
     while fresh:
-        for name in {alias for word in fresh for alias in unit.visible.aliases_of(word)}:
-            aliases[name] = {word for target in unit.visible.aliased(name) for word in target} - {"const"}
-            aliases[name].update(word for macro in unit.visible.macros(name) for word in macro.body)
-        fresh = {name for name, words in aliases.items() if name not in meanings and words <= meanings.keys()}
+        for name in {alias for word in fresh for alias in unit.visible.made_of(word)}:
+            outlines = (unit.index.outlines[path] for path in unit.index.naming(unit.visible.paths, name))
+            targets = [each.bases for outline in outlines for each in outline.derived_types if each.name == name]
+            aliases[name] = set[str]().union(*targets, *(macro.body for macro in unit.visible.macros(name))) - {"const"}
+        fresh = {name for name, words in aliases.items() if name not in meanings and words and words <= meanings.keys()}
         meanings |= {name: {meaning for word in aliases[name] for meaning in meanings[word]} for name in fresh}
-    return {name: found for name, found in meanings.items() if found and name != "float"}
+    return {name: found for name, found in meanings.items() if name != "float"}
 
 
 def _convert(unit: Unit, conversion: Conversion, source: set[str], target: set[str]) -> Iterator[Change]:

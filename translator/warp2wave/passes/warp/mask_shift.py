@@ -54,13 +54,13 @@ def _may_be_on_device(unit: Unit, token: Token) -> bool:
         return False
     if token.run is not unit.file.code:
         return unit.file.macro_of(token) is not None
-    return unit.reaches_device(token)
+    return bool(unit.in_device_code(token) or unit.holder_of(token))
 
 
 def _obstacle(unit: Unit, shift: Token) -> str | None:
     if unit.project.is_reached_from_c(unit.path) and not unit.in_device_code(shift):
         return "`w2w::clamped` cannot be used since C reads this file"
-    if _reaches_condition(unit, shift):
+    if unit.file.macro_of(shift) and _reaches_condition(unit, shift):
         return "`w2w::clamped` cannot be used since `#if` evaluates this macro"
     if shift.text.endswith("=") and shift.previous.previous.text in (".", "->"):
         return "`w2w::clamped` cannot assign to what may be a bit-field"
@@ -69,7 +69,7 @@ def _obstacle(unit: Unit, shift: Token) -> str | None:
 
 def _reaches_condition(unit: Unit, shift: Token) -> bool:
     """Whether the preprocessor must be able to evaluate the code."""
-    uses = ((user.file, use) for user, use in unit.uses_of_holder(shift, set()) if use.previous.text != "undef")
+    uses = ((user.file, use) for user, use in unit.uses_of_holder(shift) if use.previous.text != "undef")
     return any(
         use.run is not file.code and not file.macro_of(use) and not use.is_tested_by_defined for file, use in uses
     )

@@ -1,0 +1,57 @@
+"""Things that have no one token to be known by. Each has a mark, which is sought as a word is."""
+
+import re
+from collections.abc import Mapping
+
+from warp2wave.syntax.brackets import call_arguments, closing, last_before, statement_start
+from warp2wave.syntax.launches import Chevrons
+from warp2wave.syntax.tokens import Token, integer_value
+
+LAUNCH, PROCESSOR_ID = "<<<", "%smid"
+POLL = "a poll"  # a read that sees what other threads write
+_POLLING_PTX = r"ld\.(?:global\.)?(?:acquire|volatile)|atom\."
+_SWAPS = r"atomic(?:CAS|Exch)\w*|compare_exchange_\w+|test_and_set|exchange|__\w*atomic_(?:load|exchange)\w*|__ldc[gv]"
+_UPDATES = r"atomic(?:Add|Sub|Max)\w*|fetch_(?:add|sub)"
+_ANY_POLL = re.compile(rf"\b(?:{_POLLING_PTX}|{_SWAPS}|{_UPDATES}|atomicOr|fetch_or|volatile\b(?! \())")
+_POLLING_NAME = re.compile(rf"(?P<update>{_UPDATES})|{_SWAPS}|atomicOr\w*|fetch_or")
+
+
+def find_marks(spellings: Mapping[str, list[Token]], launches: list[Chevrons]) -> dict[str, list[Token]]:
+    strings = [token for text, tokens in spellings.items() if text[-1] == '"' for token in tokens]
+    polls = [token for token in strings if re.search(_POLLING_PTX, token.text)]
+    polls += filter(_is_of_shared_memory, spellings.get("volatile", ()))
+    polls += (call for name in filter(_POLLING_NAME.fullmatch, spellings) for call in spellings[name] if _polls(call))
+    marks = {
+        LAUNCH: [launch.opener[0] for launch in launches],
+        PROCESSOR_ID: [token for token in strings if PROCESSOR_ID in token.text],
+        POLL: polls,
+    }
+    return {mark: tokens for mark, tokens in marks.items() if tokens}
+
+
+def marks_in(text: str) -> list[str]:
+    """Those that the text of a statement may have."""
+    return [POLL] * bool(_ANY_POLL.search(text)) + [PROCESSOR_ID] * (PROCESSOR_ID in text)
+
+
+def _is_of_shared_memory(volatile: Token) -> bool:
+    """Not of `asm`, nor of a thread's own variable."""
+    words = {token.text for token in statement_start(volatile).through(last_before(volatile, frozenset(";=,{(")))}
+    return "asm" not in volatile.previous.text and not words.isdisjoint(
+        {"*", "&", "__shared__", "static", "using", "typedef"}
+    )
+
+
+def _polls(call: Token) -> bool:
+    """Not if its result is dropped, nor if it counts up, as one that hands out places does."""
+    operands, match = call_arguments(call), _POLLING_NAME.fullmatch(call.text)
+    if not operands or not match:
+        return True
+    step = operands[call.text.startswith("atomic") and len(operands) > 1]
+    if match["update"] and ("sub" in call.text.lower() or (step and step[0].text == "-")):  # it may take a permit
+        return True
+    is_dropped = call.previous.text in (";", "{", "}", ")", "else") and closing(call.next).next.text == ";"
+    is_counting = any(
+        integer_value(token.text) or (token.text.islower() and token.is_name and token is step[-1]) for token in step
+    )
+    return not is_dropped and not (match["update"] and is_counting)
