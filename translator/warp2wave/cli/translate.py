@@ -78,7 +78,9 @@ def translate(
     report, is_stale = Report(recheck=recheck), False
     if diff:
         report.add(translation)
-        patch = unified_diff(root, changed_files(translation))
+        patch = unified_diff(
+            root, changed_files(translation), {name: each.lines for name, each in translation.all_results.items()}
+        )
         is_stale = check and bool(patch)
         report.outcome = "The files differ from their translation." if is_stale else ""
         show_patch(report, patch, output_format)

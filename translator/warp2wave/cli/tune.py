@@ -87,7 +87,7 @@ def tune(
     recheck = command_line("tune", [path], options_given(diff=True, reshape=reshape, gpu=gpu, arch=arch))
     report, changed = Report(recheck=lambda finding: recheck), tuned.outputs
     if diff:
-        show_patch(report, unified_diff(tree.root, changed), output_format)
+        show_patch(report, unified_diff(tree.root, changed, {}), output_format)
     else:
         copied = {name: each for name, each in original_files(tuned.translation).items() if output and name != MANIFEST}
         delivery = deliver(

@@ -1,7 +1,7 @@
 """Edits on spans of the original text. Whatever no edit touches is kept."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol
@@ -91,6 +91,14 @@ class LineMap:
     def original(self, line: int) -> int:
         index = bisect_right(self.shifts, line, key=lambda shift: shift[0])
         return max(1, line - (self.shifts[index - 1][1] if index else 0))
+
+    def unchanged(self, before: Sequence[object], after: Sequence[object]) -> Iterator[tuple[int, int]]:
+        """The indices of the lines that both have. This takes linear time, where difflib takes minutes."""
+        reached = 0
+        for new, text in enumerate(after):
+            if reached <= (old := self.original(new + 1) - 1) < len(before) and before[old] == text:
+                reached = old + 1
+                yield old, new
 
 
 def apply_edits(source: Source, edits: Iterable[Edit]) -> tuple[str, LineMap]:

@@ -1,15 +1,17 @@
 """Placing the #include and #define lines that changes need."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 
 from warp2wave.core.edits import Edit, insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
+from warp2wave.meaning.tree.project import Project, remembered
 from warp2wave.support.headers import (
     PORTABLE,
     PRELUDE,
@@ -182,22 +184,17 @@ class _Planner:
 
     def _exposed_headers(self) -> set[str]:
         """Support headers that an included file would read inside a namespace, or under the project's macros."""
-        index, tables, path = self._unit.index, self._unit.tables, self._unit.path
-        closure = index.closure(path)
-        macros = {macro.item.name for each in closure for macro in index.outlines[each].macros}
-        nested = {target for p in closure for at, target in index.includes(p) if at in index.outlines[p].nested_headers}
-        exposed = set()
-        for each in closure if self._unit.has_logical_warps else ():
-            rows = [tables.names[name] for name in index.outlines[each].names & tables.names.keys()] * (each != path)
-            headers = {row.include for row in rows if not row.by_arity and not row.is_common_word}
-            headers |= {row.hip for _, row in self._unit.project.toolkit_headers(each)}
-            for header in filter(None, headers):
-                is_support = support_header_name(header) and not header.endswith(_NEEDS_NO_HIP)
-                if is_support and (
-                    each in nested or not macros.isdisjoint(names_used_by(header) - tables.names.keys())
-                ):
-                    exposed.add(header)
-        return exposed
+        project, index, path = self._unit.project, self._unit.index, self._unit.path
+        closure = index.closure(path).keys() if self._unit.has_logical_warps else set()
+        nesting = closure & project.files_where(_Planner, attrgetter("nested_headers"))
+        nested = {target for p in nesting for at, target in index.includes(p) if at in index.outlines[p].nested_headers}
+
+        def needed_by(paths: Set[str]) -> set[str]:
+            own = _replaced_includes(project, path) if path in paths else set()
+            return own.union(*(_needed_headers(project, each) for each in paths if each != path))
+
+        clashing = {header for header in needed_by(closure) if not closure.isdisjoint(_clashing_files(project, header))}
+        return needed_by(nested) | clashing
 
     def _text(self, block: _Block) -> str:
         source = self._file.source
@@ -213,6 +210,29 @@ class _Planner:
             lines.append("")
         needs_line_end = block.offset > source.start and source.text[block.offset - 1] not in "\r\n"
         return source.newline * needs_line_end + "".join(line + source.newline for line in lines)
+
+
+def _of_support(headers: Iterable[str | None]) -> set[str]:
+    return {name for name in headers if name and support_header_name(name) and not name.endswith(_NEEDS_NO_HIP)}
+
+
+def _replaced_includes(project: Project, path: str) -> set[str]:
+    return _of_support(row.hip for _, row in project.toolkit_headers(path))
+
+
+@remembered
+def _needed_headers(project: Project, path: str) -> set[str]:
+    rows = (project.tables.names[name] for name in project.index.outlines[path].names if name in project.tables.names)
+    return _replaced_includes(project, path) | _of_support(
+        r.include for r in rows if not (r.by_arity or r.is_common_word)
+    )
+
+
+@remembered
+def _clashing_files(project: Project, header: str) -> frozenset[str]:
+    """Those that define a macro which would change the support header."""
+    names = names_used_by(header) - project.tables.names.keys()
+    return project.files_where((__name__, header), lambda outline: any(m.item.name in names for m in outline.macros))
 
 
 def _rocm_lines_guarded(lines: list[str]) -> list[str]:

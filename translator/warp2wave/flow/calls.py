@@ -24,7 +24,7 @@ from warp2wave.syntax.tokens import integer_value
 
 _DEEPEST_HELPER = 6  # of the functions that are followed only for their values
 _SHORT_BODY = 80  # tokens
-_MOST_CANDIDATES = 32
+_MOST_CANDIDATES, _MOST_CANDIDATES_ON_HOST = 32, 4  # the host's functions are each walked by themselves too
 _EXACT_VISITS = 8  # of one call in the source. Later ones share a summary, which holds for any constants.
 _MOST_REVISITS = 2000
 _NO_INTEGERS = frozenset({"void", "float", "double", "half", "__half", "half2", "float2", "float4"})
@@ -50,11 +50,10 @@ class CallFollower(StatementWalker):
             reached = self.model.callees(given.call, candidates)
             if isinstance(reached, list):
                 candidates, sought, is_guess = reached, reached, len(reached) > 1
-        if len(sought) > _MOST_CANDIDATES:
+        if len(sought) > (_MOST_CANDIDATES if self.machine.thread_count > 1 else _MOST_CANDIDATES_ON_HOST):
             self.give_up(node, f"this call may reach any of {len(sought)} functions")
-        results = [
-            self._visit(node, each, given, operands, is_guess) for each in (sought or candidates[:1])[:_MOST_CANDIDATES]
-        ]
+            return unknown(*given.values)
+        results = [self._visit(node, each, given, operands, is_guess) for each in sought or candidates[:1]]
         return unknown(*results, *given.values) if is_guess or not results else results[0]
 
     def leads_there(self, definition: Definition) -> bool:
@@ -78,13 +77,12 @@ class CallFollower(StatementWalker):
             return False
         if self.focus.watches_memory and any(value.place for value in (*given.values, given.owner or UNKNOWN)):
             return True
-        is_unused = call.parent is not None and call.parent.type == "expression_statement"
         gives_integer = function.name.previous.text not in _NO_INTEGERS
         is_informed = not given.values or any(
             value.low is not None or value.high is not None or value.lanes[1:] or value.tags - {Tag.LOADED}
             for value in given.values
         )
-        return (gives_integer and is_informed and not is_unused) or (self.focus.watches_memory and not given.values)
+        return (gives_integer and is_informed and _is_used(call)) or (self.focus.watches_memory and not given.values)
 
     def _visit(
         self, node: Node, definition: Definition, given: Arguments, operands: list[Node], is_guess: bool
@@ -95,7 +93,8 @@ class CallFollower(StatementWalker):
         is_hot = visits > _EXACT_VISITS and not self.focus.is_strict
         if is_hot:
             given = given._replace(values=list(map(_any_constant, given.values)), call=None)
-        key = self._context(definition, given, is_needed)
+        is_used = _is_used(node)
+        key = self._context(definition, given, is_needed), is_used
         # What a header's function does is reported at each call, and the order of writes matters to a wait.
         is_repeatable = not (
             self.focus.watches_memory or self.focus.is_strict or (is_needed and definition.path != self.model.path)
@@ -106,7 +105,7 @@ class CallFollower(StatementWalker):
         if self._is_spent(node, visits, is_needed):
             return unknown(*given.values)
         frame = self.new_frame(definition, given.call)
-        frame.caller, frame.callers = self.frame, self.sites(node, is_guess)
+        frame.caller, frame.callers, frame.is_result_used = self.frame, self.sites(node, is_guess), is_used
         result = self.enter(frame, given, operands)
         self.summaries[key] = result, _event_tags(given)
         return result
@@ -197,6 +196,7 @@ class CallFollower(StatementWalker):
         frame = Frame(
             home.path, home.code, None, home.instance, self.frame, self.sites(node), variables=dict(home.variables)
         )
+        frame.is_result_used = _is_used(node)
         frame.escaped, frame.doubtful, frame.owner = home.escaped, home.doubtful, home.owner
         if given.call and "auto" in text_of(part(closure.node, "declarator")).split():
             frame.instance = Instance(given.call, None)
@@ -217,7 +217,7 @@ class CallFollower(StatementWalker):
             )
         if definition and self.focus.is_sliced:
             held = frozenset(name for name, variable in frame.variables.items() if self._is_carrier(variable.value))
-            frame.skipped = frame.code.skipped(definition, self.focus, held)
+            frame.skipped = frame.code.skipped(definition, self.focus, held, frame.is_result_used)
         members = self._initialise_members(definition) if definition else {}
         self.walk(definition and part(definition, "body"))
         self.frame, self.threads, self.guards = outer, threads, guards
@@ -284,6 +284,10 @@ class CallFollower(StatementWalker):
                 value = self.converted(operands[at], value, spelling) if at < len(operands) else value
                 variable = Variable(unknown(value) if is_lost else value, size=size, is_floating=is_floating(spelling))
             frame.variables[name] = variable
+
+
+def _is_used(call: Node) -> bool:
+    return call.parent is None or call.parent.type != "expression_statement"
 
 
 def _shape(value: Value) -> Hashable:

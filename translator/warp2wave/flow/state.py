@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from itertools import compress
+from operator import is_not
 from typing import Any, NamedTuple
 
 from tree_sitter import Node
@@ -61,6 +63,7 @@ class Frame:
     doubtful: frozenset[str] = frozenset()
     skipped: frozenset[int] = frozenset()  # the statements that have no bearing on what is sought
     owner: Value | None = None  # in a method, its object
+    is_result_used: bool = False
     result_size: int | None = None
     results: list[Value] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
@@ -118,7 +121,8 @@ class WalkState:
 
     def definitions(self, title: str) -> list[Definition]:
         """Those that can run where the walk does."""
-        found = self.model.visible.definitions(title)
+        is_wanted = self.machine.thread_count > 1 and (title in self.leads.names or title in self.focus.helpers)
+        found = self.model.visible.definitions(title) if is_wanted or not self.model.visible.is_common(title) else []
         return (
             [each for each in found if self.model.may_run_on_device(each.function)]
             if self.machine.thread_count > 1
@@ -152,7 +156,7 @@ class WalkState:
 
 def merged(first: Variables, second: Variables, choice: Value) -> Variables:
     joined = dict(first)
-    for name, one in first.items():
-        if one is not second.get(name, one):
-            joined[name] = Variable(either(one.value, second[name].value, choice), *one[1:])
+    for name in compress(first, map(is_not, first.values(), map(second.get, first))):
+        if name in second:
+            joined[name] = Variable(either(first[name].value, second[name].value, choice), *first[name][1:])
     return joined

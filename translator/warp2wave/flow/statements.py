@@ -321,7 +321,7 @@ class StatementWalker(Evaluator):
     def _jump(self, node: Node) -> None:
         exits, kind = self.frame.exits, node.type.removesuffix("_statement")
         if kind == "return":
-            value = self.value(node.named_children[0] if node.named_children else None)
+            value = self.value(next((each for each in node.named_children if each.id not in self.frame.skipped), None))
             self.frame.results.append(self.decided(self.stored(node, value, self.frame.result_size)))
         elif kind == "goto" and (again := [each for each in exits if each.label == text_of(node.children[1])]):
             for branch, taken in self.guards[again[0].depth :]:

@@ -128,7 +128,7 @@ class Summary:
             case "lambda_capture_specifier" | "goto_statement":
                 yield Change("", node if node.type == "goto_statement" else node.parent or node, True)
 
-    def _skipped(self, function: Node, focus: Focus, held: frozenset[str]) -> frozenset[int]:
+    def _skipped(self, function: Node, focus: Focus, held: frozenset[str], has_result: bool) -> frozenset[int]:
         """The statements that neither spell what is sought, nor decide whether or with what one that does is run.
 
         `held` are the variables that start out with something sought.
@@ -146,7 +146,12 @@ class Summary:
             if word in held or word in focus.results or word in giving.names or word in leads.classes
         }
         pending = [word for word in users if word in focus.words or word in leads.names or word in carried]
-        also = ("return", "goto", *focus.also, *(focus.helpers.intersection(users) if focus.also else ()))
+        also = (
+            "goto",
+            *["return"] * has_result,
+            *focus.also,
+            *(focus.helpers.intersection(users) if focus.also else ()),
+        )
         seeds = {statement for word in also for statement in users.get(word, ())}
         while pending:
             for statement in users.pop(word := pending.pop(), ()):
@@ -154,13 +159,19 @@ class Summary:
                 if word in carried or _is_kept_in(statement.text, word):
                     pending += statement.sets - carried
                     carried |= statement.sets
-        needed, waiting = set[_Statement](), list(seeds)
+        bare = [
+            each for each in self._statements(function) if each.node.type == "return_statement" and each not in seeds
+        ]
+        needed, waiting = set(bare), [*seeds, *(each.parent for each in bare if each.parent)]
         while waiting:
             if (statement := waiting.pop()) not in needed:
                 needed.add(statement)
                 waiting += filter(None, [statement.parent])
                 waiting += (setter for word in setters.keys() & statement.words for setter in setters.pop(word))
-        return frozenset(statement.node.id for statement in self._statements(function) if statement not in needed)
+        unused = (value for statement in bare for value in statement.node.named_children)
+        return frozenset(
+            node.id for node in (*unused, *(s.node for s in self._statements(function) if s not in needed))
+        )
 
     def _find_statements(self, function: Node) -> list[_Statement]:
         found: list[_Statement] = []

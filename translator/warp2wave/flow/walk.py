@@ -107,6 +107,8 @@ class _Walker(CallFollower):
                 known = self.clang_constant(callee, name)
                 result = result if known is UNKNOWN else known
             return unknown(*given.values) if self.focus.is_strict and is_method else result  # it may be another class's
+        if self.machine.thread_count == 1 and name in self.leads.names and self.model.visible.is_common(name):
+            self.give_up(node, f"too many headers may define `{name}`")
         values = given.values
         if is_method:
             owner = callee.named_children[0]

@@ -73,8 +73,11 @@ class ConversionReader:
 
     def _destinations(self, wanted: Set[str]) -> Iterator[tuple[list[Token], Written | None]]:
         file = self._file
-        takers = {enclosing(use).previous.text for name in wanted for use in self._model.visible.outside_bodies(name)}
-        is_declaring = not wanted.isdisjoint(file.names)
+        visible, is_declaring = self._model.visible, not wanted.isdisjoint(file.names)
+        takers = {user for table in visible.users for name in wanted for user in table.get(name, ())}
+        takers.update(
+            enclosing(use).previous.text for name in wanted if is_declaring for use in visible.outside_bodies(name)
+        )
         for token in file.occurrences({*(takers | wanted) & file.names.keys(), *("=", "return") * is_declaring}):
             if token.run is not file.code:
                 continue

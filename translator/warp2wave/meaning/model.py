@@ -94,15 +94,14 @@ class Model:
 
     def callees(self, place: Place, candidates: Sequence[Definition]) -> list[Definition] | Unknown:
         """Those of the project's functions that the call, the operator or the declaration at `place` runs."""
-        is_virtual = any(self._is_virtual(candidate.function) for candidate in candidates)
+        heads = (
+            each.function.first.run.texts[each.function.first.index : each.function.body.index] for each in candidates
+        )
+        is_virtual = not all(map(frozenset({"virtual", "override", "final"}).isdisjoint, heads))
         targets = None if is_virtual else self.clang.ask("callees", place)
         if targets is None:
             return Unknown()
         return [each for each in candidates if (self.clang.name_of(each.path), each.function.name.start) in targets]
-
-    @staticmethod
-    def _is_virtual(function: Function) -> bool:
-        return any(token.text in ("virtual", "override", "final") for token in function.first.through(function.body))
 
     def give_up(self, at: Span, reason: str, outcome: str = "this code is not checked for hangs on AMD") -> None:
         help = "build and run it with `warp2wave verify`, which finds a hang"

@@ -2,17 +2,17 @@
 
 from functools import partial
 
+from warp2wave.meaning.locals import local_of
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.conditions import MacroState, evaluate
-from warp2wave.syntax.expressions import LOOSER_THAN_SUM, operand_ending_at, tokens_until, unbracketed, words
+from warp2wave.syntax.expressions import LOOSER_THAN_SUM, operand_ending_at, unbracketed, words
 from warp2wave.syntax.tokens import Token
 
 Range = tuple[int, int]  # both ends are included
 
 # For each operator that limits a value, those that would take its result as their operand.
 _OUTER_OPERATORS = {"&": LOOSER_THAN_SUM - {"<<", ">>"}, "%": LOOSER_THAN_SUM | {"+", "-", "%"}}
-_MODIFIERS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"})
 
 
 def value_range(model: Model, expression: list[Token]) -> Range | None:
@@ -21,7 +21,8 @@ def value_range(model: Model, expression: list[Token]) -> Range | None:
         return direct
     ranges = {}
     for token in expression:
-        if token.is_name and (found := _direct_range(model, _initialiser(model, token) or [token])):
+        local = local_of(model, [token])
+        if token.is_name and (found := _direct_range(model, local.value if local.is_set_once else [token])):
             ranges[token.text] = found
     if sum(low != high for low, high in ranges.values()) > 1:
         return None
@@ -46,15 +47,3 @@ def _direct_range(model: Model, expression: list[Token]) -> Range | None:
         return None
     value = model.constant(limit)
     return (0, value - (operator.text == "%")) if isinstance(value, int) and value > 0 else None
-
-
-def _initialiser(model: Model, variable: Token) -> list[Token] | None:
-    """The value of a local that is set once."""
-    function = model.file.function_at(variable.start)
-    if function is None or variable.previous.text in (".", "->"):
-        return None
-    uses = model.file.between(variable.text, function.first, function.last)
-    changes = [use for use in uses if use.next.text in _MODIFIERS or use.previous.text in ("++", "--")]
-    if changes != uses[:1] or uses[0].next.text != "=" or uses[0].start < function.body.start:
-        return None
-    return tokens_until(uses[0].next.next, frozenset(";,"))

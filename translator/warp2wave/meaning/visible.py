@@ -3,6 +3,7 @@
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from warp2wave.meaning.tree.outline import Outline
 from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.syntax.brackets import angle_depths, arguments, enclosing, last_before, statement_start
@@ -11,6 +12,7 @@ from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import CLASS_MARK
 
+_MOST_DECLARING_FILES = 10
 _MOST_TOKENS = 1_000_000  # of the headers that are read for one file, as each takes 200 bytes
 
 
@@ -24,7 +26,7 @@ class Visible:
         self._project, self._path, self._index = project, path, project.index
         self._outer_uses, self.definitions = cache(self._find_outer_uses), cache(self._find_definitions)
         self._read = set[str]()
-        self.aliased = cache(self._find_aliased)
+        self.aliased, self._declaring = cache(self._find_aliased), cache(self._find_declaring)
         self.takes_reference, self._settled_macro = cache(self._takes_reference), cache(self._find_macro)
 
     @cached_property
@@ -33,15 +35,17 @@ class Visible:
         return {**self._index.closure(self._path), **self._index.closure(self._index.roots(self._path)[0])}
 
     def mentions(self, *names: str) -> bool:
-        outlines, wanted = map(self._index.outlines.__getitem__, self.paths), frozenset(names)
-        return any(not (wanted.isdisjoint(each.names) and wanted.isdisjoint(each.other_names)) for each in outlines)
+        def spells(outline: Outline) -> bool:
+            return not (outline.names.isdisjoint(names) and outline.other_names.isdisjoint(names))
+
+        return not self.paths.keys().isdisjoint(self._project.files_where((Visible, frozenset(names)), spells))
 
     def outside_bodies(self, name: str) -> list[Token]:
         """Where code that is built spells the name outside the body of a function, and so may declare it."""
         return [token for _, token in self._outer_uses(name)]
 
     def _find_outer_uses(self, name: str) -> list[tuple[str, Token]]:
-        found, paths = [], [path for path, names in self._outer_names if name in names]
+        found, paths = [], self._declaring(name)
         if (
             sum(self._index.outlines[path].token_count for path in self._read.union(paths) - {self._path})
             > _MOST_TOKENS
@@ -55,6 +59,13 @@ class Visible:
                 is_inside = token.run is not file.code or (function and function.body.start < token.start)
                 found += [(path, token)] * (not is_inside and not file.arm(token).is_dead)
         return found
+
+    def is_common(self, name: str) -> bool:
+        """Whether so many files may declare it that reading them all would settle nothing."""
+        return len(self._declaring(name)) > _MOST_DECLARING_FILES
+
+    def _find_declaring(self, name: str) -> list[str]:
+        return [path for path, names in self._outer_names if name in names]
 
     @cached_property
     def _outer_names(self) -> list[tuple[str, frozenset[str]]]:
@@ -70,6 +81,8 @@ class Visible:
 
     def _takes_reference(self, name: str) -> bool:
         """Whether a function of that name may change a variable that it is given."""
+        if self.is_common(name):
+            return True
         lists = (arguments(token.next) or () for token in self.outside_bodies(name) if token.next.text == "(")
         parameters = ([token.text for token in parameter] for listed in lists for parameter in listed)
         is_changing = any("&" in words and "const" not in words[: words.index("&")] for words in parameters)
@@ -77,7 +90,8 @@ class Visible:
 
     def variable(self, name: str) -> tuple[str, Token, Token] | None:
         """The declaration of one outside all functions, if only one has the name."""
-        found = [(path, token) for path, token in self._outer_uses(name) if self._declares_variable(path, token)]
+        uses = [] if self.is_common(name) else self._outer_uses(name)
+        found = [(path, token) for path, token in uses if self._declares_variable(path, token)]
         if len(found) != 1:
             return None
         first = statement_start(found[0][1])
@@ -98,7 +112,7 @@ class Visible:
     def _find_aliased(self, name: str) -> list[list[str]]:
         """What each `typedef` or `using` of that name stands for."""
         targets = []
-        for token in self.outside_bodies(name):
+        for token in () if self.is_common(name) else self.outside_bodies(name):
             first = statement_start(token)
             if token.previous.text == "using" and token.next.text == "=":
                 targets.append(token.next.until(last_before(token, frozenset(";")).next))
@@ -116,7 +130,8 @@ class Visible:
 
     @cached_property
     def users(self) -> list[dict[str, list[str]]]:
-        return [self._index.outlines[path].users for path in self.paths]
+        """The functions and macros that spell each word, in the headers and in the file."""
+        return [self._index.users_in(frozenset(self.paths) - {self._path}), self._index.outlines[self._path].users]
 
     def names_type(self, name: str) -> bool:
         is_class = any(token.previous.text in ("struct", "class", "union") for token in self.outside_bodies(name))

@@ -50,14 +50,11 @@ def _lines(data: bytes) -> list[str]:
 
 
 def _aligned(before: list[str], after: list[str], origins: LineMap) -> Iterator[Row]:
-    """The edits' own map of lines takes linear time, where difflib takes minutes on a long, repetitive file."""
     old_start = new_start = 0
-    for new, text in enumerate(after):
-        old = origins.original(new + 1) - 1
-        if old_start <= old < len(before) and before[old] == text:
-            yield from _changed(before, after, range(old_start, old), range(new_start, new))
-            yield old + 1, new + 1, text
-            old_start, new_start = old + 1, new + 1
+    for old, new in origins.unchanged(before, after):
+        yield from _changed(before, after, range(old_start, old), range(new_start, new))
+        yield old + 1, new + 1, after[new]
+        old_start, new_start = old + 1, new + 1
     yield from _changed(before, after, range(old_start, len(before)), range(new_start, len(after)))
 
 

@@ -12,7 +12,7 @@ from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.directives import CONDITIONALS, Directive, HeaderName, Macro, header_names, parse_macro
 from warp2wave.syntax.functions import Blocks, Function
 from warp2wave.syntax.launches import Chevrons, find_launches
-from warp2wave.syntax.limits import check_nesting
+from warp2wave.syntax.limits import check_conditions
 from warp2wave.syntax.marks import find_marks
 from warp2wave.syntax.tokens import Kind, Token, is_name, lex
 
@@ -24,7 +24,7 @@ class LexedFile:
         self.source = source
         self.code, runs = lex(source)
         self.token_count = len(self.code) + sum(map(len, runs))
-        check_nesting(self.code, runs)
+        check_conditions(self.code)
         self.directives = [Directive(run) for run in runs]
         self.arms = Arms(self.directives, len(source.text), assumptions)
         if "__HIP" in source.text:

@@ -8,11 +8,13 @@ from warp2wave.core.edits import Edit
 from warp2wave.core.outcomes import warning
 from warp2wave.meaning.clang.places import Instance, Place
 from warp2wave.meaning.tree.project import Project
+from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
 
 if TYPE_CHECKING:
     from warp2wave.meaning.clang.isolation import Isolated
 
-_MOST_TOKENS = 400_000  # libclang takes a second for that many, and again for each header of a library
+# With all that it includes. Each header of a large library would parse most of the others again.
+_MOST_TOKENS, _MOST_TOKENS_OF_HEADER = 1_500_000, 100_000
 _process: "Isolated | None" = None
 
 
@@ -37,7 +39,8 @@ class Clang:
     @cached_property
     def _names(self) -> dict[str, str]:
         index = self._project.index
-        is_too_large = sum(index.outlines[path].token_count for path in index.closure(self._path)) > _MOST_TOKENS
+        most = _MOST_TOKENS_OF_HEADER if language_suffix(self._path) in HEADER_SUFFIXES else _MOST_TOKENS
+        is_too_large = sum(index.outlines[path].token_count for path in index.closure(self._path)) > most
         return {} if is_too_large else {path: str(number) for number, path in enumerate(index.closure(self._path))}
 
     def _renamed(self, place: Place | None) -> Place | None:

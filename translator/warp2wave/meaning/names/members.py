@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from warp2wave.core.tables import STANDARD_NAMESPACE, Row
 from warp2wave.meaning.names.ownership import Owner, Resolver, qualifier
@@ -48,8 +49,8 @@ class _Finder:
         self._members = project.tables.members
         self._visible = project.index.compiled_with(path)
         self._spellings = {name: name for name in self._members if "::" not in name} | _SYNONYMS
-        self._opened = set()
-        for outline in (project.index.outlines[each] for each in sorted(self._visible)):
+        self._opened, aliasing = set(), project.files_where(_Finder, attrgetter("namespace_aliases"))
+        for outline in (project.index.outlines[each] for each in sorted(self._visible & aliasing)):
             for alias, target in sorted(outline.namespace_aliases):
                 if alias and target in self._members:
                     self._spellings[alias] = target

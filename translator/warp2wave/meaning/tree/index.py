@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from warp2wave.meaning.tree.outline import Outline, Placed
@@ -27,6 +27,7 @@ class Index:
 
     def __post_init__(self) -> None:
         self._closures: dict[str, dict[str, Inclusion | None]] = {}
+        self.users_in = lru_cache(4)(self._merge_users)  # neighbours often have the same headers
         self._units: dict[tuple[str, ...], frozenset[str]] = {}
         self.outlines = {path: _respelled(outline, self.found[path]) for path, outline in self.outlines.items()}
 
@@ -74,6 +75,13 @@ class Index:
     def naming(self, paths: Iterable[str], *names: str) -> Iterator[str]:
         """Those of `paths` that spell one of the names."""
         return (path for path in paths if not self.outlines[path].names.isdisjoint(names))
+
+    def _merge_users(self, paths: frozenset[str]) -> dict[str, list[str]]:
+        merged = defaultdict(list)
+        for path in paths:
+            for word, users in self.outlines[path].users.items():
+                merged[word] += users
+        return dict(merged)
 
     def group(self, path: str) -> list[str]:
         """The files that may end up in one program: those joined by includes or by sharing a folder."""

@@ -13,6 +13,7 @@ from warp2wave.meaning.tree.outline import Outline, make_outline
 from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.conditions import MacroState
 from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.limits import check_brackets
 from warp2wave.syntax.tokens import integer_value
 from warp2wave.workspace.memo import Memo, digest
 from warp2wave.workspace.skipped_files import failure
@@ -56,6 +57,7 @@ class Reader:
 def _outline(reader: Reader, files: Mapping[str, Assumptions], path: str) -> Outline | Finding:
     try:
         file = LexedFile(Source(reader.tree.read(path)), files[path])
+        check_brackets(file.code, [directive.tokens for directive in file.directives])
         outline = make_outline(path, file, reader.tables)
     except Exception as error:
         return failure(reader.tree, path, error)

@@ -149,11 +149,16 @@ class Project:
             return self.stand_ins.get(stand_in)
         return self.tables.header(name)
 
-    @cached_property
-    def ported_files(self) -> set[str]:
+    def files_where(self, key: Hashable, holds: Callable[[Outline], object]) -> frozenset[str]:
+        """Asked once of the tree, since asking it of each file's headers grows with the product of the two."""
+        return self.remember(key, lambda: frozenset(path for path, each in self.index.outlines.items() if holds(each)))
+
+    @property
+    def ported_files(self) -> frozenset[str]:
         """Those that include a support header."""
-        outlines = self.index.outlines.items()
-        return {path for path, outline in outlines if any(support_header_name(h.item.name) for h in outline.headers)}
+        return self.files_where(
+            "ported", lambda outline: any(support_header_name(h.item.name) for h in outline.headers)
+        )
 
     @cached_property
     def stand_ins(self) -> dict[str, Row]:

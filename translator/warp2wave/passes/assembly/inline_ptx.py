@@ -7,6 +7,7 @@ for the host's processor is left alone.
 
 import re
 from bisect import bisect_left
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from operator import attrgetter
@@ -92,28 +93,37 @@ def _first_chain(directives: list[Directive]) -> list[Directive]:
 
 def _surroundings(unit: Unit, keyword: Token) -> Surroundings:
     macro = unit.file.macro_of(keyword)
-    registers, wanted = dict[str, str](), set[str]()
-    function = None if macro else unit.file.function_at(keyword.start)
-    neighbours = unit.remember(__name__, lambda: _literal_statements(unit))
-    for other, items in neighbours:
-        if other.run is not keyword.run or (function and not function.body.start < other.start < function.last.start):
-            continue
-        if other.start < keyword.start and _encloses(enclosing(other), keyword):
-            registers |= declared_registers(items)
-        elif other.start > keyword.start:
-            wanted |= _names(items) - declared_registers(items).keys()
-    return Surroundings((macro.parameters or ()) if macro else (), registers, frozenset(wanted))
+    # No statement needs reading in a file that declares no register.
+    shared = unit.remember(__name__, lambda: _shared_registers(unit) if ".reg" in unit.source.text else {})
+    declaring, last_uses = shared.get(_holder(unit, keyword), ([], {}))
+    earlier = (
+        names for other, names in declaring if other.start < keyword.start and _encloses(enclosing(other), keyword)
+    )
+    wanted = frozenset(name for name, offset in last_uses.items() if offset > keyword.start)
+    return Surroundings((macro.parameters or ()) if macro else (), dict(ChainMap(*reversed([*earlier]))), wanted)
 
 
-def _literal_statements(unit: Unit) -> list[tuple[Token, list[Item]]]:
-    """None is needed in a file that declares no register."""
-    found = []
-    for keyword in unit.file.occurrences(KEYWORDS) if ".reg" in unit.source.text else ():
+def _holder(unit: Unit, keyword: Token) -> object:
+    return unit.file.macro_of(keyword) or unit.file.function_at(keyword.start)
+
+
+def _shared_registers(unit: Unit) -> dict[object, tuple[list[tuple[Token, dict[str, str]]], dict[str, int]]]:
+    """For each function or macro: who declares a register that another statement uses, and where each is last used."""
+    found: dict[object, tuple[list[tuple[Token, dict[str, str]]], dict[str, int]]] = {}
+    for keyword in unit.file.occurrences(KEYWORDS):
         opener, closer = brackets(keyword)
         template = sections(opener.until(closer))[0] if closer else []
         with suppress(PtxError):
-            found.append((keyword, parse("".join(string_value(t.text) for t in template if t.kind is Kind.STRING))))
-    return found
+            items = parse("".join(string_value(token.text) for token in template if token.kind is Kind.STRING))
+            declaring, last_uses = found.setdefault(_holder(unit, keyword), ([], {}))
+            declaring.append((keyword, declared_registers(items)))
+            last_uses |= dict.fromkeys(
+                (name for name in _names(items) - declaring[-1][1].keys() if not name[:1].isdigit()), keyword.start
+            )
+    return {
+        holder: ([each for each in declaring if each[1].keys() & uses.keys()], uses)
+        for holder, (declaring, uses) in found.items()
+    }
 
 
 def _encloses(opener: Token, token: Token) -> bool:

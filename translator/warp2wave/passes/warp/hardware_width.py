@@ -84,11 +84,8 @@ def _shared_with_hip(unit: Unit, collectives: list[Token]) -> Iterator[Problem]:
 def _query_for_both_widths(unit: Unit) -> Iterator[Problem]:
     project = unit.project
     queries = [use.token for use in unit.uses() if use.row.hardware_width]
-    if not queries or all(
-        _ASKS_WIDTH.isdisjoint(unit.index.outlines[p].names) for p in unit.index.compiled_with(unit.path)
-    ):
-        return
-    if wide := context(project, unit.path):
+    wide = queries and context(project, unit.path)
+    if wide and any(unit.index.naming(unit.index.compiled_with(unit.path), *_ASKS_WIDTH)):
         message = f"this query reports a warp size of 32, but {project.tree.shown(wide)} keeps the hardware's width"
         help = "for its kernels, read `hipDeviceAttributeWarpSize` with `hipDeviceGetAttribute`"
         yield warning(queries[0], message, help)

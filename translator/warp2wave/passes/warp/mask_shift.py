@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change, Problem, warning
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.locals import local_of
 from warp2wave.meaning.ranges import value_range
 from warp2wave.syntax.brackets import enclosing, statement_start
 from warp2wave.syntax.expressions import LOOSER_THAN_SUM, operand_ending_at, tokens_until, unbracketed, words
@@ -82,15 +83,15 @@ def _can_reach_width(unit: Unit, shift: Token, count: list[Token]) -> bool:
         return False
     if left[0].text == "(" and left[0].previous.is_name and _VOTE.fullmatch(left[0].previous.text):
         left = [left[0].previous, *left]
-    declared, value = _local(unit, left)
+    declared, value, _ = local_of(unit, left)
     width = 64 if any(_WIDE.fullmatch(token.text) for token in declared or left) else 32
     if _ones(unit, value or left) == 2**64 - 1:
         width = 64
-    amount = unbracketed(_local(unit, count)[1] or count)
+    amount = unbracketed(local_of(unit, count).value or count)
     whole = unit.constant(amount[:1]) if len(amount) > 2 and amount[1].text == "-" else None
     if whole == 64:
         width = 64
-    known = value_range(unit, count) or (value_range(unit, amount) if _is_set_once(unit, count) else None)
+    known = value_range(unit, count) or (value_range(unit, amount) if local_of(unit, count).is_set_once else None)
     if known and known[0] >= 0 and known[1] < width:
         return False
     if whole in (32, 64):
@@ -113,42 +114,10 @@ def _ones(unit: Unit, expression: list[Token]) -> int | None:
     return value if isinstance(value, int) and value in _ALL_ONES else None
 
 
-def _uses_in_function(unit: Unit, expression: list[Token]) -> list[Token]:
-    """If the expression is one name, where the function around it spells that name."""
-    tokens = unbracketed(expression)
-    if len(tokens) != 1 or not tokens[0].is_name or tokens[0].previous.text in (".", "->", "::"):
-        return []
-    name = tokens[0]
-    function = unit.file.function_at(name.start) if name.run is unit.file.code else None
-    return unit.file.between(name.text, function.body, function.last) if function else []
-
-
-def _local(unit: Unit, expression: list[Token]) -> tuple[list[Token], list[Token]]:
-    """If the expression is a local, its type and the value that it was last given."""
-    earlier = [use for use in _uses_in_function(unit, expression) if use.start < expression[0].start]
-    settings = [use for use in earlier if use.next.text in ("=", "{") and use.previous.text not in (".", "->")]
-    if not settings:
-        return [], []
-    first = statement_start(earlier[0])
-    value = tokens_until(settings[-1].next.next, _ENDS_VALUE)
-    declared = first.run[first.index : earlier[0].index]
-    return [*declared, *value] if "auto" in words(declared) else declared, value
-
-
-def _is_set_once(unit: Unit, count: list[Token]) -> bool:
-    uses = _uses_in_function(unit, count)
-    changes = [
-        use
-        for use in uses
-        if use.previous.text in ("++", "--") or re.fullmatch(r"\+\+|--|(?:[-+*/%&|^]|<<|>>)?=", use.next.text)
-    ]
-    return len(changes) == 1 and uses[0].previous.is_name
-
-
 def _is_ported(unit: Unit, count: list[Token]) -> bool:
     """Whether the count rests on `w2w::warp_size`, so that an earlier translation has judged it."""
-    values = [token for name in count for token in _local(unit, [name])[1]]
-    values += [token for name in values for token in _local(unit, [name])[1]]
+    values = [token for name in count for token in local_of(unit, [name]).value]
+    values += [token for name in values for token in local_of(unit, [name]).value]
     return any(
         token.text in ("w2w", "W2W_WARP_SIZE", "w2wWarpSize") and token.next.next.text != "clamped"
         for token in (*count, *values)
