@@ -37,6 +37,8 @@ def collecting_by_hand() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            gc.freeze()  # and thawed, all counts as old, so that no search of it is due at once
+            gc.unfreeze()
             gc.enable()
 
 

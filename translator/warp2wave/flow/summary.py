@@ -57,6 +57,7 @@ class Summary:
     def __init__(self, model: Model, body: Body) -> None:
         self._model, self.body = model, body
         self.skipped, self._statements = cache(self._skipped), cache(self._find_statements)
+        model.project.short_lived.append(self)
         self.words_in = cache(lambda node: _words(text_of(node)))
 
     def changes_in(self, code: Node) -> list[Change]:

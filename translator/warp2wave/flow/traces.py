@@ -83,10 +83,10 @@ class Traces:
         """The templates whose launchers spell a lambda or a class that may lead to the words."""
 
         def find() -> set[Function]:
-            classes, outlines = self.model.reach.leading_to(words).classes, self.model.index.outlines
+            (names, classes), outlines = self.model.reach.leading_to(words), self.model.index.outlines
             tables = [outlines[path].users for path in (self.model.path, self.model.index.roots(self.model.path)[0])]
-            givers = {user for table in tables for word in (*classes, "__device__") for user in table.get(word, ())}
-            givers &= self.model.reach.leading_to(words).names
+            givers = {user for table in tables for word in classes for user in table.get(word, ())}
+            givers |= {user for table in tables for user in table.get("__device__", ()) if user in names}
             templates = (
                 each for each in self.all_kernels if any(token.text == "template" for token in each.specifiers)
             )

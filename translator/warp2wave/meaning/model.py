@@ -29,7 +29,6 @@ from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.support.headers import PICK
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import closing, statement_start
-from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 
@@ -56,6 +55,7 @@ class Model:
             project, path, self.file, lambda token: self.clang.ask("is_projects", self.place(token))
         )
         self._memory: dict[Hashable, Any] = {}
+        project.short_lived += [self, self.visible, self.reach]
 
     def of_file(self, path: str) -> "Model":
         return self if path == self.path else self.remember((Model, path), lambda: Model(self.project, path))
@@ -188,14 +188,7 @@ class Model:
         return self.remember((DEVICE_QUALIFIERS, function), lambda: self.marks_device_code(function.specifiers))
 
     def may_run_on_device(self, function: Function) -> bool:
-        """A macro that is out of view may hold the qualifier, and nvcc can be told to allow `constexpr`."""
-
-        def may_qualify(word: str) -> bool:
-            return word == "constexpr" or (word.isupper() and "_" in word and not self.visible.macros(word))
-
-        return self.remember(
-            function, lambda: self.is_device_function(function) or any(may_qualify(t.text) for t in function.specifiers)
-        )
+        return self.remember(function, lambda: any(self.visible.may_mark_device(t.text) for t in function.specifiers))
 
     def is_host_function(self, function: Function) -> bool:
         return not self.is_device_function(function) or self._has_qualifier(function.specifiers, {"__host__"})
@@ -258,11 +251,7 @@ class Model:
         return closing(body).end
 
     def _has_qualifier(self, specifiers: list[Token], qualifiers: Set[str]) -> bool:
-        def stands_for_one(macro: Macro) -> bool:
-            return "{" not in macro.body and not qualifiers.isdisjoint(macro.body)
-
-        macros = self.project.remember(frozenset(qualifiers), lambda: self.index.macros_reaching(stands_for_one))
-        return any(token.text in qualifiers or token.text in macros for token in specifiers)
+        return not self.project.standing_for(frozenset(qualifiers)).isdisjoint(token.text for token in specifiers)
 
     @cached_property
     def _uses(self) -> list[Use]:

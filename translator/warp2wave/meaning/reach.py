@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from warp2wave.meaning.tree.project import Project
@@ -10,9 +10,9 @@ from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
-from warp2wave.syntax.usage import CLASS_MARK
+from warp2wave.syntax.usage import CLASS_MARK, SPECIFIER_MARK
 
-BY_NAME_ALONE = "no objects"  # among the words, it leaves out the calls that spell no function's name
+BY_NAME_ALONE = "by name"  # among the words, it takes in host functions, and leaves out calls that spell no name
 
 
 class Leads(NamedTuple):
@@ -58,12 +58,31 @@ class Reach:
         is_marked = any(function.first.start < token.start < function.last.start for token in marked)
         return is_marked or not (words.isdisjoint(spelled) and names.isdisjoint(spelled))
 
+    def _may_be_on_device(self, user: str) -> bool:
+        return user in self._on_device or user in self._project.index.macros
+
+    @cached_property
+    def _on_device(self) -> set[str]:
+        specified = (
+            (key, users)
+            for table in self._visible.users
+            for key, users in table.items()
+            if key.startswith(SPECIFIER_MARK)
+        )
+        return {
+            user
+            for key, users in specified
+            if self._visible.may_mark_device(key.removeprefix(SPECIFIER_MARK))
+            for user in users
+        }
+
     def _find_leads(self, words: frozenset[str]) -> Leads:
         names, classes, fresh = set[str](), dict[str, set[str]](), set(words)
         while fresh:
             found = set()
             for word, users in ((word, table[word]) for table in self._visible.users for word in table.keys() & fresh):
-                for user in users:
+                is_open = BY_NAME_ALONE in words or word.endswith(CLASS_MARK)
+                for user in users if is_open else filter(self._may_be_on_device, users):
                     if not user.endswith(CLASS_MARK):
                         found.add(user)
                     elif BY_NAME_ALONE not in words and (kind := user.removesuffix(CLASS_MARK)):

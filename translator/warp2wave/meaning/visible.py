@@ -4,7 +4,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from warp2wave.meaning.tree.outline import Outline
-from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
 from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.syntax.brackets import angle_depths, arguments, enclosing, last_before, statement_start
 from warp2wave.syntax.directives import Macro
@@ -132,6 +132,11 @@ class Visible:
     def users(self) -> list[dict[str, list[str]]]:
         """The functions and macros that spell each word, in the headers and in the file."""
         return [self._index.users_in(frozenset(self.paths) - {self._path}), self._index.outlines[self._path].users]
+
+    def may_mark_device(self, specifier: str) -> bool:
+        """A macro that is out of view may hold the qualifier, and nvcc can be told to allow `constexpr`."""
+        is_unseen = specifier.isupper() and "_" in specifier and not self.macros(specifier)
+        return is_unseen or specifier == "constexpr" or specifier in self._project.standing_for(DEVICE_QUALIFIERS)
 
     def names_type(self, name: str) -> bool:
         is_class = any(token.previous.text in ("struct", "class", "union") for token in self.outside_bodies(name))

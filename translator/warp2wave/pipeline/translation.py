@@ -155,6 +155,9 @@ def _indexed(reader: Reader, is_mirrored: bool, progress: Progress) -> Translati
 def _translate_file(project: Project, path: str) -> FileResult:
     project.start_next_file()
     try:
-        return rewrite(Unit(project, path))
+        result = rewrite(Unit(project, path))
     except Exception as error:
         return FileResult(findings=[failure(project.tree, path, error)])
+    if project.index.is_root(path):  # no other file will ask for it
+        project.forget(path)
+    return result

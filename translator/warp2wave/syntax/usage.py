@@ -13,6 +13,7 @@ from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token, is_name
 
 CLASS_MARK = "::"  # ends a word or a user that is a class, or is made of one
+SPECIFIER_MARK = "before "  # starts a word that stands before the names of its users
 _AFTER_VARIABLE = frozenset(";=[{")
 _NO_CLASSES = BUILTIN_TYPES | {"const", "volatile"}
 
@@ -39,6 +40,12 @@ def find_users(file: LexedFile, derived_types: list[DerivedType]) -> dict[str, l
         )
         for word in filter(wanted.__contains__, spelled):
             users[word] += names
+        for word in (
+            set()
+            if isinstance(holder, Macro)
+            else {token.text for token in holder.specifiers} | (spelled & {"__device__"})
+        ):
+            users[SPECIFIER_MARK + word] += names
     for kind, name in _made_of(file, derived_types):
         users[kind + CLASS_MARK].append(name + CLASS_MARK)
     return dict(users)
@@ -62,7 +69,7 @@ def _made_of(file: LexedFile, derived_types: list[DerivedType]) -> Iterator[tupl
     for word in (
         token for token in file.names.get("volatile", ()) if token.run is code and not file.function_at(token.start)
     ):
-        if enclosing(word).text != "(" and word.previous.text != ")":
+        if enclosing(word).text != "(" and word.previous.text != ")" and "asm" not in word.previous.text:
             tokens = word.until(last_before(word, frozenset(";={(")).next)
             yield from (("volatile", each.text) for each in tokens if each.is_name and each.next.text in "[;,=")
 

@@ -77,7 +77,7 @@ class Index:
         return (path for path in paths if not self.outlines[path].names.isdisjoint(names))
 
     def _merge_users(self, paths: frozenset[str]) -> dict[str, list[str]]:
-        merged = defaultdict(list)
+        merged = defaultdict[str, list[str]](list)
         for path in paths:
             for word, users in self.outlines[path].users.items():
                 merged[word] += users

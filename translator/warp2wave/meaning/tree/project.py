@@ -19,7 +19,7 @@ from warp2wave.meaning.tree.width import WARP_RULE, WidthChoice
 from warp2wave.support.headers import is_stand_in, stand_in_for, support_header_name
 from warp2wave.syntax.arms import Arms, Side
 from warp2wave.syntax.compilers import Assumptions
-from warp2wave.syntax.directives import HeaderName
+from warp2wave.syntax.directives import HeaderName, Macro
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.workspace.build import Build
 from warp2wave.workspace.memo import digest
@@ -64,6 +64,7 @@ class Project:
         default_factory=list
     )  # by rule: where the file in hand was given up on
     _files: dict[str, LexedFile] = field(default_factory=dict)
+    short_lived: list[object] = field(default_factory=list)  # what serves only the file in hand
     _token_count: int = 0  # of those files
     _arms: dict[str, Arms] = field(default_factory=dict)
     _memory: dict[Hashable, Any] = field(default_factory=dict)
@@ -115,13 +116,18 @@ class Project:
             self._token_count += file.token_count
         return self._files.setdefault(path, file)
 
+    def forget(self, path: str) -> None:
+        file = self._files.pop(path)
+        self._token_count -= file.token_count
+        file.release()
+
     def start_next_file(self) -> None:
         """Memory must follow the largest file, and not the tree. No token of an earlier file may be used after this."""
         self.shortfalls.clear()
+        while self.short_lived:  # they refer to each other, and would keep their tokens until the collector came
+            vars(self.short_lived.pop()).clear()
         while self._token_count > _MOST_KEPT_TOKENS:
-            oldest = self._files.pop(next(iter(self._files)))
-            self._token_count -= oldest.token_count
-            oldest.release()
+            self.forget(next(iter(self._files)))
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         if key not in self._memory:
@@ -148,6 +154,14 @@ class Project:
         if is_stand_in(stand_in := support_header_name(name) or ""):
             return self.stand_ins.get(stand_in)
         return self.tables.header(name)
+
+    def standing_for(self, qualifiers: frozenset[str]) -> frozenset[str]:
+        """The qualifiers, and the macros that give one."""
+
+        def gives_one(macro: Macro) -> bool:
+            return "{" not in macro.body and not qualifiers.isdisjoint(macro.body)
+
+        return self.remember(qualifiers, lambda: qualifiers | self.index.macros_reaching(gives_one))
 
     def files_where(self, key: Hashable, holds: Callable[[Outline], object]) -> frozenset[str]:
         """Asked once of the tree, since asking it of each file's headers grows with the product of the two."""
