@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from warp2wave.cli.baselines import Baselines
 from warp2wave.cli.common import arch_option, cuda_arch_option, formats_option, progress_bar, show_report
 from warp2wave.cli.dashed_files import TakesDashedFiles
 from warp2wave.cli.files import check_report
@@ -22,6 +21,7 @@ from warp2wave.core.workers import Progress
 from warp2wave.engine.grading import require_rule
 from warp2wave.pipeline.translation import Translation, translate
 from warp2wave.report.baseline import MARK
+from warp2wave.report.baselines import Baselines
 from warp2wave.report.summary import Report
 from warp2wave.workspace.tree import Selection, find_projects
 

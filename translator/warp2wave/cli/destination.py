@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 import click
 
-from warp2wave.pipeline.delivery import check_destination
 from warp2wave.report.as_diff import MAKES_EXECUTABLE
 from warp2wave.report.printable import printable
 from warp2wave.report.summary import Report
@@ -33,16 +32,9 @@ def destination_options(command: Command) -> Command:
     return command
 
 
-def chosen_input(path: Path, output: Path | None, in_place: bool, diff: bool) -> tuple[Path, Path]:
-    """The path to work on, as it is shown and in full."""
+def require_one_destination(output: Path | None, in_place: bool, diff: bool) -> None:
     if (output is not None) + in_place + diff != 1:
         raise click.UsageError("give exactly one of -o OUT, --in-place and --diff")
-    if output is None and path.is_symlink() and path.is_file():  # it is the file behind a link that changes
-        path = path.resolve()
-    located = locate(path)
-    if output:
-        check_destination(output, located)
-    return path, located
 
 
 def show_patch(report: Report, patch: bytes, output_format: str) -> None:

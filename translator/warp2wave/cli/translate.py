@@ -1,27 +1,22 @@
 """`warp2wave translate`."""
 
-import os
 import sys
 from pathlib import Path
 
 import click
 
 from warp2wave.cli.common import arch_option, cuda_arch_option, formats_option, progress_bar, show_report
-from warp2wave.cli.destination import chosen_input, destination_options, show_patch
+from warp2wave.cli.destination import destination_options, require_one_destination, show_patch
 from warp2wave.cli.next_step import next_command
 from warp2wave.cli.page import report_option, write_page
 from warp2wave.cli.rechecking import command_line, narrowed_check, options_given
 from warp2wave.core.findings import Finding, Severity
 from warp2wave.engine.grading import WRITING_RULES
-from warp2wave.pipeline import translation as engine
-from warp2wave.pipeline.delivery import deliver
-from warp2wave.pipeline.outputs import changed_files, mirrored_files
+from warp2wave.pipeline.outputs import changed_files
 from warp2wave.report.as_diff import unified_diff
+from warp2wave.report.runs import chosen_input, translated, write_port
 from warp2wave.report.summary import Report
-from warp2wave.tuning.choices import STORE
-from warp2wave.workspace.settings import load_settings
-from warp2wave.workspace.tree import find_files, folder_of
-from warp2wave.workspace.writing import Output
+from warp2wave.workspace.tree import folder_of
 
 # `check` writes nothing, and sees past PATH to the whole project.
 _NOT_IN_CHECK = WRITING_RULES | {
@@ -60,12 +55,10 @@ def translate(
 
     A folder is mirrored whole. A file takes along the headers that it includes in quotes.
     """
-    path, located = chosen_input(path, output, in_place, diff)
-    root = folder_of(located)
-    settings = load_settings(root).overridden(arch, cuda_arch, portable)
+    require_one_destination(output, in_place, diff)
+    path, located = chosen_input(path, output)
     with progress_bar() as progress:
-        tree = find_files([path], root, settings, skip=Path(os.path.realpath(output)) if output else None)
-        translation = engine.translate(tree, output is not None, progress)
+        translation = translated(path, located, output, arch, cuda_arch, portable, progress)
 
     assumed = options_given(arch=arch, cuda_arch=cuda_arch)
 
@@ -79,31 +72,18 @@ def translate(
     if diff:
         report.add(translation)
         patch = unified_diff(
-            root, changed_files(translation), {name: each.lines for name, each in translation.all_results.items()}
+            folder_of(located),
+            changed_files(translation),
+            {name: each.lines for name, each in translation.all_results.items()},
         )
         is_stale = check and bool(patch)
         report.outcome = "The files differ from their translation." if is_stale else ""
         show_patch(report, patch, output_format)
     else:
-        outputs, dropped = _outputs(translation, output)
-        delivery = deliver(translation, outputs, located, output, force, check)
-        report.add(translation, *translation.judged([*delivery.findings, *dropped]))
+        delivery = write_port(report, translation, located, output, force, check)
         is_stale = fail_on_change and bool(delivery.written or delivery.removed)
-        report.outcome = delivery.outcome(output)
     report.next_command = next_command(translation, path, None if check else output, assumed)
     show_report(report, output_format, is_translation=True, to_stderr=diff)
     if report_file:
         write_page(report_file, report)
     sys.exit(1 if is_stale or report.count(Severity.ERROR) else 0)
-
-
-def _outputs(translation: engine.Translation, output: Path | None) -> tuple[dict[str, Output], list[Finding]]:
-    """An output folder that has been tuned stays so."""
-    if output is None:
-        return changed_files(translation), []
-    outputs = mirrored_files(translation)
-    if STORE in outputs or not os.path.isfile(output / STORE):  # noqa: PTH113  Path raises on a loop of links
-        return outputs, []
-    from warp2wave.tuning.survival import retuned
-
-    return retuned(translation, outputs, output)

@@ -10,7 +10,7 @@ import click
 from rich.console import Console
 
 from warp2wave.cli.common import arch_option, format_option, progress_bar
-from warp2wave.cli.destination import chosen_input, destination_options, show_patch
+from warp2wave.cli.destination import destination_options, require_one_destination, show_patch
 from warp2wave.cli.page import report_option, write_page
 from warp2wave.cli.rechecking import command_line, options_given
 from warp2wave.cli.running import announce, launcher_option, runner_option, unwind_on_termination
@@ -26,6 +26,7 @@ from warp2wave.report.as_diff import unified_diff
 from warp2wave.report.as_json import json_report
 from warp2wave.report.as_text import findings_lines
 from warp2wave.report.lines import line, print_lines, styled
+from warp2wave.report.runs import chosen_input
 from warp2wave.report.summary import Report
 from warp2wave.report.tuning import kernel_rows, kernel_table, page_values
 from warp2wave.toolchain.finding import require_toolchain
@@ -66,7 +67,8 @@ def tune(
 
     PATH is a translated or hand-written HIP file or folder. No GPU is needed.
     """
-    path, located = chosen_input(path, output, in_place, diff)
+    require_one_destination(output, in_place, diff)
+    path, located = chosen_input(path, output)
     products_arch, product = find_product(gpu) if gpu else (arch, None)
     if arch and arch != products_arch:
         raise UsageError(f"--gpu {product} is {products_arch}, and not {arch}")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warp2wave.core.resources import RULES
-from warp2wave.core.targets import HIP_VERSIONS
+from warp2wave.core.targets import DEFAULT_ARCH, HIP_VERSIONS, has_feature, naming_target
 
 _KINDS = ("functions", "types", "constants", "statuses", "macros", "namespaces")
 _MEMBER_LIBRARIES = {"cub": "CUB", "thrust": "Thrust"}
@@ -56,12 +56,6 @@ STANDARD_NAMESPACE = "cuda::std"
 
 
 @dataclass(frozen=True)
-class Feature:
-    problem: str
-    help: str
-
-
-@dataclass(frozen=True)
 class ForeignLibrary:
     """An NVIDIA library with no drop-in replacement."""
 
@@ -88,6 +82,7 @@ class Tables:
     moved_zero: set[str] = field(default_factory=set)  # types whose enumerator 0 is one of those
     since: dict[str, str] = field(default_factory=dict)  # by HIP name or header, and by `cub::member`
     hip_version: str = HIP_VERSIONS[-1]
+    arch: str = DEFAULT_ARCH
 
     def is_too_new(self, row: Row) -> bool:
         return self._is_later(row.since)
@@ -195,15 +190,17 @@ def read_table(path: str | Path) -> dict[str, Any]:
     return tomllib.loads((RULES / path).read_text("utf-8"))
 
 
-def feature(name: str) -> Feature:
-    return Feature(**read_table("features.toml")[name])
+def describe_feature(name: str, arch: str) -> tuple[str, str]:
+    """Why it is not ported to that GPU, and the help."""
+    row = read_table("features.toml")[name]
+    return naming_target(row["untranslated" if has_feature(arch, name) else "problem"], arch), row["help"]
 
 
-def describe_gap(row: Row) -> tuple[str, str]:
+def describe_gap(row: Row, arch: str) -> tuple[str, str]:
     """The message and the help for a name or header that is not translated."""
     if row.feature:
-        gap = feature(row.feature)
-        return f"{row.shown} cannot be ported: {gap.problem}", row.help or gap.help
+        problem, help = describe_feature(row.feature, arch)
+        return f"{row.shown} cannot be ported: {problem}", row.help or help
     section = "headers" if row.kind == "headers" else "names"
     general = f"rewrite the code without it, or give a replacement under `[{section}]` in the settings"
     return f"{row.shown} ({row.library}) has no counterpart in HIP, so this will not build", row.help or general

@@ -4,10 +4,14 @@ import io
 from tokenize import TokenError
 from typing import Any
 
-import numpy as np
-
+from warp2wave.core.errors import UsageError
 from warp2wave.harness.differences import Comparison, Difference, wholly_different
 from warp2wave.workspace.cases import NPY, Tolerance
+
+try:
+    import numpy as np
+except ModuleNotFoundError as error:
+    raise UsageError("comparing arrays needs numpy: run `pip install 'warp2wave[arrays]'`") from error
 
 Array = np.ndarray[Any, Any]
 _CHUNK = 1 << 20  # elements, which bounds the memory for temporaries

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from warp2wave.core.errors import UsageError
-from warp2wave.harness.compare_arrays import compare_arrays, read_array
 from warp2wave.harness.compare_text import compare_lines, kept_lines
 from warp2wave.harness.differences import Comparison, wholly_different
 from warp2wave.harness.plan import Plan
@@ -61,6 +60,8 @@ class Stored:
             reference = reference.completed(case, recorded, str(self.path))
         for file in case.files:
             if file.type != TEXT and file.path in reference.results.files:
+                from warp2wave.harness.compare_arrays import read_array  # numpy is optional
+
                 try:
                     read_array(reference.results.files[file.path], file.type)
                 except ValueError as error:
@@ -123,6 +124,8 @@ def _compare_text(subject: str, case: Case, file: OutputFile | None, expected: b
 def _compare_file(case: Case, file: OutputFile, expected: bytes, actual: bytes) -> Comparison:
     if file.type == TEXT:
         return _compare_text(file.path, case, file, expected, actual)
+    from warp2wave.harness.compare_arrays import compare_arrays, read_array
+
     try:
         wanted, got = read_array(expected, file.type), read_array(actual, file.type)
     except ValueError as error:

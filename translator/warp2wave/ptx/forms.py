@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from warp2wave.core.tables import feature, read_table
+from warp2wave.core.tables import read_table
 from warp2wave.ptx.syntax import Instruction, Operand, PtxError
 
 
@@ -42,8 +42,8 @@ def find_form(instruction: Instruction) -> Match:
             return Match(form, values)
     for pattern, reason in table()["refusals"].items():
         if re.match(pattern, instruction.name):
-            problem, help = vars(feature(reason["feature"])).values() if "feature" in reason else reason.values()
-            raise PtxError(f"`{instruction.name}` cannot be ported: {problem}", help)
+            message = f"`{instruction.name}` cannot be ported: {reason.get('problem', '')}"
+            raise PtxError(message, reason.get("help", ""), reason.get("feature", ""))
     raise PtxError(f"`{instruction.name}` is not translated")
 
 

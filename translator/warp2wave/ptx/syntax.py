@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from warp2wave.core.tables import describe_feature
+from warp2wave.core.targets import naming_target
 from warp2wave.syntax.brackets import split
 
 _TOKEN = re.compile(
@@ -21,9 +23,14 @@ Term = tuple[str, ...]  # the tokens of a register, a literal or a constant expr
 class PtxError(Exception):
     """PTX that cannot be read or lowered."""
 
-    def __init__(self, message: str, help: str = "write it with intrinsics or plain C++") -> None:
+    def __init__(self, message: str, help: str = "write it with intrinsics or plain C++", feature: str = "") -> None:
         super().__init__(message)
-        self.help = help
+        self.help, self._feature = help, feature
+
+    def described(self, arch: str) -> tuple[str, str]:
+        """The message and the help, for that GPU."""
+        problem, help = describe_feature(self._feature, arch) if self._feature else ("", self.help)
+        return f"inline PTX: {naming_target(str(self), arch)}{problem}", help
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from textwrap import indent
 
 from warp2wave.core.tables import STANDARD_NAMESPACE, Row, Tables, describe_gap, foreign_libraries, read_table
-from warp2wave.core.targets import HIP_VERSIONS
+from warp2wave.core.targets import HIP_VERSIONS, naming_target
 from warp2wave.engine.rule import all_rules
 from warp2wave.report.examples import rule_examples
 from warp2wave.syntax.compilers import QUALIFIERS
@@ -35,7 +35,7 @@ def explain_rule(rule: str) -> str:
 def explain_name(name: str, tables: Tables) -> str | None:
     namespace, _, member = name.rpartition("::")
     if row := tables.names.get(name) or tables.header(name) or tables.members.get(namespace, {}).get(member):
-        return "\n".join(_describe(row))
+        return "\n".join(_describe(row, tables.arch))
     if rule := _RULES_OF_WORDS.get(name):
         return explain_rule(rule)
     if name in tables.unchanged:
@@ -45,10 +45,10 @@ def explain_name(name: str, tables: Tables) -> str | None:
     if name in QUALIFIERS:
         return f"{name} has the same meaning in HIP."
     if namespace.startswith(STANDARD_NAMESPACE):
-        return "\n".join(_describe(Row(name, "members", "libcu++", feature="libcudacxx")))
+        return "\n".join(_describe(Row(name, "members", "libcu++", feature="libcudacxx"), tables.arch))
     outermost = _USUAL_ALIASES.get(name.partition("::")[0], name.partition("::")[0])
     if namespace and (row := tables.members.get(outermost, {}).get(member) or tables.names.get(outermost)):
-        return "\n".join(_describe(row))
+        return "\n".join(_describe(row, tables.arch))
     if namespace and outermost == "thrust":
         return "Thrust's names are the same in rocThrust."
     for library in foreign_libraries():
@@ -61,9 +61,9 @@ def _release(since: str | None) -> str:
     return f"needs: HIP {since or HIP_VERSIONS[0]} or later"
 
 
-def _describe(row: Row) -> list[str]:
+def _describe(row: Row, arch: str) -> list[str]:
     if row.hip is None or row.feature:
-        message, help = describe_gap(row)
+        message, help = describe_gap(row, arch)
         return [f"{message}.", f"help: {help}"]
     lines = [
         f"{row.name} ({row.library}) " + (f"becomes {row.hip}." if row.hip else "is removed: HIP needs no such word.")
@@ -77,5 +77,5 @@ def _describe(row: Row) -> list[str]:
         "warning": row.warning,
         "help": row.help,
     }
-    lines += (f"{label}: {text}" for label, text in details.items() if text)
+    lines += (f"{label}: {naming_target(text, arch)}" for label, text in details.items() if text)
     return [*lines, f"rule: {'header-name' if row.kind == 'headers' else row.rule}"]

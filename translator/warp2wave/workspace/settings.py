@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from warp2wave.core.errors import UsageError
-from warp2wave.core.targets import HIP_VERSIONS, gpu_targets
+from warp2wave.core.targets import DEFAULT_ARCH, HIP_VERSIONS, gpu_targets
 from warp2wave.workspace.cases import Cases, read_cases
 from warp2wave.workspace.pins import Pin, read_pins
 from warp2wave.workspace.text import read_text
@@ -26,7 +26,7 @@ _ROW_VALUES = {
 @dataclass(frozen=True)
 class Settings:
     file: Path | None = None
-    arch: str = "gfx942"
+    arch: str = DEFAULT_ARCH
     cuda_arch: int = 80
     cuda_version: tuple[int, int] = (12, 4)
     hip_version: str = HIP_VERSIONS[-1]  # the oldest that the port must build on

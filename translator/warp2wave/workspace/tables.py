@@ -19,6 +19,7 @@ def _read_tables() -> Tables:
 
 def load_tables(settings: Settings) -> Tables:
     tables = kept("tables", _read_tables)
+    tables.arch = settings.arch
     if settings.hip_version != tables.hip_version:
         tables.hold_to(settings.hip_version)
     tables.add({"library": USER_ROWS, "names": settings.names, "headers": settings.headers})

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from warp2wave.core.findings import Severity
 from warp2wave.core.outcomes import Change, Problem
+from warp2wave.core.targets import naming_target
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.model import Use
 from warp2wave.passes.inclusion import missing_include
@@ -28,7 +29,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         if (row.warning or row.note) and (row.warning or row.name not in remarked):
             remarked.add(row.name)
             severity = Severity.WARNING if row.warning else Severity.NOTE
-            message = f"`{row.name}` becomes `{name}`: {row.warning or row.note}"
+            message = f"`{row.name}` becomes `{name}`: {naming_target(row.warning or str(row.note), unit.tables.arch)}"
             yield Problem(severity, use.token, message, row.help or "compare the results with the original's")
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from warp2wave.core.outcomes import Problem, warning
+from warp2wave.core.targets import naming_target
 from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import call_arguments, enclosing
 from warp2wave.syntax.tokens import Kind, Token, string_contents
@@ -40,7 +41,7 @@ _KINDS = [
     (
         re.compile(r"^-{1,2}(?:gpu-architecture|arch)=(?:compute|sm)_"),
         "an NVRTC option that hiprtc rejects",
-        "pass `--offload-arch=gfx942`",
+        "pass `--offload-arch={arch}`",
     ),
 ]
 _LOOKS_UP_SYMBOLS = re.compile(r"(?i)dlv?sym|procaddr|entrypoint|symbol|load_?(?:sym|func|proc)")
@@ -56,7 +57,7 @@ def check(unit: Unit) -> Iterator[Problem]:
             reported_until = token.start
         elif description := _describe(unit, token):
             reported_until = token.start
-            yield warning(token, f"this string holds {description[0]}", description[1])
+            yield warning(token, f"this string holds {description[0]}", naming_target(description[1], unit.tables.arch))
     yield from _stringified(unit)
 
 

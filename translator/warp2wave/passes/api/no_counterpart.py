@@ -1,6 +1,6 @@
 """A name or header of the CUDA toolkit has no translation.
 
-HIP lacks it, gfx942 lacks the hardware, or warp2wave does not translate it. The code would not build, or would
+HIP lacks it, the target lacks the hardware, or warp2wave does not translate it. The code would not build, or would
 compute something else. The finding names an alternative. If you have a replacement, give it under `[names]` or
 `[headers]` in the settings.
 """
@@ -28,7 +28,7 @@ def check(unit: Unit) -> Iterator[Problem]:
         subject = (unit.source.line_number(at.start), row.feature or row.name)
         if (row.hip is None or row.feature) and subject not in reported:
             reported.add(subject)
-            message, help = describe_gap(row)
+            message, help = describe_gap(row, unit.tables.arch)
             # RCCL has NCCL's names and version numbers.
             if row.library == "NCCL" and tests_version(unit, unit.file.arms.at(at.start), "NCCL_"):
                 yield note(at, f"{message} (in an #if arm that depends on RCCL's version)", help)

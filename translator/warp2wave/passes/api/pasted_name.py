@@ -38,7 +38,7 @@ def _is_the_projects(unit: Unit, name: str) -> bool:
 
 def _resolve(unit: Unit, use: Token, piece: Piece, row: Row) -> Iterator[Change | Problem]:
     if row.hip is None or row.feature:
-        message, help = describe_gap(row)
+        message, help = describe_gap(row, unit.tables.arch)
         if row.kind != "statuses" or row.hip is None:
             yield error(use, f"{message} (formed by this macro)", help)
     elif row.rule == WARP_RULE and not unit.has_logical_warps:

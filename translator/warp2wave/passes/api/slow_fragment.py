@@ -7,6 +7,7 @@ wavefront take part. Other types and targets always take the slow form.
 from collections.abc import Iterator
 
 from warp2wave.core.outcomes import Problem, note
+from warp2wave.core.targets import has_feature
 from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import last_before
 
@@ -15,7 +16,7 @@ TRIGGERS = ("fragment",)
 
 
 def check(unit: Unit) -> Iterator[Problem]:
-    has_mfma = unit.project.tree.settings.arch in ("gfx942", "gfx950")
+    has_mfma = has_feature(unit.tables.arch, "mfma")
     for use in unit.tokens("matrix_a") if unit.is_cuda else ():
         words = {token.text for token in use.until(last_before(use, frozenset({">", ">>", ";"})))}
         if not has_mfma or words & _SLOW_TYPES:

@@ -14,6 +14,7 @@ from operator import attrgetter
 
 from warp2wave.core.edits import Composite, Copy, Part
 from warp2wave.core.outcomes import Change, Problem, error, note, warning
+from warp2wave.core.targets import has_feature
 from warp2wave.engine.unit import Unit
 from warp2wave.ptx.both_vendors import for_both, is_kept_for_nvidia
 from warp2wave.ptx.recognition import is_ptx
@@ -45,10 +46,9 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             lines = _lines(unit, keyword, tokens, directives, results)
         except PtxError as problem:
             if is_ptx(unit, keyword, tokens, []):
-                yield error(keyword, f"inline PTX: {problem}", problem.help)
+                yield error(keyword, *problem.described(unit.tables.arch))
             continue
-        for message, help in {(str(each), each.help): None for result in results for each in result.errors}:
-            yield error(keyword, f"inline PTX: {message}", help)
+        yield from (error(keyword, *each.described(unit.tables.arch)) for result in results for each in result.errors)
         if results and all(result.lines for result in results):
             yield Change(keyword, composite=_composite(unit, keyword, closer, lines))
             yield from (Change(keyword, include=name) for name in _fewest(set().union(*(r.headers for r in results))))
@@ -175,7 +175,7 @@ def _remarks(unit: Unit, keyword: Token, results: list[Replacement]) -> Iterator
         message = "this PTX keeps 32-lane warps, and the HIP code around it has the hardware's width"
         yield warning(keyword, message, "check that the two agree, or port the statement by hand")
     products = (each.name for one in lowered for each in one.instructions if each.name.startswith("mma."))
-    has_mfma = unit.project.tree.settings.arch in ("gfx942", "gfx950")
+    has_mfma = has_feature(unit.tables.arch, "mfma")
     if slow := next((name for name in products if not has_mfma or not _ON_MFMA.match(name)), None):
         message = f"`{slow}` is computed with shuffles and not with matrix instructions, which is right but slow"
         yield note(keyword, message, "where speed matters, port it to rocWMMA or to the MFMA builtins")

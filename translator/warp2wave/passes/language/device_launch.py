@@ -7,7 +7,7 @@ host, or call it as a `__device__` function.
 from collections.abc import Iterator
 
 from warp2wave.core.outcomes import Problem, error
-from warp2wave.core.tables import feature
+from warp2wave.core.tables import describe_feature
 from warp2wave.engine.unit import Unit
 
 
@@ -19,7 +19,7 @@ def check(unit: Unit) -> Iterator[Problem]:
         for use in unit.uses()
         if use.row.kind == "functions" and use.row.name.startswith("cuda") and use.row.hip
     ]
-    gap = feature("dynamic-parallelism")
+    problem, help = describe_feature("dynamic-parallelism", unit.tables.arch)
     for token in (*launches, *unit.file.occurrences(launching_macros), *calls):
         function = unit.file.function_at(token.start) if token.run is unit.file.code else None
         if function is None or unit.is_host_function(function) or not unit.is_translated(token):
@@ -28,4 +28,4 @@ def check(unit: Unit) -> Iterator[Problem]:
             message = f"`{function.name.text}` calls `{token.text}`, and HIP has no runtime on the device"
             yield error(token, message, "record what happened in device memory, and act on it from the host")
         else:
-            yield error(token, f"`{function.name.text}` launches a kernel, and {gap.problem}", gap.help)
+            yield error(token, f"`{function.name.text}` launches a kernel, and {problem}", help)
