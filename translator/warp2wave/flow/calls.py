@@ -11,7 +11,7 @@ from tree_sitter import Node
 from warp2wave.flow.declarators import lent, read_declarator
 from warp2wave.flow.events import Decided, Event, Loop, Tag
 from warp2wave.flow.focus import Arguments
-from warp2wave.flow.state import Closure, Frame, Scope, Variable, callables
+from warp2wave.flow.state import Closure, Frame, Scope, Variable, callables, closures
 from warp2wave.flow.statements import StatementWalker
 from warp2wave.flow.summary import summary_of
 from warp2wave.flow.values import UNKNOWN, Value, constant, either, unknown
@@ -41,7 +41,7 @@ class CallFollower(StatementWalker):
 
     def follow(self, node: Node, candidates: list[Definition], given: Arguments, operands: list[Node]) -> Value:
         """Into those that the call at `node` may reach. `operands` serve the parameters that are references."""
-        is_handed = self._runs_sought(*given.values, *given.of_template)
+        is_handed = self.runs_sought(*given.values, *given.of_template) or self.holds_lambda(given.owner or UNKNOWN)
         sought = [each for each in candidates if is_handed or self.leads_there(each)]
         if not sought and not self._is_helper(node, candidates[0].function, given):
             return unknown(*given.values)
@@ -59,14 +59,17 @@ class CallFollower(StatementWalker):
     def leads_there(self, definition: Definition) -> bool:
         return self.model.reach.leads_there(definition, self.focus.words)
 
-    def _runs_sought(self, *values: Value) -> bool:
+    def holds_lambda(self, *values: Value) -> bool:
+        return any(map(self._holds_sought, closures(*values)))
+
+    def runs_sought(self, *values: Value) -> bool:
         return any(not isinstance(tag, Closure) or self._holds_sought(tag) for tag in callables(*values))
 
     def _holds_sought(self, closure: Closure) -> bool:
         if closure not in self.holding:
             words = closure.frame.code.words_in(closure.node)
             captured = (variable.value for name, variable in closure.frame.variables.items() if name in words)
-            self.holding[closure] = any(map(self.is_sought, words)) or self._runs_sought(*captured)
+            self.holding[closure] = any(map(self.is_sought, words)) or self.runs_sought(*captured)
         return self.holding[closure]
 
     def _is_helper(self, call: Node, function: Function, given: Arguments) -> bool:
@@ -169,6 +172,9 @@ class CallFollower(StatementWalker):
         frame.escaped, frame.owner = frame.code.escaped, given.owner
         if frame.function and frame.function.owner is not None and given.owner:
             frame.variables |= {name: Variable(value) for name, value in given.owner.members.items()}
+            called = re.findall(r"(?<![.>:] )\b(\w+) \(", body.text) if self.holds_lambda(given.owner) else ()
+            for name in filter(self.model.visible.variable, called):  # a member that may be that lambda
+                frame.variables.setdefault(name, Variable(UNKNOWN.tagged(*closures(given.owner))))
         if definition is not None:
             self._prepare(frame, definition)
             self._bind(frame, definition, given, operands)
@@ -225,7 +231,7 @@ class CallFollower(StatementWalker):
 
     def _is_carrier(self, value: Value) -> bool:
         """Whether a variable with this value holds something that is sought, or the result of such a thing."""
-        return bool(self.focus.results and value.tags & _RESULT_TAGS) or self._runs_sought(value)
+        return bool(self.focus.results and value.tags & _RESULT_TAGS) or self.runs_sought(value)
 
     def _initialise_members(self, definition: Node) -> dict[str, Value]:
         """Gives those that nothing sets later."""

@@ -12,7 +12,7 @@ from warp2wave.flow.assembly import read_swap
 from warp2wave.flow.builtins import AXES, dimensions
 from warp2wave.flow.declarators import is_member_access, last_name, name_node, variable_of
 from warp2wave.flow.events import Access, Branch, Call, Decided, Narrowing, Operation, Subscript, Tag
-from warp2wave.flow.state import Carried, Closure, Variable, WalkState, merged
+from warp2wave.flow.state import Carried, Closure, Variable, WalkState, closures, merged
 from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, either, negation, operate, unknown
 from warp2wave.meaning.constants import LIMITS
 from warp2wave.syntax.bodies import descendants, part, text_of
@@ -150,8 +150,8 @@ class Evaluator(WalkState, ABC):
         targets = set(map(" ".join, self.model.visible.aliased(spelling))) if is_own else set()
         return targets.pop() if len(targets) == 1 else spelling
 
-    def clang_constant(self, node: Node, name: str) -> Value:
-        number = self.model.constant_at(self.place(node, name)) if self.focus.asks_libclang else None
+    def clang_constant(self, node: Node, name: str, is_fixed: bool = False) -> Value:
+        number = self.model.constant_at(self.place(node, name)) if self.focus.asks_libclang or is_fixed else None
         return constant(number) if isinstance(number, int) else UNKNOWN
 
     def converted(self, node: Node, value: Value, spelling: str) -> Value:
@@ -229,7 +229,12 @@ class Evaluator(WalkState, ABC):
         if name in LIMITS:
             return constant(LIMITS[name])
         last, is_instance = name_node(node), self.frame.instance and self.frame.instance.call
-        if (is_instance or not is_dependent) and (known := self.clang_constant(last, text_of(last))) is not UNKNOWN:
+        # Only libclang knows `Tile<8>::size`, and no launch will add to what it knows.
+        is_fixed = (
+            "<" in name and self.frame.variables.keys().isdisjoint(text_of(node).split()) and not self.frame.owner
+        )
+        known = self.clang_constant(last, text_of(last), is_fixed) if is_instance or not is_dependent else UNKNOWN
+        if known is not UNKNOWN:
             return known
         tags = self.object_tags(text_of(last)) or [Carried(text_of(last), False)] * self._is_sought_function(
             text_of(last)
@@ -325,6 +330,8 @@ class Evaluator(WalkState, ABC):
         read = self.shape if variable and "z" in variable.value.members else self.value
         value = read(part(node, "right")) if node.type == "assignment_expression" else constant(1)
         before = self.value(target) if symbol else UNKNOWN
+        if symbol and closures(value) and (result := self.overloaded(operator, f"operator{symbol}=", [before, value])):
+            return result
         value = self._operate(node, symbol, before, value) if symbol else value
         self.assign(target, self.decided(value))
         return before if node.type == "update_expression" and node.children[0] == target else value

@@ -91,6 +91,10 @@ def callables(*values: Value) -> list[Closure | Carried]:
     return [tag for value in values for tag in value.tags if isinstance(tag, (Closure, Carried))]
 
 
+def closures(*values: Value) -> list[Closure]:
+    return [tag for value in values for tag in value.tags if isinstance(tag, Closure)]
+
+
 @dataclass
 class WalkState:
     model: Model

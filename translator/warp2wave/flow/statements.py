@@ -11,10 +11,10 @@ from math import prod
 from tree_sitter import Node
 
 from warp2wave.flow.builtins import AXES, dimensions
-from warp2wave.flow.declarators import Declarator, declared_names, read_declarator, variable_of
+from warp2wave.flow.declarators import Declarator, declared_names, last_name, read_declarator, variable_of
 from warp2wave.flow.evaluation import Evaluator
 from warp2wave.flow.events import Branch, Decided, Guard, Loop, Tag
-from warp2wave.flow.state import Exit, Scope, Variable, merged
+from warp2wave.flow.state import Carried, Exit, Scope, Variable, closures, merged
 from warp2wave.flow.summary import LOOPS
 from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, operate, unknown
 from warp2wave.syntax.bodies import part, text_of
@@ -94,6 +94,8 @@ class StatementWalker(Evaluator):
                 continue
             listed = declarator.value or part(each, "parameters")  # `Guard guard(lock);` reads as a prototype
             is_new = not (is_global or declarator.is_pointer or declarator.is_reference or declarator.extents)
+            if is_new and listed and text_of(type_node) != "auto" and self._spells_lambda(listed):
+                classes = classes.tagged(Carried(last_name(type_node)[0], True))
             if classes.tags and is_new and declarator.name and (not listed or "list" in listed.type):
                 variable = Variable(self.construct(declarator.name, classes, listed.named_children if listed else []))
             else:
@@ -101,8 +103,13 @@ class StatementWalker(Evaluator):
             self.declare(
                 names[0], variable._replace(value=variable.value.tagged(*classes.tags)) if classes.tags else variable
             )
-            if is_new and declarator.name and self.leads.classes:
+            if is_new and declarator.name and (classes.tags or self.leads.classes):
                 self.destroy_later(declarator.name, self.frame.variables[names[0]].value)
+
+    def _spells_lambda(self, arguments: Node) -> bool:
+        variables = (self.frame.variables.get(text_of(each)) for each in arguments.named_children)
+        is_named = any(closures(each.value) for each in variables if each)
+        return is_named or any(each.type == "lambda_expression" for each in arguments.named_children)
 
     @abstractmethod
     def destroy_later(self, node: Node, value: Value) -> None: ...

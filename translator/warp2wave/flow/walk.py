@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -10,7 +11,7 @@ from warp2wave.flow.calls import CallFollower
 from warp2wave.flow.declarators import is_member_access, last_name, name_node, variable_of
 from warp2wave.flow.events import Call, Gap, Launch, Site, Trace
 from warp2wave.flow.focus import Arguments, Focus
-from warp2wave.flow.state import Carried, Closure, Frame, Variable, callables
+from warp2wave.flow.state import Carried, Closure, Frame, Variable, callables, closures
 from warp2wave.flow.summary import NEVER_RETURN, summary_of
 from warp2wave.flow.values import UNKNOWN, Value, constant, unknown
 from warp2wave.meaning.model import Model
@@ -114,7 +115,7 @@ class _Walker(CallFollower):
             owner = callee.named_children[0]
             is_in_memory = is_member_access(callee) and text_of(owner) not in self.frame.variables
             values = [self.address(owner) if is_in_memory else self.value(owner), *values]
-        for closure in (tag for tag in callables(*given.values) if isinstance(tag, Closure)):  # a library will call it
+        for closure in closures(*given.values):  # a library will call it
             self.call_closure(node, closure, Arguments([], []), [])
         call = self.record(Call, node, name=name, arguments=values, is_method=is_method)
         if name in NEVER_RETURN:
@@ -123,7 +124,7 @@ class _Walker(CallFollower):
             target = next(each for each in descendants(node.children[-1]) if each.type == "identifier")
             self.change(text_of(target), values[1])
         result = self.machine.result(call, given.of_template)
-        return result.without({tag for tag in callables(result) if isinstance(tag, Closure)})
+        return result.without(set(closures(result)))
 
     def _call_value(self, node: Node, name: str, given: Arguments, operands: list[Node]) -> Value | None:
         """Of a lambda, a function's address or an object. None if it is not known to be one."""
@@ -144,13 +145,14 @@ class _Walker(CallFollower):
         return unknown(*results) if results[1:] else next(iter(results), None)
 
     def overloaded(self, operator: Node, title: str, operands: list[Value]) -> Value | None:
-        """None unless an operand's class has such an operator that leads to what is sought."""
-        if title not in self.leads.names or not (classes := self._classes(*operands)):
+        """None unless an operand's class has such an operator that leads to what is sought, or is given a lambda that does."""
+        classes = self._classes(*operands) if title in self.leads.names else set()
+        is_handed = title != "operator()" and self.holds_lambda(*operands[1:])
+        if not (classes or is_handed):
             return None
         found, call = self.definitions(title), self.place(operator, title)
-        if members := [
-            each for each in found if each.function.owner in classes and each.function.takes(len(operands) - 1)
-        ]:
+        own = (each for each in found if each.function.owner in classes or (is_handed and each.function.owner))
+        if members := [each for each in own if each.function.takes(len(operands) - 1)]:
             return self.follow(operator, members, Arguments(operands[1:], [], operands[0], call), [])
         free = [each for each in found if each.function.owner is None and each.function.takes(len(operands))]
         return self.follow(operator, free, Arguments(operands, [], None, call), []) if free else None
@@ -164,14 +166,7 @@ class _Walker(CallFollower):
             constructors = (each for name in names for each in self.definitions(name))
             if found := [each for each in constructors if each.function.takes(len(values))]:
                 result = self.follow(node, found, Arguments(values, [], made, self.place(node, None)), arguments)
-                return Value(
-                    made.lanes,
-                    made.stride,
-                    made.unknown_spread,
-                    tags=made.tags | classes.tags,
-                    place=made.place,
-                    members=result.members,
-                )
+                return replace(made.tagged(*classes.tags), low=None, high=None, members=result.members)
         return made.tagged(*classes.tags)
 
     def destroy_later(self, node: Node, value: Value) -> None:

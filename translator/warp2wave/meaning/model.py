@@ -24,11 +24,12 @@ from warp2wave.meaning.names.pasting import Pasting, study_pasting
 from warp2wave.meaning.reach import Reach
 from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, HardwareWidth, Project, Result
-from warp2wave.meaning.unknown import Type, Unknown
+from warp2wave.meaning.unknown import TooLargeError, Type, Unknown
 from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.support.headers import PICK
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import closing, statement_start
+from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, Piece
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 
@@ -68,6 +69,13 @@ class Model:
         """The value of an integer expression of this file, with its macros as they are used there."""
         value = value_of(self.project, self.path, expression, self._named_constant)
         return Unknown() if value is None else value
+
+    def expanded(self, tokens: Sequence[Token]) -> list[Piece]:
+        """With the macros that are in no doubt."""
+        try:
+            return Expansion(tokens, self.visible.macro).result
+        except ExpansionLimitError:
+            raise TooLargeError("a macro's expansion is too large") from None
 
     def _named_constant(self, token: Token, name: str) -> int | Unknown:
         if name == "warpSize" and self.has_logical_warps and name not in self.index.declarations:
@@ -126,10 +134,12 @@ class Model:
         """Whether the file is meant for hipcc as it stands, and was not written by warp2wave."""
         if not self.project.ported_files.isdisjoint(self.index.compiled_with(self.path)):
             return False
-        own = self.index.outlines[self.path].headers
-        return not self.is_cuda or any(
-            each.side is Side.SHARED and each.is_certain and each.item.name.startswith("hip/") for each in own
-        )
+
+        def includes(path: str) -> bool:
+            headers = (each for each in self.index.outlines[path].headers if each.side is Side.SHARED)
+            return any(each.is_certain and each.item.name.startswith("hip/") for each in headers)
+
+        return not self.is_cuda or includes(self.path) or all(map(includes, self.index.roots(self.path)))
 
     @property
     def is_written_for_hip(self) -> bool:
@@ -233,10 +243,14 @@ class Model:
             model, use = pending.popleft()
             if (name := model.holder_of(use)) and name not in seen:
                 seen.add(name)
-                for user in map(self.of_file, sorted(self.index.naming(self.index.compiled_with(model.path), name))):
-                    for use in user.tokens(name):
-                        yield user, use
-                        pending.append((user, use))
+                for user, use in self.uses_in_view(name, model.path):
+                    yield user, use
+                    pending.append((user, use))
+
+    def uses_in_view(self, name: str, path: str | None = None) -> "Iterator[tuple[Model, Token]]":
+        """In all that is compiled with this file, or with `path`."""
+        paths = sorted(self.index.naming(self.index.compiled_with(path or self.path), name))
+        return ((user, use) for user in map(self.of_file, paths) for use in user.tokens(name))
 
     def is_reached_by_kernel(self, function: Function) -> bool | Unknown:
         """Unknown where code out of view may call it."""

@@ -1,12 +1,12 @@
 """The Model's answers, and its answer where it has none."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Unknown:
     """The Model cannot tell. A rule must then make the safe rewrite, or warn."""
 
-    def __bool__(self) -> bool:
+    def __bool__(self) -> Literal[False]:
         return False
 
     def __repr__(self) -> str:

@@ -21,7 +21,7 @@ TRIGGERS = [name + scope for name in _OTHER_TYPES for scope in ("", "_block", "_
 
 
 def check(unit: Unit) -> Iterator[Change]:
-    calls = [token for token in unit.tokens(*TRIGGERS) if token.next.text == "("]
+    calls = [token for token in unit.tokens(*TRIGGERS) if token.next.text == "(" or unit.file.macro_of(token)]
     if not calls or not unit.is_cuda:
         return
     paths = unit.index.compiled_with(unit.path)

@@ -12,12 +12,14 @@ from warp2wave.flow.builtins import AXES
 from warp2wave.flow.events import Launch
 from warp2wave.flow.screening import statements_fed_by
 from warp2wave.flow.traces import traces_of
+from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
-from warp2wave.syntax.tokens import integer_value
+from warp2wave.syntax.tokens import Token, integer_value
 from warp2wave.syntax.usage import spelling
 
 _LAUNCHES = ("<<<", "hipLaunchKernelGGL", "cudaLaunchKernel", "hipLaunchKernel")
 _FEWEST_BLOCKS = 2**32 // 1024
+_LEAST_SHIFT = 20
 
 
 def check(unit: Unit) -> Iterator[Problem]:
@@ -37,18 +39,28 @@ def _may_be_large(unit: Unit) -> set[Function | None]:
     launchers = {*_LAUNCHES, *(name for word in _LAUNCHES for name in users.get(word, ()))}
     if len(launchers) == len(_LAUNCHES):
         return set()
-    macros = unit.index.macros
-    named = (
-        name for name in macros.keys() & unit.file.names.keys() if any(_is_large(e.item.body) for e in macros[name])
-    )
-    literals = unit.file.occurrences(text for text in unit.file.spellings if text[0].isdigit())
-    numbers = (token for token in literals if _is_large(token.run.texts[token.index : token.index + 3]))
-    statements = statements_fed_by(unit.file, [*numbers, *unit.file.occurrences({*named, "INT_MAX"})])
+    statements = statements_fed_by(unit.file, _large_numbers(unit))
     launching = (statement[0] for statement in statements if not launchers.isdisjoint(map(spelling, statement)))
     return {unit.file.function_at(first.start) if first.run is unit.file.code else None for first in launching}
 
 
+def _large_numbers(unit: Unit) -> Iterator[Token]:
+    file, macros, constants = unit.file, unit.index.macros, unit.visible.compile_time_names
+    literals = file.occurrences(text for text in file.spellings if text[0].isdigit())
+    yield from (token for token in literals if _is_large(token.run.texts[token.index : token.index + 3]))
+    for shift in file.spellings.get("<<", ()):
+        left, right = shift.previous.text, shift.next.text
+        is_constant = left[-1:] == ")" or left[:1].isdigit() or left in macros or left in constants
+        if is_constant and right[:1] not in '<"' and (integer_value(right) or _LEAST_SHIFT) >= _LEAST_SHIFT:
+            yield shift
+    bodies = [(name, each.item.body) for name in macros.keys() & file.names.keys() for each in macros[name]]
+    for name in constants.intersection(file.names) - unit.index.outlines[unit.path].compile_time_names:
+        if found := unit.visible.variable(name):
+            bodies.append((name, tuple(words(found[1].through(found[2])))))
+    yield from file.occurrences({"INT_MAX", *(name for name, body in bodies if _is_large(body))})
+
+
 def _is_large(words: Sequence[str]) -> bool:
     numbers = [number for word in words if word[:1].isdigit() and (number := integer_value(word))]
-    is_shifted = "<<" in words and max(numbers, default=0) >= 20
+    is_shifted = "<<" in words and max(numbers, default=0) >= _LEAST_SHIFT
     return is_shifted or prod(numbers if "*" in words else numbers[:1]) >= _FEWEST_BLOCKS // 4

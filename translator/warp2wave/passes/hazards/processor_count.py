@@ -24,6 +24,7 @@ _QUERIES = (
     "CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT",
 )
 _READS_ID = frozenset({"__smid", PROCESSOR_ID})
+_CHECKS = frozenset({"assert", "TORCH_CHECK"})
 _H100 = 132
 _LARGEST_ID = 1023  # of the port's %smid
 TRIGGERS_IN_VIEW = (*_QUERIES, *_READS_ID)
@@ -54,7 +55,7 @@ def _may_fail(unit: Unit, statement: list[Token]) -> bool:
     if "<<<" in words:
         return any(last_before(each, frozenset("[(;")).next.text == "[" for each in unit.tokens("__device__"))
     is_test = "if" in words and not words.isdisjoint({"<", ">", "<=", ">="})
-    return is_test or not words.isdisjoint({"assert", "TORCH_CHECK", "["})
+    return is_test or "[" in words or not words.isdisjoint(unit.project.standing_for(_CHECKS))
 
 
 def _failures(traces: Traces) -> Iterator[Event]:
@@ -78,7 +79,7 @@ def _fails(event: Event) -> bool:
         return False
     if event.name in ("exit", "abort"):
         return bool(tests) and tests[-1] is event.guards[-1][0].condition and tests[-1].is_exact
-    return event.name in ("assert", "TORCH_CHECK") and [each.constant for each in event.arguments[:1]] == [0]
+    return event.name in _CHECKS and [each.constant for each in event.arguments[:1]] == [0]
 
 
 def _problem(unit: Unit, event: Event, count: int) -> Problem:

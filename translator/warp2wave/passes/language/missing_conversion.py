@@ -12,6 +12,7 @@ from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.conversions import Conversion, ConversionReader
+from warp2wave.syntax.functions import holding_class
 
 _TRIPLES = frozenset({"uint3", "dim3"})
 _HALF = frozenset({"half", "__half", "nv_half", "__nv_half"})
@@ -58,6 +59,9 @@ def _meanings(unit: Unit, types: frozenset[str]) -> dict[str, set[str]]:
     """Those that each name can stand for. An alias has several if `#if` arms define it differently."""
     aliases: dict[str, set[str]] = {}
     meanings, fresh = {name: {name} for name in types | {"float"}}, set(types)
+    for name, kind in _computed_aliases(unit):
+        meanings |= {name: {kind}} if kind in types else {}
+    fresh |= meanings.keys() - {"float"}
     while fresh:
         for name in {alias for word in fresh for alias in unit.visible.made_of(word)}:
             outlines = (unit.index.outlines[path] for path in unit.index.naming(unit.visible.paths, name))
@@ -66,6 +70,16 @@ def _meanings(unit: Unit, types: frozenset[str]) -> dict[str, set[str]]:
         fresh = {name for name, words in aliases.items() if name not in meanings and words and words <= meanings.keys()}
         meanings |= {name: {meaning for word in aliases[name] for meaning in meanings[word]} for name in fresh}
     return {name: found for name, found in meanings.items() if name != "float"}
+
+
+def _computed_aliases(unit: Unit) -> Iterator[tuple[str, str]]:
+    """Those outside classes that only libclang can see through, with what each stands for."""
+    derived = (each for path in unit.visible.paths for each in unit.index.outlines[path].derived_types)
+    computed = {each.name for each in derived if not each.is_template and each.bases & {"decltype", "type"}}
+    for name in sorted(computed & unit.file.names.keys()):
+        outer = [] if unit.visible.is_common(name) else unit.visible.outside_bodies(name)
+        if outer and holding_class(outer[0]) is None and (found := unit.type_at(unit.place(unit.file.names[name][-1]))):
+            yield name, found.name
 
 
 def _convert(unit: Unit, conversion: Conversion, source: set[str], target: set[str]) -> Iterator[Change]:

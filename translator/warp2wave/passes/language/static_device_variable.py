@@ -27,17 +27,16 @@ def check(unit: Unit) -> Iterator[Change]:
         if not is_internal or not end or name.next.text == "(" or "template" in words or "constexpr" in words:
             continue
         alias = f"w2w_{name.text}_on_host"
-        is_used = any(
-            unit.file.function_at(e.start) and unit.in_device_code(e) is False for e in unit.tokens(name.text)
-        )
-        if (
-            is_used
-            and alias not in unit.file.names
-            and any(map(unit.project.build.is_separable, unit.index.roots(unit.path)))
-        ):
+        is_separable = any(map(unit.project.build.is_separable, unit.index.roots(unit.path)))
+        if is_separable and alias not in unit.file.names and _is_used_by_host(unit, name.text):
             text = f" [[maybe_unused]] static const volatile void* {alias} = &{name.text};"
             yield Change(name, [insert(end.end, text)])
 
 
 def _is_namespace(brace: Token) -> bool:
     return not brace or statement_start(brace).text in ("namespace", "inline", "extern")
+
+
+def _is_used_by_host(unit: Unit, name: str) -> bool:
+    uses = unit.uses_in_view(name)
+    return any(user.file.function_at(use.start) and user.in_device_code(use) is False for user, use in uses)
