@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from warp2wave.core.edits import Composite, Edit, apply_edits, collisions
@@ -32,7 +33,7 @@ def rewrite(unit: Unit) -> FileResult:
                     problems.append((rule.name, outcome))
         except TooLargeError as cause:
             unit.give_up(Edit(0, 0, ""), str(cause), f"this file is not checked for `{rule.name}`")
-    problems += unit.project.shortfalls
+    problems += _shortfalls(unit)
     suppressions = read_suppressions(unit.project.tree.shown(unit.path), unit.source, comment_spans(unit.source))
     if suppressions.regions:
         changes = _outside_regions(suppressions, changes, problems)
@@ -48,6 +49,14 @@ def rewrite(unit: Unit) -> FileResult:
     output = unit.source.encode(text) if text != unit.source.text else None
     original = None if output is None else Packed(unit.source.encode(unit.source.text))
     return FileResult(output, findings, counts, lines, mappings, original=original, suppressions=suppressions)
+
+
+def _shortfalls(unit: Unit) -> Iterator[tuple[str, Problem]]:
+    for path, rule, problem in unit.project.shortfalls:
+        if path != unit.path:
+            place = f"{unit.project.tree.shown(path)}:{unit.project.read(path).source.line_number(problem.at.start)}"
+            problem = replace(problem, at=Edit(0, 0, ""), message=f"at {place}, {problem.message}")
+        yield rule, problem
 
 
 def _outside_regions(

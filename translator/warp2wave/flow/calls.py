@@ -11,7 +11,7 @@ from tree_sitter import Node
 from warp2wave.flow.declarators import lent, read_declarator
 from warp2wave.flow.events import Decided, Event, Loop, Tag
 from warp2wave.flow.focus import Arguments
-from warp2wave.flow.state import Closure, Frame, Scope, Variable, callables, closures
+from warp2wave.flow.state import Block, Closure, Frame, Variable, callables, closures
 from warp2wave.flow.statements import StatementWalker
 from warp2wave.flow.summary import summary_of
 from warp2wave.flow.values import UNKNOWN, Value, constant, either, unknown
@@ -212,7 +212,7 @@ class CallFollower(StatementWalker):
     def _run(self, frame: Frame, definition: Node | None) -> Value | None:
         """Gives the object, for a constructor that has member initialisers."""
         outer, threads, guards, body = self.frame, self.threads, self.guards, frame.code.body
-        self.frame, frame.entry, frame.scopes = frame, (len(self.trace.events), len(guards)), [Scope()]
+        self.frame, frame.entry, frame.scopes = frame, (len(self.trace.events), len(guards)), [Block()]
         if (
             frame.function
             and self.leads_there(Definition(frame.path, frame.function))

@@ -230,9 +230,7 @@ class Evaluator(WalkState, ABC):
             return constant(LIMITS[name])
         last, is_instance = name_node(node), self.frame.instance and self.frame.instance.call
         # Only libclang knows `Tile<8>::size`, and no launch will add to what it knows.
-        is_fixed = (
-            "<" in name and self.frame.variables.keys().isdisjoint(text_of(node).split()) and not self.frame.owner
-        )
+        is_fixed = "<" in name and all(map(self._is_fixed, re.findall(r"\b[A-Za-z_]\w*", name.partition("<")[2])[:-1]))
         known = self.clang_constant(last, text_of(last), is_fixed) if is_instance or not is_dependent else UNKNOWN
         if known is not UNKNOWN:
             return known
@@ -240,6 +238,10 @@ class Evaluator(WalkState, ABC):
             text_of(last)
         )
         return (variable.value if variable else self.in_owner(Value(place=name))).tagged(*tags)
+
+    def _is_fixed(self, word: str) -> bool:
+        is_known = size_of(word) or word == "decltype" or word in self.model.visible.compile_time_names
+        return bool(is_known) and word not in self.frame.variables
 
     def _is_sought_function(self, name: str) -> bool:
         return name in self.leads.names and bool(self.definitions(name))

@@ -150,6 +150,7 @@ Kind = TypeVar("Kind", bound=Event)
 class Trace:
     events: list[Event] = field(default_factory=list)
     shared_bytes: int = 0  # of the static arrays whose size is known
+    has_idle_arm: bool = False  # one that no thread takes, though in another shape of block some may
     choices: set[int] = field(default_factory=set)  # of `#if` arms, that hold what the walk seeks
 
     def of(self, kind: type[Kind]) -> Iterator[Kind]:

@@ -44,7 +44,7 @@ class Exit:
 
 
 @dataclass
-class Scope:
+class Block:
     hidden: dict[str, Variable | None] = field(default_factory=dict)
     destructors: list[Callable[[], object]] = field(default_factory=list)
 
@@ -68,7 +68,7 @@ class Frame:
     results: list[Value] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
     jumping: dict[str, int] = field(default_factory=dict)  # the threads on their way to each later label
-    scopes: list[Scope] = field(default_factory=lambda: [Scope()])
+    scopes: list[Block] = field(default_factory=lambda: [Block()])
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from warp2wave.flow.builtins import AXES, dimensions
 from warp2wave.flow.declarators import Declarator, declared_names, last_name, read_declarator, variable_of
 from warp2wave.flow.evaluation import Evaluator
 from warp2wave.flow.events import Branch, Decided, Guard, Loop, Tag
-from warp2wave.flow.state import Carried, Exit, Scope, Variable, closures, merged
+from warp2wave.flow.state import Block, Carried, Exit, Variable, closures, merged
 from warp2wave.flow.summary import LOOPS
 from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, operate, unknown
 from warp2wave.syntax.bodies import part, text_of
@@ -161,7 +161,7 @@ class StatementWalker(Evaluator):
     @contextmanager
     def scope(self) -> Iterator[None]:
         frame = self.frame
-        frame.scopes.append(Scope())
+        frame.scopes.append(Block())
         yield
         for destructor in reversed(frame.scopes[-1].destructors):
             destructor()
@@ -196,6 +196,7 @@ class StatementWalker(Evaluator):
     def branch(self, condition: Value, taken: Callable[[], object], other: Callable[[], object]) -> None:
         frame, branch, guards = self.frame, Branch(condition, self.threads), self.guards
         before, ends = frame.variables, []
+        self.trace.has_idle_arm |= condition.constant is not None and Tag.THREAD_INDEX in condition.tags
         for truth, arm in ((True, taken), (False, other)):
             self.threads, self.guards = branch.threads & condition.may_be(truth), (*guards, (branch, truth))
             frame.variables = dict(before)

@@ -31,7 +31,7 @@ _LAMBDA = re.compile(r"[=(,] \[")
 _DIVIDES = re.compile(r"(?<=[\w)\]] )(?:[/%&]|>>|<<)=? (?!\d*\.)")
 
 
-class Change(NamedTuple):
+class Write(NamedTuple):
     name: str
     node: Node
     is_escape: bool = False  # from here on it may change at any time
@@ -60,7 +60,7 @@ class Summary:
         model.project.short_lived.append(self)
         self.words_in = cache(lambda node: _words(text_of(node)))
 
-    def changes_in(self, code: Node) -> list[Change]:
+    def changes_in(self, code: Node) -> list[Write]:
         return [change for change in self._within(code) if change.name and not change.is_escape]
 
     def escapes_in(self, code: Node) -> Iterator[str]:
@@ -94,7 +94,7 @@ class Summary:
             None,
         )
 
-    def _within(self, code: Node) -> list[Change]:
+    def _within(self, code: Node) -> list[Write]:
         first, last = (bisect_left(self._starts, offset) for offset in code.byte_range)
         return [change for change in self._changes[first:last] if change.node.end_byte <= code.end_byte]
 
@@ -103,31 +103,31 @@ class Summary:
         return [change.node.start_byte for change in self._changes]
 
     @cached_property
-    def _changes(self) -> list[Change]:
+    def _changes(self) -> list[Write]:
         root = self.body.root
         signs = (root.named_descendant_for_byte_range(*found.span()) for found in _MAY_CHANGE.finditer(self.body.text))
         nodes = {*_errors(root), *filter(None, signs)}
         return sorted((c for node in nodes for c in self._made_by(node)), key=lambda change: change.node.start_byte)
 
-    def _made_by(self, node: Node) -> Iterator[Change]:
+    def _made_by(self, node: Node) -> Iterator[Write]:
         match node.type:
             case "assignment_expression" | "update_expression":
-                yield Change(variable_of(part(node, "left") or part(node, "argument")), node)
+                yield Write(variable_of(part(node, "left") or part(node, "argument")), node)
             case "argument_list" if (names := set(map(variable_of, node.named_children)) - {""}) and (
                 call := node.parent
             ):
                 if call.type == "call_expression" and self._model.visible.takes_reference(
                     last_name(call.children[0])[0]
                 ):
-                    yield from (Change(name, call) for name in sorted(names))
+                    yield from (Write(name, call) for name in sorted(names))
             case "ERROR" | "gnu_asm_output_operand" | "binary_expression" if _sets_all(node):
-                yield from (Change(name, node) for name in sorted(set(map(variable_of, descendants(node)))))
+                yield from (Write(name, node) for name in sorted(set(map(variable_of, descendants(node)))))
             case "pointer_expression" if name := variable_of(part(node, "argument")):
-                yield Change(name, node, True)
+                yield Write(name, node, True)
             case "init_declarator" if read_declarator(node).is_reference and (name := variable_of(part(node, "value"))):
-                yield Change(name, node, True)
+                yield Write(name, node, True)
             case "lambda_capture_specifier" | "goto_statement":
-                yield Change("", node if node.type == "goto_statement" else node.parent or node, True)
+                yield Write("", node if node.type == "goto_statement" else node.parent or node, True)
 
     def _skipped(self, function: Node, focus: Focus, held: frozenset[str], has_result: bool) -> frozenset[int]:
         """The statements that neither spell what is sought, nor decide whether or with what one that does is run.

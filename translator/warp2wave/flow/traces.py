@@ -3,7 +3,6 @@
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from math import prod
 from typing import NamedTuple, TypeVar
 
@@ -61,7 +60,7 @@ class Traces:
     ) -> Iterator[tuple[KernelRun, Found]]:
         """What `find` finds in the kernels as they are launched. A cheap walk first tells whether there can be any."""
         for usual in self.usual_runs(kernels, focus):
-            if self.is_handed(usual) or any(True for _ in find(usual)):
+            if self.may_differ(usual) or any(True for _ in find(usual)):
                 yield from ((run, found) for run in self.as_launched(usual) for found in find(run))
 
     def kernels(self, words: frozenset[str], least: int = 1, screen: Screen = lambda *_: True) -> list[Function]:
@@ -76,7 +75,12 @@ class Traces:
         functions = self.model.file.blocks.functions
         return [each for each in functions if self.model.is_kernel(each) and not self.model.file.arm(each.name).is_dead]
 
-    def is_handed(self, run: KernelRun) -> bool:
+    def may_differ(self, usual: KernelRun) -> bool:
+        """Whether a launch may lead to code that the usual run did not get to."""
+        has_other_shape = usual.trace.has_idle_arm and self.shapes(usual) - {None, usual.machine.block}
+        return bool(has_other_shape) or self._is_handed(usual)
+
+    def _is_handed(self, run: KernelRun) -> bool:
         return run.function in self._handed(run.focus.words)
 
     def _handed(self, words: frozenset[str]) -> set[Function]:
@@ -116,40 +120,34 @@ class Traces:
 
     def as_launched(self, run: KernelRun) -> list[KernelRun]:
         """The same kernel in each instance and shape that its launches give, with libclang's help."""
-        host, launches = self._launcher(run)
-        distinct: list[Launch | None] = [*{_instance(launch): launch for launch in reversed(launches)}.values()]
+        instances = {_instance(launch): (host, launch) for host, launch in reversed(self._launchers(run))}
+        distinct: list[tuple[Traces, Launch | None]] = [*instances.values()]
         if not 0 < len(distinct) <= _MOST_INSTANCES:  # a walk with no constants holds for all the rest
-            distinct = [*distinct[:_MOST_INSTANCES], None]
+            distinct = [*distinct[:_MOST_INSTANCES], (self, None)]
         focus = run.focus._replace(asks_libclang=True)
-        runs = [host._run(run.function, launch, focus, self.model.path) for launch in distinct]
+        runs = [host._run(run.function, launch, focus, self.model.path) for host, launch in distinct]
         for each in runs:
             self._report_gaps(each.trace)
         return runs
 
     def shapes(self, run: KernelRun) -> set[tuple[int, ...] | None]:
         """Of the blocks that the kernel is launched with. None stands for any."""
-        return set(map(_shape, self._launcher(run)[1])) or {None}
+        return {_shape(launch) for _, launch in self._launchers(run)} or {None}
 
-    def _launcher(self, run: KernelRun) -> "tuple[Traces, list[Launch]]":
-        """A header's kernel is often launched by the file that includes it, whose instances libclang then knows."""
-        model, name = self.model, run.function.name.text
-        roots = model.index.naming(model.index.roots(model.path), name)
-        words = run.focus.words if self.is_handed(run) else ()
-        for host in (traces_of(model.of_file(path)) for path in chain([model.path], roots)):
-            if launches := host.launches(run.function, *words):
-                return host, launches
-        return self, []
+    def _launchers(self, run: KernelRun) -> "list[tuple[Traces, Launch]]":
+        """A header's kernel is often launched by the files that include it, whose instances libclang then knows."""
+        model, words = self.model, run.focus.words if self._is_handed(run) else ()
+        roots = model.index.naming(model.index.roots(model.path), run.function.name.text)
+        hosts = (traces_of(model.of_file(path)) for path in dict.fromkeys([model.path, *roots]))
+        return [(host, launch) for host in hosts for launch in host.launches(run.function, *words)]
 
     def launched(self, launch: Launch, focus: Focus) -> list[KernelRun]:
-        """The run of its kernel, if this file defines it."""
-        found = [each for each in self.model.visible.definitions(launch.kernel) if each.path == self.model.path]
-        return [self._run(each.function, launch, focus) for each in found[:1]]
+        """The run of its kernel, if that is in view."""
+        found = self.model.visible.definitions(launch.kernel)
+        return [self._run(function, launch, focus, path) for path, function in found[:1]]
 
-    def hosts(self, *names: str, among: Container[Function | None] = (None,), objects: bool = False) -> Iterator[Trace]:
-        """Of the host functions that can reach one of the names, from their outermost callers where those get there.
-
-        `among` limits them, unless it holds None.
-        """
+    def hosts(self, *names: str, among: Container[Function] | None = None, objects: bool = False) -> Iterator[Trace]:
+        """Of the host functions that can reach one of the names, from their outermost callers where those get there."""
         model, words = self.model, frozenset(names) | ({BY_NAME_ALONE} if not objects else set())
         focus = Focus(words, is_sliced=True, results=words if self.host_arguments else frozenset())
         has_hosts = not all(map(model.is_device_function, model.file.blocks.functions)) and model.visible.mentions(
@@ -158,7 +156,7 @@ class Traces:
         functions = [
             each for each in (model.reach.functions(words) if has_hosts else ()) if not model.is_device_function(each)
         ]
-        functions = functions if None in among else [each for each in functions if each in among]
+        functions = functions if among is None else [each for each in functions if each in among]
         if self.host_arguments:
             functions = [
                 each for each in functions if any(model.file.between(name, each.body, each.last) for name in names)

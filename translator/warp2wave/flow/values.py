@@ -8,6 +8,8 @@ from itertools import repeat
 from math import gcd
 from typing import Any
 
+from warp2wave.syntax.conditions import OPERATORS
+
 WARP_SIZE = 32
 WAVE_SIZE = 64
 Lanes = tuple[int | None, ...]
@@ -111,30 +113,7 @@ def either(first: Value, second: Value, choice: Value = UNKNOWN) -> Value:
     )
 
 
-def _quotient(left: int, right: int) -> int:
-    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
-
-
-_OPERATORS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": _quotient,
-    "%": lambda left, right: left - right * _quotient(left, right),
-    "<<": lambda left, right: left << min(right, 64),
-    ">>": operator.rshift,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "min": min,
-    "max": max,
-}
+_OPERATORS = {symbol: apply for symbol, (_, apply) in OPERATORS.items()} | {"min": min, "max": max}
 _LARGEST = 1 << 128
 
 

@@ -36,7 +36,7 @@ def search_waits(traces: Traces, find: Callable[[KernelRun], Iterable[Found]]) -
     of_atomics = ("load", "test") if visible.mentions(*ATOMIC_TYPES) else ()
     words = frozenset({POLL, *of_atomics, *visible.volatile})
     for usual in traces.usual_runs(traces.kernels(words, 1, may_repeat), Focus(words, is_sliced=True, results=words)):
-        if any(find_waits(usual.trace)) or traces.is_handed(usual):  # the write that ends a wait may be anywhere
+        if any(find_waits(usual.trace)) or traces.may_differ(usual):  # the write that ends a wait may be anywhere
             yield from traces.search([usual.function], Focus(words | _WRITES, watches_memory=True), find)
 
 

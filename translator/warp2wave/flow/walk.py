@@ -145,7 +145,7 @@ class _Walker(CallFollower):
         return unknown(*results) if results[1:] else next(iter(results), None)
 
     def overloaded(self, operator: Node, title: str, operands: list[Value]) -> Value | None:
-        """None unless an operand's class has such an operator that leads to what is sought, or is given a lambda that does."""
+        """None unless an operand has such an operator that leads to what is sought, or is a lambda that does."""
         classes = self._classes(*operands) if title in self.leads.names else set()
         is_handed = title != "operator()" and self.holds_lambda(*operands[1:])
         if not (classes or is_handed):

@@ -1,11 +1,11 @@
 """The values of constant expressions among tokens. Macros are read here, and any other name is the caller's."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from warp2wave.meaning.tree.project import Project
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.conditions import MacroState, evaluate
-from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, variants
 from warp2wave.syntax.tokens import Token
 
@@ -19,10 +19,6 @@ def value_of(
 ) -> int | None:
     """Known only if every definition of a macro that can be in force agrees."""
 
-    def definitions(name: str) -> list[Macro]:
-        visible = project.index.compiled_with(path)
-        return [each.item for each in project.index.macros.get(name, ()) if each.path in visible and not each.is_dead]
-
     def value(expansion: Expansion) -> int | None:
         places = {piece.text: piece.place for piece in expansion.result}
 
@@ -33,7 +29,7 @@ def value_of(
         return evaluate(_without_casts([piece.text for piece in expansion.result]), state)
 
     try:
-        values = set(map(value, variants(expression, definitions)))
+        values = set(map(value, variants(expression, partial(project.index.live_macros, path))))
     except ExpansionLimitError:
         return None
     return values.pop() if len(values) == 1 else None

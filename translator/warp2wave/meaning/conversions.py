@@ -1,30 +1,15 @@
 """Conversions between named types, in every `#if` arm. libclang is asked only what an `auto` stands for."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
-from operator import attrgetter
 
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.unknown import Type
 from warp2wave.syntax.brackets import arguments, closing, enclosing, statement_start
 from warp2wave.syntax.expressions import tokens_until, unbracketed
-from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import NO_TOKEN, Token
-
-_DECORATIONS = frozenset({"const", "volatile", "&", "&&", "*", "__restrict__", "__restrict", "__shared__"})
-_BEFORE_EXPRESSION = frozenset({"return", "else", "do", "case", "throw", "sizeof", "delete"})
-_BEFORE_TYPE = frozenset({"", ";", "{", "}", "(", ",", "::", ">"})
-_AFTER_DECLARATOR = frozenset("=;,()[{:")
-
-
-@dataclass(frozen=True)
-class Written:
-    """A type as a declaration writes it."""
-
-    name: str
-    indirections: int = 0
+from warp2wave.syntax.variables import BEFORE_EXPRESSION, DECORATIONS, Written, declared_type, type_before
 
 
 @dataclass(frozen=True)
@@ -43,22 +28,15 @@ class Conversion:
 class ConversionReader:
     def __init__(self, model: Model) -> None:
         self._model, self._file = model, model.file
-        self._signatures, self._declarators = cache(self._find_signatures), cache(self._find_declarators)
+        self._signatures = cache(self._find_signatures)
 
     def _find_signatures(self, name: str) -> set[Signature]:
-        declared = ((_type_before(token), token.next) for token in self._model.visible.outside_bodies(name))
+        declared = ((type_before(token), token.next) for token in self._model.visible.outside_bodies(name))
         return {
             Signature(result, tuple(map(_parameter, arguments(opener) or ())))
             for result, opener in declared
             if result and opener.text == "("
         }
-
-    def _find_declarators(self, name: str, function: Function | None) -> list[Token]:
-        """In that function, or else outside all."""
-        if function:
-            return list(filter(_is_declarator, self._file.between(name, function.first, function.last)))
-        outer = (token for token in self._file.names.get(name, ()) if not self._file.function_at(token.start))
-        return [t for t in outer if t.run is self._file.code and _is_declarator(t) and enclosing(t).text != "("]
 
     def conversions(self, wanted: Set[str]) -> Iterator[Conversion]:
         """Those to a type with one of the names."""
@@ -86,14 +64,14 @@ class ConversionReader:
                     yield tokens_until(token.next, frozenset(";,")), target
             elif token.text == "return":
                 function = file.function_at(token.start)
-                if function and (target := _type_before(function.name)) and target.name in wanted:
+                if function and (target := type_before(function.name)) and target.name in wanted:
                     is_in_lambda = any(
                         not _ends_operand(each.previous) for each in file.between("[", function.body, token)
                     )
                     yield tokens_until(token.next, frozenset(";")), None if is_in_lambda else target
             elif token.text in wanted:
                 yield _cast_operand(token), Written(token.text)
-            elif token.next.text == "(" and not _type_before(token):
+            elif token.next.text == "(" and not type_before(token):
                 yield from self._arguments(token)
         for launch in file.launches:
             yield from ((value, Written("dim3")) for value in launch.dimensions)
@@ -104,7 +82,7 @@ class ConversionReader:
         yield from ((value, _agreed([each[index] for each in lists])) for index, value in enumerate(values))
 
     def _type_assigned(self, equals: Token) -> Written | None:
-        if declared := _type_before(equals.previous):
+        if declared := type_before(equals.previous):
             return declared
         first = statement_start(equals)
         while first.text in ("if", "for", "while", "else"):
@@ -129,17 +107,11 @@ class ConversionReader:
             return (
                 _agreed([each.result for each in signatures]) if signatures else Written(callee.removeprefix("make_"))
             )
-        return self._type_of_name(last)
-
-    def _type_of_name(self, name: Token) -> Written | None:
-        """A local is its nearest declaration. For a member or a global, all that are outside functions must agree."""
-        function = self._file.function_at(name.start)
-        if function and name.previous.text not in (".", "->", "::"):
-            declared = self._declarators(name.text, function)
-            for local in reversed(declared[: bisect_left(declared, name.start, key=attrgetter("start"))]):
-                if enclosing(local).text != "{" or name.start < closing(enclosing(local)).end:
-                    return _declared_type(local)
-        return _agreed(list(map(_declared_type, self._declarators(name.text, None))))
+        # For a member or a global, all the declarations outside functions must agree.
+        local = self._model.variables.declarator(last)
+        return _agreed(
+            list(map(declared_type, [local] if local else self._model.variables.declarators(last.text, None)))
+        )
 
 
 def _agreed(types: Sequence[Written | None]) -> Written | None:
@@ -151,43 +123,12 @@ def _element(pointer: Written | None) -> Written | None:
 
 
 def _ends_operand(token: Token) -> bool:
-    return token.text in (")", "]") or (token.is_name and token.text not in _BEFORE_EXPRESSION)
-
-
-def _type_before(name: Token) -> Written | None:
-    """The type, if `name` is the first declarator of a declaration."""
-    if not name.is_name:
-        return None
-    token, indirections = name.previous, 0
-    while token.text in _DECORATIONS:
-        indirections += token.text == "*"
-        token = token.previous
-    if token.text in (">", ">>") and token.end == token.previous.end + len(token.text):  # a template, not a comparison
-        return Written(token.text, indirections)
-    is_type = token.is_name and token.text not in _BEFORE_EXPRESSION
-    is_product = indirections and not token.previous.is_name and token.previous.text not in _BEFORE_TYPE
-    return Written(token.text, indirections) if is_type and not is_product else None
-
-
-def _is_declarator(name: Token) -> bool:
-    return name.next.text in _AFTER_DECLARATOR and _declared_type(name) is not None
-
-
-def _declared_type(name: Token) -> Written | None:
-    written = _type_before(name)
-    if written is None and name.previous.text == "," and enclosing(name).text in ("{", ""):  # as in `dim3 a, b`
-        stops = (each for each in statement_start(name).until(name.next) if each.text in _AFTER_DECLARATOR)
-        first = _type_before(next(stops, NO_TOKEN).previous)
-        written = Written(first.name) if first else None
-    token = name.next
-    while written and token.text == "[":
-        written, token = Written(written.name, written.indirections + 1), closing(token).next
-    return written
+    return token.text in (")", "]") or (token.is_name and token.text not in BEFORE_EXPRESSION)
 
 
 def _parameter(tokens: list[Token]) -> Written | None:
     tokens = tokens_until(tokens[0], frozenset("=,")) if tokens else []
-    names = [token.text for token in tokens if token.is_name and token.text not in _DECORATIONS]
+    names = [token.text for token in tokens if token.is_name and token.text not in DECORATIONS]
     if len(names) not in (1, 2) or any(token.text in ("<", "::", "(") for token in tokens):
         return None
     return Written(names[0], sum(token.text in ("*", "[") for token in tokens))
@@ -204,7 +145,7 @@ def _postfix_end(first: Token) -> Token:
 def _cast_operand(name: Token) -> list[Token]:
     """What is converted to the type `name` by a cast, or by the brackets of a declaration."""
     before, after = name.previous, name.next
-    is_argument = before.previous.is_name and before.previous.text not in _BEFORE_EXPRESSION
+    is_argument = before.previous.is_name and before.previous.text not in BEFORE_EXPRESSION
     if (before.text, after.text) == ("(", ")") and not is_argument:
         first = after.next
         last = _postfix_end(next((token for token in after.following() if token.text != "*"), NO_TOKEN))

@@ -5,7 +5,7 @@ spelling leaves a choice. Where it cannot, the answer is `Unknown`.
 """
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -13,6 +13,7 @@ from typing import Any
 
 from warp2wave.core.edits import Span
 from warp2wave.core.findings import rule_name
+from warp2wave.core.graphs import reachable
 from warp2wave.core.outcomes import warning
 from warp2wave.core.tables import Row
 from warp2wave.meaning.clang.places import Place
@@ -28,10 +29,12 @@ from warp2wave.meaning.unknown import TooLargeError, Type, Unknown
 from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.support.headers import PICK
 from warp2wave.syntax.arms import Side
-from warp2wave.syntax.brackets import closing, statement_start
+from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, Piece
+from warp2wave.syntax.expressions import tokens_until
 from warp2wave.syntax.functions import Function
-from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.tokens import NO_TOKEN, Token
+from warp2wave.syntax.variables import Variables, is_constant
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,13 @@ class Model:
         self.is_portable = project.tree.settings.portable
         self.visible = Visible(project, path)
         self.reach = Reach(project, path, self.visible)
+        self.variables = Variables(self.file)
         self.clang = Clang(project, path)
         self.resolver = Resolver(
             project, path, self.file, lambda token: self.clang.ask("is_projects", self.place(token))
         )
         self._memory: dict[Hashable, Any] = {}
-        project.short_lived += [self, self.visible, self.reach]
+        project.short_lived += [self, self.visible, self.reach, self.variables]
 
     def of_file(self, path: str) -> "Model":
         return self if path == self.path else self.remember((Model, path), lambda: Model(self.project, path))
@@ -80,20 +84,46 @@ class Model:
     def _named_constant(self, token: Token, name: str) -> int | Unknown:
         if name == "warpSize" and self.has_logical_warps and name not in self.index.declarations:
             return 32
-        function = self.file.function_at(token.start) if token.run is self.file.code else None
-        if not function or token.previous.text in (".", "->") or name not in self.visible.compile_time_names:
+        if token.previous.text in (".", "->") or name not in self.visible.compile_time_names:
             return Unknown()
-        # Most names are plainly parameters or variables, which spares libclang a parse.
-        first = next(iter(self.file.between(name, function.first, function.last)), token)
-        head = [word.text for word in statement_start(first).through(first)]
-        is_declared = first.previous.is_name and first.next.text in "=;,{[" and "return" not in head
-        is_variable = first.start < function.body.start or (is_declared and not {"const", "constexpr"} & {*head})
-        return Unknown() if is_variable else self.constant_at(self.place(token, name))
+        if token.text == name and self.variables.is_run_time(token):  # as most are, which spares libclang a parse
+            return Unknown()
+        value = self.constant_at(self.place(token, name)) if token.run is self.file.code else Unknown()
+        return value if isinstance(value, int) else self._written_value(token, name)
+
+    def _written_value(self, use: Token, name: str) -> int | Unknown:
+        """For where libclang does not look: a macro's body, another arm, or a file that is too large."""
+        declarator = self.variables.declarator(use) if use.text == name else NO_TOKEN
+        if not declarator and (found := self.visible.variable(name)):
+            declarator = next(token for token in found[1].through(found[2]) if token.text == name)
+        if declarator.next.text not in ("=", "{") or not is_constant(declarator):
+            return Unknown()
+        value = value_of(self.project, self.path, tokens_until(declarator.next.next, frozenset(";,")), lambda *_: None)
+        return Unknown() if value is None else value
+
+    def words_of(self, tokens: Iterable[Token]) -> set[str]:
+        """Their texts, and those of each macro that they can lead to. A header may have been missed on the way."""
+        texts = {token.text for token in tokens}
+
+        def bodies(word: str) -> Iterator[str]:
+            macros = self.index.macros.get(word, ()) if word in texts else self.index.macros_seen_by(self.path, word)
+            return (each for macro in macros for each in macro.item.body)
+
+        return reachable(texts, bodies)
+
+    def may_hide_comma(self, tokens: Iterable[Token]) -> bool:
+        return not {",", "__VA_ARGS__"}.isdisjoint(self.words_of(token for token in tokens if token.is_name))
+
+    @cached_property
+    def names_in_view(self) -> set[str]:
+        """Those of all the files that are compiled with this one."""
+        return set[str]().union(*(self.index.outlines[path].names for path in self.index.compiled_with(self.path)))
 
     def constant_at(self, place: Place) -> int | Unknown:
         """Of an enumerator, a constant variable, a call of a `constexpr` function or a `sizeof`."""
         may_be_constant = place.name == "sizeof" or place.name in self.visible.compile_time_names
-        value = self.clang.ask("constant", place) if may_be_constant else None
+        is_of_includer = place.name not in self.visible.own_compile_time_names and place.name != "sizeof"
+        value = self._clang(is_of_includer).ask("constant", place) if may_be_constant else None
         return Unknown() if value is None else int(value)
 
     def type_at(self, place: Place) -> Type | Unknown:
@@ -106,14 +136,19 @@ class Model:
             each.function.first.run.texts[each.function.first.index : each.function.body.index] for each in candidates
         )
         is_virtual = not all(map(frozenset({"virtual", "override", "final"}).isdisjoint, heads))
-        targets = None if is_virtual else self.clang.ask("callees", place)
+        clang = self._clang(any(each.path not in self.index.closure(self.path) for each in candidates))
+        targets = None if is_virtual else clang.ask("callees", place)
         if targets is None:
             return Unknown()
-        return [each for each in candidates if (self.clang.name_of(each.path), each.function.name.start) in targets]
+        return [each for each in candidates if (clang.name_of(each.path), each.function.name.start) in targets]
 
-    def give_up(self, at: Span, reason: str, outcome: str = "this code is not checked for hangs on AMD") -> None:
-        help = "build and run it with `warp2wave verify`, which finds a hang"
-        self.project.shortfalls.append(("analysis-limit", warning(at, f"{reason}, so {outcome}", help)))
+    def _clang(self, needs_includer: bool) -> Clang:
+        """A header may lean on what is declared before it is included."""
+        return self.of_file(self.index.roots(self.path)[0]).clang if needs_includer else self.clang
+
+    def give_up(self, at: Span, reason: str, outcome: str = "this code is not fully checked") -> None:
+        problem = warning(at, f"{reason}, so {outcome}", "build and run it with `warp2wave verify`")
+        self.project.shortfalls.append((self.path, "analysis-limit", problem))
 
     @cached_property
     def is_cuda(self) -> bool:

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from warp2wave.meaning.locals import local_of
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.conditions import MacroState, evaluate
@@ -21,7 +20,7 @@ def value_range(model: Model, expression: list[Token]) -> Range | None:
         return direct
     ranges = {}
     for token in expression:
-        local = local_of(model, [token])
+        local = model.variables.local([token])
         if token.is_name and (found := _direct_range(model, local.value if local.is_set_once else [token])):
             ranges[token.text] = found
     if sum(low != high for low, high in ranges.values()) > 1:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from warp2wave.core.graphs import reachable
 from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.syntax.functions import Function
@@ -21,12 +22,7 @@ class Leads(NamedTuple):
     classes: Mapping[str, set[str]]
 
     def made_of(self, names: Iterable[str]) -> set[str]:
-        found, pending = set(), list(names)
-        while pending:
-            if (name := pending.pop()) not in found:
-                found.add(name)
-                pending += self.classes.get(name, ())
-        return found
+        return reachable(names, lambda name: self.classes.get(name, ()))
 
 
 class Reach:
@@ -86,9 +82,9 @@ class Reach:
                     if not user.endswith(CLASS_MARK):
                         found.add(user)
                     elif BY_NAME_ALONE not in words and (kind := user.removesuffix(CLASS_MARK)):
-                        classes.setdefault(kind, set()).update(
-                            [word.removesuffix(CLASS_MARK)] * word.endswith(CLASS_MARK)
-                        )
+                        parts = classes.setdefault(kind, set())
+                        if word.endswith(CLASS_MARK):
+                            parts.add(word.removesuffix(CLASS_MARK))
                         found |= {user, kind}
             fresh = found - names
             names |= fresh
@@ -96,5 +92,5 @@ class Reach:
 
 
 def _holder(file: LexedFile, token: Token) -> Function | None:
-    function = file.function_at(token.start) if token.run is file.code else None
+    function = file.function_of(token)
     return function if function and token.start > function.parameters.start else None

@@ -24,7 +24,7 @@ class Definition(NamedTuple):
 class Visible:
     def __init__(self, project: Project, path: str) -> None:
         self._project, self._path, self._index = project, path, project.index
-        self._outer_uses, self.definitions = cache(self._find_outer_uses), cache(self._find_definitions)
+        self.outer_uses, self.definitions = cache(self._find_outer_uses), cache(self._find_definitions)
         self._read = set[str]()
         self.aliased, self._declaring = cache(self._find_aliased), cache(self._find_declaring)
         self.takes_reference, self._settled_macro = cache(self._takes_reference), cache(self._find_macro)
@@ -42,7 +42,7 @@ class Visible:
 
     def outside_bodies(self, name: str) -> list[Token]:
         """Where code that is built spells the name outside the body of a function, and so may declare it."""
-        return [token for _, token in self._outer_uses(name)]
+        return [token for _, token in self.outer_uses(name)]
 
     def _find_outer_uses(self, name: str) -> list[tuple[str, Token]]:
         found, paths = [], self._declaring(name)
@@ -57,7 +57,8 @@ class Visible:
             for token in file.names.get(name, ()):
                 function = file.function_at(token.start)
                 is_inside = token.run is not file.code or (function and function.body.start < token.start)
-                found += [(path, token)] * (not is_inside and not file.arm(token).is_dead)
+                if not is_inside and not file.arm(token).is_dead:
+                    found.append((path, token))
         return found
 
     def is_common(self, name: str) -> bool:
@@ -73,9 +74,9 @@ class Visible:
 
     def _find_definitions(self, title: str) -> list[Definition]:
         name = title.removeprefix("~")
-        uses = self._outer_uses(name) + self._outer_uses("operator") * (
-            name.startswith("operator") and name != "operator"
-        )
+        uses = self.outer_uses(name)
+        if name.startswith("operator") and name != "operator":
+            uses = uses + self.outer_uses("operator")
         found = ((path, token, self._project.read(path).function_at(token.start)) for path, token in uses)
         return [Definition(path, f) for path, token, f in found if f and f.name is token and f.title == title]
 
@@ -90,7 +91,7 @@ class Visible:
 
     def variable(self, name: str) -> tuple[str, Token, Token] | None:
         """The declaration of one outside all functions, if only one has the name."""
-        uses = [] if self.is_common(name) else self._outer_uses(name)
+        uses = [] if self.is_common(name) else self.outer_uses(name)
         found = [(path, token) for path, token in uses if self._declares_variable(path, token)]
         if len(found) != 1:
             return None
@@ -120,13 +121,13 @@ class Visible:
                 targets.append(first.until(token))
         return [[token.text for token in target] for target in targets]
 
-    def made_of(self, name: str) -> set[str]:
+    def declared_with(self, name: str) -> set[str]:
         """The aliases, derived classes, variables and members that are declared with the type."""
         return {user.removesuffix(CLASS_MARK) for table in self.users for user in table.get(name + CLASS_MARK, ())}
 
     @cached_property
     def volatile(self) -> set[str]:
-        return self.made_of("volatile")
+        return self.declared_with("volatile")
 
     @cached_property
     def users(self) -> list[dict[str, list[str]]]:
@@ -164,3 +165,9 @@ class Visible:
     @cached_property
     def compile_time_names(self) -> set[str]:
         return set[str]().union(*(self._index.outlines[path].compile_time_names for path in self.paths))
+
+    @cached_property
+    def own_compile_time_names(self) -> set[str]:
+        """Without those that only a header's includer has."""
+        outlines = self._index.outlines
+        return set[str]().union(*(outlines[path].compile_time_names for path in self._index.closure(self._path)))

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from warp2wave.builds.facts import BuildFacts
 from warp2wave.builds.porting import port_build_files
@@ -109,10 +109,16 @@ def translate(tree: Tree, is_mirrored: bool, progress: Progress = no_progress) -
         standing = _indexed(reader, is_mirrored, progress)
         project, paths = standing.project, list(standing.results)
         keys = result_keys(project, paths, reader.contents) if is_large else dict.fromkeys(paths, b"")
-        results = reader.memo.each(keys, lambda new: map_files(_translate_file, project, new, "Translating", progress))
+        work = partial(map_files, _translate_file, project, stage="Translating", progress=progress)
+        results = reader.memo.each(keys, work, _is_lasting)
         build_files = port_build_files(project.tree, reader.tables, reader.memo, _translate_sources)
         reader.memo.save()
     return replace(standing, results=results, build_files=build_files)
+
+
+def _is_lasting(result: FileResult) -> bool:
+    """libclang may have run out of time on a busy machine."""
+    return all(finding.rule != "libclang-failure" for finding in result.findings)
 
 
 def _translate_sources(tree: Tree) -> dict[str, FileResult]:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from string import Template
 
 from warp2wave.ptx.forms import find_form, table
 from warp2wave.ptx.operands import REGISTERS_HEADER, Operands, variable
 from warp2wave.ptx.syntax import Brace, Instruction, Item, Label, PtxDeclaration, PtxError
+from warp2wave.syntax.brackets import group_length
 
 BASE_HEADER = "warp2wave/ptx/operands.h"
 INDENT = "    "
@@ -53,11 +55,9 @@ def _keeps_its_carry(instructions: list[Instruction]) -> bool:
 
 
 def _closer(items: Sequence[Item], opener: int) -> int:
-    depth = 0
-    for at in range(opener, len(items)):
-        depth += (items[at] == Brace(True)) - (items[at] == Brace(False))
-        if depth == 0:
-            return at
+    steps = {Brace(True): "{", Brace(False): "}"}
+    if length := group_length(steps[each] if isinstance(each, Brace) else "" for each in islice(items, opener, None)):
+        return opener + length - 1
     raise PtxError("a brace is not closed in this statement", "open and close each block in one statement")
 
 

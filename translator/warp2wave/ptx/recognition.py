@@ -24,7 +24,7 @@ def is_ptx(model: Model, keyword: Token, tokens: list[Token], texts: list[str]) 
         return False
     if _PTX.search(text) and (";" in text or not texts):  # other assemblers end an instruction with its line
         return True
-    function = model.file.function_at(keyword.start) if keyword.run is model.file.code else None
+    function = model.file.function_of(keyword)
     if not function or model.is_host_function(function) or not model.is_cuda or not model.is_translated(keyword):
         return False
     # An empty statement with no operand is a compiler barrier on AMD too. Operands would have AMD's constraints.

@@ -16,7 +16,7 @@ KEYWORDS = ("asm", "__asm__", "__asm")
 _QUALIFIERS = frozenset({"volatile", "__volatile__", "__volatile", "inline", "goto"})
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\n", "\n": "", "\r": ""}
 
-Definition = Callable[[str], Macro | None]
+MacroLookup = Callable[[str], Macro | None]
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def sections(tokens: Sequence[Token]) -> list[list[Token]]:
     return [*halves, [], []]
 
 
-def read_statement(tokens: Sequence[Token], definition: Definition) -> Statement:
+def read_statement(tokens: Sequence[Token], definition: MacroLookup) -> Statement:
     template, outputs, inputs, *_ = sections(tokens)
     lists = ((outputs, True), (inputs, False))
     return Statement(template, [each for listed, kind in lists for each in _arguments(listed, kind, definition)])
@@ -83,7 +83,7 @@ def string_value(literal: str) -> str:
     return re.sub(r"\\(\r\n|.)", lambda match: _ESCAPES.get(match[1][0], match[1]), rest[:-1], flags=re.DOTALL)
 
 
-def _arguments(tokens: Sequence[Token], is_output: bool, definition: Definition) -> list[Argument]:
+def _arguments(tokens: Sequence[Token], is_output: bool, definition: MacroLookup) -> list[Argument]:
     arguments = []
     for listed in filter(None, split(tokens)):
         is_macro = listed[0].kind is not Kind.STRING and definition(listed[0].text)

@@ -1,10 +1,10 @@
 """The texts that an asm statement's template can have, where macros or `"C"` operands assemble it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice, product
+from typing import TypeVar
 
 from warp2wave.core.edits import Copy, Part
 from warp2wave.meaning.model import Model
@@ -15,6 +15,7 @@ from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError
 from warp2wave.syntax.tokens import Kind, Token, integer_value
 
+Choice = TypeVar("Choice")
 _MOST_CHOICES = 64
 _START, _NEXT, _END = "\0start", "\0next", "\0end"
 
@@ -66,8 +67,7 @@ def _values(model: Model, keyword: Token, variables: list[list[Token]]) -> list[
 
 
 def _definitions(model: Model, name: str) -> list[Macro]:
-    visible = model.index.compiled_with(model.path)
-    placed = [each for each in model.index.macros.get(name, ()) if each.path in visible]
+    placed = model.index.macros_seen_by(model.path, name)
     return list({(each.item.parameters, each.item.body): each.item for each in placed}.values())
 
 
@@ -86,29 +86,31 @@ def _expansions(model: Model, call: list[Token], probe: Macro) -> Iterator[list[
                 choices[name] = options
             return chosen.get(name) or next(iter(options), None)
 
-        with suppress(ExpansionLimitError):
+        try:
             return [piece.text for piece in Expansion(call, definition).result]
-        return []
+        except ExpansionLimitError:
+            raise PtxError("the macros that assemble its text expand too far") from None
 
     yield expand({})
     names = list(choices)
-    for macros in islice(product(*choices.values()), 1, _MOST_CHOICES):
+    for macros in _within_limit(product(*choices.values()))[1:]:
         yield expand(dict(zip(names, macros, strict=True)))
 
 
 def _calls(model: Model, name: str) -> Iterator[list[Token]]:
     """The outermost macro calls in code that can lead to the macro."""
     leading = model.index.macros_reaching(lambda macro: macro.name == name)
-    for path in sorted(model.index.compiled_with(model.path)):
-        if leading.isdisjoint(model.index.outlines[path].names):
-            continue
-        file = model.file if path == model.path else model.project.read(path)
-        for token in file.occurrences(leading):
-            if token.run is file.code:
-                while (opener := enclosing(token)).text == "(" and opener.previous.text in model.index.macros:
-                    token = opener.previous
-                last = closing(token.next) if token.next.text == "(" else token
-                yield file.code[token.index : last.index + 1] if last else [token]
+    for file, token in model.project.occurrences(model.index.compiled_with(model.path), *leading):
+        if token.run is file.code:
+            while (opener := enclosing(token)).text == "(" and opener.previous.text in model.index.macros:
+                token = opener.previous
+            yield token.through((token.next.text == "(" and closing(token.next)) or token)
+
+
+def _within_limit(choices: Iterable[Choice]) -> list[Choice]:
+    if len(listed := list(islice(choices, _MOST_CHOICES + 1))) > _MOST_CHOICES:
+        raise PtxError(f"its text can be assembled in more than {_MOST_CHOICES} ways")
+    return listed
 
 
 def _with_pasted_operands(model: Model, text: Text, arguments: Sequence[Argument]) -> list[Text]:
@@ -117,15 +119,11 @@ def _with_pasted_operands(model: Model, text: Text, arguments: Sequence[Argument
     for number, argument in enumerate(arguments):
         anywhere, in_name = rf"(?<!%)%{number}(?!\d)", rf"(?:(?<=::)|(?<=\.[a-z]))%{number}(?!\d)"
         if argument.constraint == "C":
-            values = _strings(model, argument)
-            texts = [
-                Text(
-                    re.sub(anywhere, value.replace("\\", ""), each.ptx),
-                    (*each.conditions, (tuple(argument.code), value)),
-                )
-                for each in texts
-                for value in values
-            ][:_MOST_CHOICES]
+            values, code = _strings(model, argument), tuple(argument.code)
+            texts = _within_limit(
+                Text(re.sub(anywhere, value.replace("\\", ""), each.ptx), (*each.conditions, (code, value)))
+                for each, value in product(texts, values)
+            )
         elif argument.constraint == "n" and re.search(in_name, text.ptx):
             if (value := integer_value("".join(argument.words))) is None:
                 raise PtxError(f"`%{number}` is part of an instruction's name, and is not a literal")
@@ -138,8 +136,8 @@ def _strings(model: Model, argument: Argument) -> list[str]:
     name = argument.words[-1]
     if name.endswith('"'):
         return ["".join(map(string_value, argument.words))]
-    paths = (path for path in sorted(model.index.compiled_with(model.path)) if name in model.index.outlines[path].names)
-    tokens = (token for path in paths for token in model.project.read(path).names[name] if token.next.text == "[")
+    uses = model.project.occurrences(model.index.compiled_with(model.path), name)
+    tokens = (token for _, token in uses if token.next.text == "[")
     literals = (closing(token.next).next.next for token in tokens if closing(token.next).next.text == "=")
     if values := [string_value(each.text) for each in literals if each.kind is Kind.STRING]:
         return list(dict.fromkeys(values))

@@ -16,7 +16,13 @@ class MacroState(Enum):
 
 Macros = Callable[[str], int | MacroState]
 
-_OPERATORS: dict[str, tuple[int, Callable[[int, int], int]]] = {
+
+def _quotient(left: int, right: int) -> int:
+    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+
+
+# Each with its precedence.
+OPERATORS: dict[str, tuple[int, Callable[[int, int], int]]] = {
     "||": (1, lambda left, right: bool(left or right)),
     "&&": (2, lambda left, right: bool(left and right)),
     "|": (3, operator.or_),
@@ -33,8 +39,8 @@ _OPERATORS: dict[str, tuple[int, Callable[[int, int], int]]] = {
     "+": (9, operator.add),
     "-": (9, operator.sub),
     "*": (10, operator.mul),
-    "/": (10, lambda left, right: int(left / right)),
-    "%": (10, lambda left, right: left - right * int(left / right)),
+    "/": (10, _quotient),
+    "%": (10, lambda left, right: left - right * _quotient(left, right)),
 }
 _PREFIXES: dict[str, Callable[[int], int]] = {
     "!": operator.not_,
@@ -68,9 +74,9 @@ class _Reader:
 
     def expression(self, floor: int = 1) -> int | None:
         left = self._operand()
-        while self.pending and self.pending[-1] in _OPERATORS and _OPERATORS[self.pending[-1]][0] >= floor:
+        while self.pending and self.pending[-1] in OPERATORS and OPERATORS[self.pending[-1]][0] >= floor:
             symbol = self.pending.pop()
-            precedence, apply = _OPERATORS[symbol]
+            precedence, apply = OPERATORS[symbol]
             right = self.expression(precedence + 1)
             if symbol == "&&" and 0 in (left, right):
                 left = 0

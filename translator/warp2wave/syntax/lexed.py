@@ -116,6 +116,10 @@ class LexedFile:
         functions, index = self.blocks.functions, bisect_right(self.blocks.starts, offset)
         return functions[index - 1] if index and offset < functions[index - 1].last.end else None
 
+    def function_of(self, token: Token) -> Function | None:
+        """None in a directive, wherever that stands."""
+        return self.function_at(token.start) if token.run is self.code else None
+
     def is_at_file_scope(self, offset: int) -> bool:
         spans = self.blocks.outermost
         index = bisect_right(spans, offset, key=lambda span: span[0])

@@ -9,8 +9,8 @@ from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.arms import Side
-from warp2wave.syntax.brackets import closing, enclosing, statement_start
-from warp2wave.syntax.functions import Function
+from warp2wave.syntax.brackets import enclosing, statement_start
+from warp2wave.syntax.expressions import words
 from warp2wave.syntax.tokens import Kind, Token, string_contents
 from warp2wave.tuning.independence import Independence, find_independence
 from warp2wave.tuning.launches import LaunchFinder, LaunchSite
@@ -76,7 +76,7 @@ def find_kernels(project: Project, wavefront: int) -> list[Kernel]:
 
 
 def _definitions(project: Project) -> Iterator[Definition]:
-    marks = {"__global__", *project.index.macros_reaching(lambda macro: "__global__" in macro.body)}
+    marks = project.standing_for(frozenset({"__global__"}))
     for path, outline in project.index.outlines.items():
         if not marks.isdisjoint(outline.outer_names):
             model = Model(project, path)
@@ -106,11 +106,11 @@ def _find_uses(project: Project, finder: LaunchFinder, kernel: Kernel, others: s
     declaring = [path for path in naming if path in group or kernel.name in index.outlines[path].outer_names]
     outside = {path for each in declaring for unit in set(index.roots(each)) - others for path in index.closure(unit)}
     is_program = any("main" in index.outlines[path].outer_names for path in group | outside)
-    for path in sorted(own | outside):
-        file = project.read(path) if kernel.name in index.outlines[path].names else None
-        for token in file.names[kernel.name] if file else ():
-            if file and not file.arm(token).is_dead and file.side(token) is not Side.NVIDIA:
-                _add_use(project, finder, kernel, path, token, is_program)
+    for path in sorted(index.naming(own | outside, kernel.name)):
+        file = project.read(path)
+        for token in file.names[kernel.name]:
+            if not file.arm(token).is_dead and file.side(token) is not Side.NVIDIA:
+                _add_use(finder, kernel, path, token, is_program)
     for path in sorted(own | group):
         if f'"{kernel.name}"'.encode() in project.tree.read(path) and _loads_by_name(project, path):
             strings = (each for each in project.read(path).tokens if each.kind is Kind.STRING)
@@ -121,24 +121,29 @@ def _find_uses(project: Project, finder: LaunchFinder, kernel: Kernel, others: s
     kernel.is_editable &= not any(project.tree.is_excluded(each.path) for each in kernel.definitions)
 
 
-def _add_use(project: Project, finder: LaunchFinder, kernel: Kernel, path: str, token: Token, is_program: bool) -> None:
-    file = project.read(path)
-    function = file.function_at(token.start) if token.run is file.code else None
-    head = [each.text for each in token.run[statement_start(token).index : token.index]]
-    marks = {"__global__", *(word for word in head if "__global__" in _expansion(project, word))}
+def _add_use(finder: LaunchFinder, kernel: Kernel, path: str, token: Token, is_program: bool) -> None:
+    model = finder.model(path)
+    function = model.file.function_of(token)
+    specifiers = statement_start(token).through(token)[:-1]
+    head = words(specifiers)
     if site := finder.site(path, token):
         kernel.launches.append(site)
         if site.most_threads is None:
             kernel.doubts.append(Doubt(path, token, "the size of this launch's block is not known"))
-    elif marks.intersection(head) and "(" not in head[-1:] and (function is None or function.name is token):
+    elif (
+        "__global__" in model.words_of(specifiers)
+        and "(" not in head[-1:]
+        and (function is None or function.name is token)
+    ):
         is_header = language_suffix(path) in HEADER_SUFFIXES
         if is_header and (_PUBLIC_FOLDER.search(path) or not is_program) and (not function or "static" not in head):
             kernel.doubts.append(Doubt(path, token, "a public header declares it"))
         # A bound that a macro or a prototype gives cannot be replaced at the definition.
-        hidden = [word for word in head if not set(BOUND_ATTRIBUTES).isdisjoint(_expansion(project, word))]
+        macros = (each for each in specifiers if each.text not in BOUND_ATTRIBUTES)
+        hidden = model.words_of(macros).intersection(BOUND_ATTRIBUTES)
         kernel.is_editable &= not hidden and (bool(function) or set(BOUND_ATTRIBUTES).isdisjoint(head))
         kernel.is_editable &= not any(word.startswith("amdgpu_") for word in head)
-    elif token.previous.text not in (".", "->") and not _is_variable(function, token) and not _is_configured(token):
+    elif token.previous.text not in (".", "->") and not model.variables.declarator(token) and not _is_configured(token):
         kernel.doubts.append(Doubt(path, token, "its address is taken here"))
 
 
@@ -148,23 +153,6 @@ def _is_configured(name: Token) -> bool:
     while bracket.text == "(" and bracket.previous.text in ("(", ")", ">", "HIP_KERNEL_NAME"):
         bracket = enclosing(bracket)
     return bool(_CONFIGURING.fullmatch(bracket.previous.text))
-
-
-def _is_variable(function: Function | None, name: Token) -> bool:
-    """Whether a parameter or a local variable hides the kernel here."""
-    for each in name.run[function.first.index : name.index + 1] if function else ():
-        before = each.previous.previous if each.previous.text == "*" else each.previous
-        if each.text == name.text and before.is_name and before.text not in ("return", "else", "do", "using"):
-            scope = enclosing(each)
-            if scope.text == "(" and closing(scope).next.text == "{":
-                scope = closing(scope).next
-            if each.next.text in ("=", ",", ")", ";", "[") and name.index <= closing(scope).index:
-                return True
-    return False
-
-
-def _expansion(project: Project, word: str) -> set[str]:
-    return {each for macro in project.index.macros.get(word, ()) for each in macro.item.body}
 
 
 def _loads_by_name(project: Project, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from math import prod
 
 from warp2wave.flow.builtins import Machine
@@ -61,13 +62,8 @@ class LaunchSite:
 class LaunchFinder:
     def __init__(self, project: Project, wavefront: int) -> None:
         self._project, self._machine = project, Machine(warp_size=wavefront)
-        self._models: dict[str, Model] = {}
+        self.model = cache(partial(Model, project))
         self._walks: dict[tuple[Token, frozenset[str]], list[Launch]] = {}
-
-    def model(self, path: str) -> Model:
-        if path not in self._models:
-            self._models[path] = Model(self._project, path)
-        return self._models[path]
 
     def site(self, path: str, name: Token) -> LaunchSite | None:
         """None unless the name is launched here."""
@@ -89,7 +85,7 @@ class LaunchFinder:
     def _runs(self, path: str, token: Token, kernel: str, followed: frozenset[str]) -> list[Launch]:
         """The launches that the code at `token` leads to. If their size is open there, the callers may settle it."""
         file = self._project.read(path)
-        macro, function = file.macro_of(token), file.function_at(token.start) if token.run is file.code else None
+        macro, function = file.macro_of(token), file.function_of(token)
         runs = []
         if function and token is not function.name:
             first, key = statement_start(token), (function.name, followed)
@@ -120,15 +116,15 @@ class LaunchFinder:
         paths = index.compiled_with(path)
         elsewhere = any(name in index.outlines[each].names for each in index.group(path) if each not in paths)
         is_program = any("main" in index.outlines[each].outer_names for each in paths)
-        for each in sorted(paths):
-            file = project.read(each) if name in index.outlines[each].names else None
-            for token in file.names.get(name, ()) if file else ():
-                function = file and token.run is file.code and file.function_at(token.start)
+        for each in sorted(index.naming(paths, name)):
+            file = project.read(each)
+            for token in file.names[name]:
+                function = file.function_of(token)
                 if function and function.name is token:
                     is_private = any(word.text == "static" for word in function.specifiers)
                     if not is_private and (elsewhere or not is_program):
                         yield each, NO_TOKEN
-                elif function or (token.previous.text not in ("define", "undef") and file and file.macro_of(token)):
+                elif function or (token.previous.text not in ("define", "undef") and file.macro_of(token)):
                     yield each, token if is_macro or after_template_arguments(token).text == "(" else NO_TOKEN
                 elif not is_macro and not (token.previous.is_name and token.next.text == "("):
                     yield each, NO_TOKEN

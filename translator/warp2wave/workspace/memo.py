@@ -76,7 +76,10 @@ class Memo:
         return self._file is not None
 
     def each(
-        self, keys: Mapping[str, bytes], compute: Callable[[list[str]], Mapping[str, Result]]
+        self,
+        keys: Mapping[str, bytes],
+        compute: Callable[[list[str]], Mapping[str, Result]],
+        is_lasting: Callable[[Result], bool] = lambda _: True,
     ) -> dict[str, Result]:
         """The result for each path. `compute` is given those whose key is new."""
         fresh = compute([path for path, key in keys.items() if key not in self._earlier])
@@ -84,6 +87,7 @@ class Memo:
             self._used |= {
                 key: zlib.compress(pickle.dumps(fresh[p]), 1) if p in fresh else self._earlier[key]
                 for p, key in keys.items()
+                if p not in fresh or is_lasting(fresh[p])
             }
         return {
             path: fresh[path] if path in fresh else pickle.loads(zlib.decompress(self._used[key]))

@@ -64,7 +64,7 @@ class Clang:
             self._has_failed = True
             message = f"libclang {error} on this file, so its names and constants were judged from syntax alone"
             problem = warning(Edit(0, 0, ""), message, "look over the port of this file, and run `check --compile`")
-            self._project.shortfalls.append(("libclang-failure", problem))
+            self._project.shortfalls.append((self._path, "libclang-failure", problem))
             return None
 
 

@@ -160,12 +160,10 @@ class _Finder:
 
     @cached_property
     def _has_own_cuda(self) -> bool:
-        outlines = self._project.index.outlines
-        files = (self._project.read(each) for each in self._visible if {"cuda", "namespace"} <= outlines[each].names)
+        uses = self._project.occurrences(self._project.index.naming(self._visible, "namespace"), "cuda")
         return any(
             statement_start(token).text == "namespace" and token.next.text in ("{", "::", "=") and _is_defined(token)
-            for file in files
-            for token in file.names["cuda"]
+            for _, token in uses
         )
 
 

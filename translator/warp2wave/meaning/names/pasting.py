@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from warp2wave.meaning.tree.project import Project
 from warp2wave.syntax.arms import Side
@@ -25,12 +26,7 @@ def study_pasting(project: Project, path: str, file: LexedFile) -> Pasting:
     reshaping = project.remember(__name__, lambda: project.index.macros_reaching(reshapes_names))
     if reshaping.isdisjoint(file.names):
         return pasting
-    visible = project.index.compiled_with(path)
-
-    def definitions(name: str) -> list[Macro]:
-        found = project.index.macros.get(name, ())
-        return [each.item for each in found if each.path in visible and not each.is_dead]
-
+    definitions = partial(project.index.live_macros, path)
     for use, tokens in _uses(file, reshaping.intersection(file.names), definitions):
         try:
             for expansion in variants(tokens, definitions):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
+from warp2wave.core.graphs import reachable
 from warp2wave.meaning.tree.outline import Outline, Placed
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.declarations import Declaration
@@ -28,7 +29,7 @@ class Index:
     def __post_init__(self) -> None:
         self._closures: dict[str, dict[str, Inclusion | None]] = {}
         self.users_in = lru_cache(4)(self._merge_users)  # neighbours often have the same headers
-        self._units: dict[tuple[str, ...], frozenset[str]] = {}
+        self._units: dict[str | tuple[str, ...], frozenset[str]] = {}  # by a file, and by its roots
         self.outlines = {path: _respelled(outline, self.found[path]) for path, outline in self.outlines.items()}
 
     def includes(self, path: str) -> Iterator[tuple[int, str]]:
@@ -68,9 +69,11 @@ class Index:
 
     def compiled_with(self, path: str) -> frozenset[str]:
         """Every file that shares a translation unit with `path`."""
-        if (roots := tuple(self.roots(path))) not in self._units:
-            self._units[roots] = frozenset().union(*map(self.closure, roots))
-        return self._units[roots]
+        if path not in self._units:
+            if (roots := tuple(self.roots(path))) not in self._units:
+                self._units[roots] = frozenset().union(*map(self.closure, roots))
+            self._units[path] = self._units[roots]
+        return self._units[path]
 
     def naming(self, paths: Iterable[str], *names: str) -> Iterator[str]:
         """Those of `paths` that spell one of the names."""
@@ -97,15 +100,17 @@ class Index:
 
         return within(path) or all(map(within, self.roots(path)))
 
+    def macros_seen_by(self, path: str, name: str) -> list[Placed[Macro]]:
+        """The definitions in all that is compiled with `path`, in dead arms too."""
+        return [each for each in self.macros.get(name, ()) if each.path in self.compiled_with(path)]
+
+    def live_macros(self, path: str, name: str) -> list[Macro]:
+        return [each.item for each in self.macros_seen_by(path, name) if not each.is_dead]
+
     def macros_reaching(self, is_goal: Callable[[Macro], bool]) -> frozenset[str]:
         """The names of the macros that are a goal, or whose expansion can use one."""
-        macros = (placed.item for definitions in self.macros.values() for placed in definitions)
-        reached, pending = set(), [macro.name for macro in macros if is_goal(macro)]
-        while pending:
-            if (name := pending.pop()) not in reached:
-                reached.add(name)
-                pending += self._macro_users[name]
-        return frozenset(reached)
+        goals = (name for name, placed in self.macros.items() if any(is_goal(each.item) for each in placed))
+        return frozenset(reachable(goals, self._macro_users.__getitem__))
 
     @cached_property
     def macros(self) -> Mapping[str, list[Placed[Macro]]]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -21,13 +21,14 @@ from warp2wave.syntax.arms import Arms, Side
 from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.directives import HeaderName, Macro
 from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.tokens import Token
 from warp2wave.workspace.build import Build
 from warp2wave.workspace.memo import digest
 from warp2wave.workspace.tree import HEADER_SUFFIXES, Tree, language_suffix
 
 Result = TypeVar("Result")
 _HIP_HEADER = re.compile(r"(?:hip|hip[a-z]+|roc(?:blas|prim|rand|fft|sparse|solver|wmma)|rccl)/")
-_LONGEST_DERIVATION = 4  # switches that are set by switches
+_LONGEST_DERIVATION = 20  # switches that are set by switches
 _MOST_KEPT_TOKENS = 500_000
 DEVICE_QUALIFIERS = frozenset({"__global__", "__device__"})
 
@@ -35,6 +36,16 @@ DEVICE_QUALIFIERS = frozenset({"__global__", "__device__"})
 def remembered(compute: Callable[["Project", str], Result]) -> Callable[["Project", str], Result]:
     """For what is asked of a path again and again."""
     return lambda project, path: project.remember((compute, path), lambda: compute(project, path))
+
+
+def per_group(compute: Callable[["Project", list[str]], Result]) -> Callable[["Project", str], Result]:
+    """For what holds for all the files that may be in one program with a path."""
+
+    def of_path(project: "Project", path: str) -> Result:
+        group = project.index.group(path)
+        return project.remember((compute, id(group)), lambda: compute(project, group))
+
+    return of_path
 
 
 class Dialect(Enum):
@@ -60,9 +71,7 @@ class Project:
     is_mirrored: bool  # the output goes to another folder, where files beyond the root are not found
     build: Build
     reader: Reader
-    shortfalls: list[tuple[str, Problem]] = field(
-        default_factory=list
-    )  # by rule: where the file in hand was given up on
+    shortfalls: list[tuple[str, str, Problem]] = field(default_factory=list)  # path and rule, for the file in hand
     _files: dict[str, LexedFile] = field(default_factory=dict)
     short_lived: list[object] = field(default_factory=list)  # what serves only the file in hand
     _token_count: int = 0  # of those files
@@ -88,11 +97,10 @@ class Project:
         """Remembered between runs by the macros and files that decide it, as it needs their tokens."""
         placed = [each for found in tested.values() for each in found]
         words = sorted({word for each in placed for word in each.item.body})
-        visible = self.index.compiled_with(path)
         key = digest(
             [self.reader.key(each, self.assumptions_for(each)) for each in (path, *(each.path for each in placed))],
             [self.index.precedes(each, path, self.index.outlines[path].tested[each.item.name]) for each in placed],
-            [each.item.body for word in words for each in self.index.macros.get(word, ()) if each.path in visible],
+            [each.item.body for word in words for each in self.index.macros_seen_by(path, word)],
             placed,
         )
         return self.reader.memo.one(
@@ -163,6 +171,11 @@ class Project:
 
         return self.remember(qualifiers, lambda: qualifiers | self.index.macros_reaching(gives_one))
 
+    def occurrences(self, paths: Iterable[str], *names: str) -> Iterator[tuple[LexedFile, Token]]:
+        """Only the files that spell one of the names are read."""
+        files = map(self.read, sorted(self.index.naming(paths, *names)))
+        return ((file, token) for file in files for token in file.occurrences(names))
+
     def files_where(self, key: Hashable, holds: Callable[[Outline], object]) -> frozenset[str]:
         """Asked once of the tree, since asking it of each file's headers grows with the product of the two."""
         return self.remember(key, lambda: frozenset(path for path, each in self.index.outlines.items() if holds(each)))
@@ -178,17 +191,13 @@ class Project:
     def stand_ins(self) -> dict[str, Row]:
         return {stand_in_for(row.name): row for row in self.tables.headers.values() if row.hip}
 
-    def libraries(self, path: str) -> set[str]:
-        """The toolkit's libraries whose headers the group of `path` reads."""
-        group = self.index.group(path)
-
-        def compute() -> set[str]:
-            found = {row.library for member in group for _, row in self.toolkit_headers(member)}
-            if found or any(map(self.is_device_source, group)):  # nvcc, and most headers, bring in the runtime
-                found |= {self.tables.names[name].library for name in ("cudaMalloc", "warpSize", "__shfl_sync")}
-            return found
-
-        return self.remember(("libraries", id(group)), compute)
+    @per_group
+    def libraries(self, group: list[str]) -> set[str]:
+        """The toolkit's libraries whose headers the files read."""
+        found = {row.library for member in group for _, row in self.toolkit_headers(member)}
+        if found or any(map(self.is_device_source, group)):  # nvcc, and most headers, bring in the runtime
+            found |= {self.tables.names[name].library for name in ("cudaMalloc", "warpSize", "__shfl_sync")}
+        return found
 
     @remembered
     def is_reached_from_c(self, path: str) -> bool:
@@ -241,13 +250,11 @@ class Project:
 
     def served_kernels(self, path: str) -> list[str]:
         """For host code, the translation units whose kernels it may launch."""
-        if any(map(self._has_kernels, self.index.roots(path))):
-            return []
-        group = self.index.group(path)
-        return self.remember(
-            ("kernels", id(group)),
-            lambda: [each for each in sorted(group) if self.is_device_source(each) and self._has_kernels(each)],
-        )
+        return [] if any(map(self._has_kernels, self.index.roots(path))) else self._kernel_sources(path)
+
+    @per_group
+    def _kernel_sources(self, group: list[str]) -> list[str]:
+        return [each for each in sorted(group) if self.is_device_source(each) and self._has_kernels(each)]
 
     @remembered
     def has_logical_warps(self, path: str) -> bool:

@@ -59,11 +59,11 @@ def judge_macros(
     index: Index, assumptions: Assumptions, path: str, tested: Definitions, arms_of: Callable[[str], Arms]
 ) -> Assumptions:
     """Those under which to read the file."""
-    own, visible = {}, index.compiled_with(path)
+    own = {}
     for name, placed in tested.items():
         if not all(each.item.parameters is None and name not in index.outlines[each.path].undefined for each in placed):
             continue
-        definitions = [(arms_of(each.path).at(each.offset), _value(index, each.item.body, visible)) for each in placed]
+        definitions = [(arms_of(each.path).at(each.offset), _value(index, each.item.body, path)) for each in placed]
         if any(each.side is Side.HIP for each in placed):
             macro = _derived_switch(name, definitions, assumptions)
         elif _is_architecture(placed):
@@ -89,9 +89,9 @@ def _needs_other_target(arm: Arm) -> bool:
     return any(_TARGET_MACRO.search(word) for each in arm.lineage() for word in each.condition)
 
 
-def _value(index: Index, body: tuple[str, ...], visible: frozenset[str]) -> int | MacroState:
+def _value(index: Index, body: tuple[str, ...], path: str) -> int | MacroState:
     def literal(name: str) -> int | MacroState:
-        bodies = {each.item.body for each in index.macros.get(name, ()) if each.path in visible}
+        bodies = {each.item.body for each in index.macros_seen_by(path, name)}
         inner = evaluate(bodies.pop(), lambda _: MacroState.UNKNOWN) if len(bodies) == 1 else None
         return MacroState.UNKNOWN if inner is None else inner
 

@@ -117,7 +117,7 @@ class _Values:
 def _returns(file: LexedFile) -> Iterator[tuple[Token, list[Token]]]:
     """Each function's name, with each short value that it returns."""
     for keyword in file.names.get("return", ()):
-        function = file.function_at(keyword.start) if keyword.run is file.code else None
+        function = file.function_of(keyword)
         value = tokens_until(keyword.next, frozenset(";"))
         # A call is no constant, and a collective in one is found with the others in functions.
         if function and value and not any(token.is_name and token.next.text == "(" for token in value):

@@ -16,6 +16,7 @@ from warp2wave.engine.unit import Unit
 from warp2wave.meaning.model import Use
 from warp2wave.passes.inclusion import missing_include
 from warp2wave.syntax.brackets import call_arguments
+from warp2wave.syntax.expressions import words
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
@@ -54,7 +55,6 @@ def _arity(unit: Unit, use: Use) -> int | None:
     arguments = call_arguments(use.token)
     if arguments is None:
         return None
-    words = {token.text for argument in arguments for token in argument}
-    macros = (macro.item for word in words for macro in unit.index.macros.get(word, ()))
-    is_unsure = words & {"<", "...", "__VA_ARGS__"} or any("," in macro.body for macro in macros)
+    tokens = [token for argument in arguments for token in argument]
+    is_unsure = {"<", "...", "__VA_ARGS__"}.intersection(words(tokens)) or unit.may_hide_comma(tokens)
     return None if is_unsure else len(arguments)

@@ -24,8 +24,7 @@ def check(unit: Unit) -> Iterator[Change]:
     calls = [token for token in unit.tokens(*TRIGGERS) if token.next.text == "(" or unit.file.macro_of(token)]
     if not calls or not unit.is_cuda:
         return
-    paths = unit.index.compiled_with(unit.path)
-    names = set[str]().union(*(unit.index.outlines[path].names for path in paths))
+    paths, names = unit.index.compiled_with(unit.path), unit.names_in_view
     # cuBLAS and other libraries declare the 16-bit floats too.
     has_halves = bool(_HALVES & names) and may_read_halves(unit.project, paths)
     for call in calls:

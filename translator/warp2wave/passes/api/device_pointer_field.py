@@ -27,12 +27,7 @@ def check(unit: Unit) -> Iterator[Change]:
         if member.previous.previous.text in with_numbers:
             continue
         last = last_before(first, frozenset(";,"))
-        outlines = (unit.index.outlines[path] for path in unit.index.compiled_with(unit.path))
-        if last and any(
-            name.startswith(("CUDA_", "CUdeviceptr")) and name in unit.tables.names
-            for o in outlines
-            for name in o.names
-        ):
+        if last and any(n.startswith(("CUDA_", "CUdeviceptr")) for n in unit.names_in_view & unit.tables.names.keys()):
             opener = insert(first.start, f"{cast}(") if unit.is_portable else insert(member.next.end, f" {cast}(")
             edits = [opener, insert(last.end, ")")]
             yield Change(member, edits, PORTABLE if unit.is_portable else None)

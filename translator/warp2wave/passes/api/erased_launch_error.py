@@ -19,7 +19,7 @@ TRIGGERS_IN_VIEW = ("cudaGetLastError", "cudaPeekAtLastError")
 
 def check(unit: Unit) -> Iterator[Problem]:
     for launch in unit.file.launches:
-        function = unit.file.function_at(launch.closer[-1].start) if launch.closer[-1].run is unit.file.code else None
+        function = unit.file.function_of(launch.closer[-1])
         if not function or not unit.is_translated(launch.closer[-1]):
             continue
         calls = unit.remember((__name__, function), partial(_runtime_calls, unit, function))

@@ -13,7 +13,7 @@ from warp2wave.core.tables import Row
 from warp2wave.core.targets import HIP_VERSIONS
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.version_tests import tests_version
-from warp2wave.syntax.brackets import case_label
+from warp2wave.passes.needs import needed_rows
 
 
 def check(unit: Unit) -> Iterator[Problem]:
@@ -33,12 +33,6 @@ def check(unit: Unit) -> Iterator[Problem]:
 
 
 def _places(unit: Unit) -> Iterator[tuple[Span, Row]]:
-    yield from ((header.item, row) for header, row in unit.project.toolkit_headers(unit.path))
-    yield from ((use.token, use.row) for use in unit.member_uses)
-    yield from (
-        (use, unit.tables.names[name]) for name, (use, _) in unit.pasting.formed.items() if unit.is_translated(use)
-    )
-    for use in unit.uses():
-        is_dropped = use.row.kind == "statuses" and case_label(use.token)  # see impossible-status
-        if not is_dropped and not use.token.is_tested_by_defined:
-            yield use.token, use.row
+    yield from needed_rows(unit)
+    formed = unit.pasting.formed.items()
+    yield from ((use, unit.tables.names[name]) for name, (use, _) in formed if unit.is_translated(use))

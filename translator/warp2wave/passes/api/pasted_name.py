@@ -30,7 +30,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
 
 def _is_the_projects(unit: Unit, name: str) -> bool:
     visible = unit.index.compiled_with(unit.path)
-    if any(each.path in visible and each.is_certain for each in unit.index.macros.get(name, ())):
+    if any(each.is_certain for each in unit.index.macros_seen_by(unit.path, name)):
         return True
     is_declared = any(each.path in visible for each in unit.index.declarations.get(name, ()))
     return is_declared and not unit.resolver.follows_toolkit(unit.tables.names[name])

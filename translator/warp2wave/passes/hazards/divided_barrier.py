@@ -23,9 +23,7 @@ TRIGGERS = (*_BARRIER_WAITS, *_PIPELINE_WAITS, "pipeline_role", "arrive_and_drop
 def check(unit: Unit) -> Iterator[Problem]:
     if LIBCUDACXX not in unit.project.libraries(unit.path):
         return
-    outlines = unit.index.outlines
-    wanted = {"barrier", "pipeline_shared_state"}
-    names = {name for path in unit.index.compiled_with(unit.path) for name in wanted & outlines[path].names}
+    names = unit.names_in_view
     waits = _BARRIER_WAITS if "barrier" in names else ()
     if role := next((use.token for use in unit.member_uses if use.row.name == "pipeline_role"), None):
         yield warning(role, "if one wavefront has both producers and consumers, it can hang", _HELP)

@@ -23,8 +23,9 @@ _LEAST_SHIFT = 20
 
 
 def check(unit: Unit) -> Iterator[Problem]:
-    among = _may_be_large(unit)
-    for trace in traces_of(unit).hosts(*_LAUNCHES, among=among) if among else ():
+    found = _may_be_large(unit)
+    among = None if None in found else set(filter(None, found))
+    for trace in traces_of(unit).hosts(*_LAUNCHES, among=among) if found else ():
         for launch in trace.of(Launch):
             for axis, blocks, threads in zip(AXES, launch.grid, launch.block, strict=True):
                 if (total := (blocks.constant or 0) * (threads.constant or 0)) >= 2**32:
@@ -34,14 +35,14 @@ def check(unit: Unit) -> Iterator[Problem]:
 
 
 def _may_be_large(unit: Unit) -> set[Function | None]:
-    """The functions in which a number of millions can reach a launch, or a function that has one."""
+    """The functions in which a number of millions can reach a launch, or a function that has one. None for a macro."""
     users = unit.index.outlines[unit.path].users
     launchers = {*_LAUNCHES, *(name for word in _LAUNCHES for name in users.get(word, ()))}
     if len(launchers) == len(_LAUNCHES):
         return set()
     statements = statements_fed_by(unit.file, _large_numbers(unit))
     launching = (statement[0] for statement in statements if not launchers.isdisjoint(map(spelling, statement)))
-    return {unit.file.function_at(first.start) if first.run is unit.file.code else None for first in launching}
+    return {unit.file.function_of(first) for first in launching}
 
 
 def _large_numbers(unit: Unit) -> Iterator[Token]:

@@ -5,6 +5,7 @@ entry for each overflows, and an assertion on the size of a grid that fills the 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from warp2wave.core.outcomes import Problem, error, warning
 from warp2wave.engine.unit import Unit
@@ -63,12 +64,9 @@ def _failures(traces: Traces) -> Iterator[Event]:
         yield from filter(_fails, trace.events)
         for launch in trace.of(Launch):
             if any(Tag.PROCESSOR_COUNT in each.tags for each in (*launch.grid, *launch.arguments)):
-                yield from (
-                    event
-                    for run in traces.launched(launch, Focus(frozenset()))
-                    for event in run.trace.events
-                    if _fails(event)
-                )
+                for run in traces.launched(launch, Focus(frozenset())):
+                    for event in filter(_fails, run.trace.events):
+                        yield replace(event, sites=launch.sites + event.sites)
 
 
 def _fails(event: Event) -> bool:

@@ -19,8 +19,7 @@ _NAMES_LIMIT = re.compile(r"(?i)max|fp8|e4m3|clamp|scale|limit")
 def check(unit: Unit) -> Iterator[Problem]:
     if not unit.includes_hip:
         return
-    names = (name for path in unit.index.compiled_with(unit.path) for name in unit.index.outlines[path].names)
-    formats = {bool(match["fnuz"]) for name in names if "4" in name and (match := _E4M3.fullmatch(name))}
+    formats = {bool(match["fnuz"]) for name in unit.names_in_view if "4" in name and (match := _E4M3.fullmatch(name))}
     if len(formats) != 1:
         return
     is_fnuz = formats.pop()

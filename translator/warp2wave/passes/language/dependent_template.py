@@ -16,7 +16,7 @@ TRIGGERS = ("template",)
 def check(unit: Unit) -> Iterator[Change]:
     names = (angle.previous for angle in unit.file.occurrences(["<"]) if angle.previous.previous.text == "::")
     for name in filter(unit.is_translated, names) if unit.is_cuda else ():
-        function = unit.file.function_at(name.start) if name.run is unit.file.code else None
+        function = unit.file.function_of(name)
         if not function or name.start < function.body.start or after_template_arguments(name).text != "(":
             continue
         parameters = {token.next.text for token in function.specifiers if token.text in ("typename", "class")}

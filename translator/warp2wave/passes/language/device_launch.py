@@ -21,7 +21,7 @@ def check(unit: Unit) -> Iterator[Problem]:
     ]
     problem, help = describe_feature("dynamic-parallelism", unit.tables.arch)
     for token in (*launches, *unit.file.occurrences(launching_macros), *calls):
-        function = unit.file.function_at(token.start) if token.run is unit.file.code else None
+        function = unit.file.function_of(token)
         if function is None or unit.is_host_function(function) or not unit.is_translated(token):
             continue
         if token in calls:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from warp2wave.core.findings import Severity
 from warp2wave.core.outcomes import Problem, error
 from warp2wave.engine.unit import Unit
-from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.tree.project import Project, per_group
 from warp2wave.syntax.arms import Arm
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.compilers import Pass
@@ -26,11 +26,10 @@ _DECLARES = BUILTIN_TYPES | {"const", "constexpr", "extern", "__shared__", "usin
 _GIVES_UP = frozenset({"assert", "printf", "__trap", "return", "static_assert"})
 
 
-def context(project: Project, path: str) -> bool:
+@per_group
+def context(project: Project, group: list[str]) -> bool:
     """Whether the program asks for the GPU's compute capability, and so may avoid the kernel."""
-    group = project.index.group(path)
-    outlines = (project.index.outlines[each] for each in group)
-    return project.remember((__name__, id(group)), lambda: any(_ASKS_CAPABILITY & each.names for each in outlines))
+    return any(project.index.naming(group, *_ASKS_CAPABILITY))
 
 
 def check(unit: Unit) -> Iterator[Problem]:

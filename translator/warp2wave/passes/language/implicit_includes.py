@@ -32,7 +32,7 @@ def _is_built_both_ways(unit: Unit) -> bool:
     if language_suffix(unit.path) in HEADER_SUFFIXES or not unit.index.is_root(unit.path):
         return False
     qualifiers = unit.file.occurrences(("__global__", "__device__"))
-    return any(token.run is unit.file.code and unit.file.function_at(token.start) for token in qualifiers)
+    return any(unit.file.function_of(token) for token in qualifiers)
 
 
 def _is_implicit(unit: Unit, name: str) -> bool:

@@ -20,9 +20,5 @@ def check(unit: Unit) -> Iterator[Change]:
         is_whole = token.next.text not in (".", "(", "=", "##") and token.previous.text in _BEFORE_VALUE
         if not is_whole or token.previous.previous.text in ("coordinates", wrapper) or not unit.in_device_code(token):
             continue
-        is_shadowed = any(
-            each.previous.is_name and each.previous.text != "return" and unit.in_device_code(each)
-            for each in unit.file.names[token.text]
-        )
-        if not is_shadowed and any(unit.index.naming(unit.index.closure(unit.path), "uint3")):
+        if not unit.variables.declarator(token) and any(unit.index.naming(unit.index.closure(unit.path), "uint3")):
             yield Change(token, [insert(token.start, f"{wrapper}("), insert(token.end, ")")], "warp2wave/coordinates.h")

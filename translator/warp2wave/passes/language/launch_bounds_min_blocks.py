@@ -9,6 +9,7 @@ It also stands in where the first argument may be 0 or over 1,024, which in CUDA
 
 from collections.abc import Iterator
 
+from warp2wave.core.graphs import reachable
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import call_arguments
@@ -23,22 +24,16 @@ def check(unit: Unit) -> Iterator[Change]:
         if (
             arguments
             and token.previous.text != "define"
-            and (len(arguments) > 1 or _may_hide_comma(unit, arguments[0]) or _may_be_unbounded(unit, arguments[0]))
+            and (len(arguments) > 1 or unit.may_hide_comma(arguments[0]) or _may_be_unbounded(unit, arguments[0]))
         ):
             yield unit.rename(token, "W2W_LAUNCH_BOUNDS", "warp2wave/launch_bounds.h")
 
 
-def _may_hide_comma(unit: Unit, argument: list[Token]) -> bool:
-    macros = (macro.item for token in argument for macro in unit.index.macros.get(token.text, ()))
-    return any(token.text == "__VA_ARGS__" for token in argument) or any("," in macro.body for macro in macros)
-
-
 def _may_be_unbounded(unit: Unit, argument: list[Token]) -> bool:
     """Whether such a number is written there, in a macro that it uses, or as the value of a name in it."""
-    seen, pending = set(), [token.text for token in argument]
-    while pending:
-        if (word := pending.pop()) not in seen:
-            seen.add(word)
-            pending += (each for macro in unit.index.macros.get(word, ()) for each in macro.item.body)
-            pending += (token.next.next.text for token in unit.file.names.get(word, ()) if token.next.text == "=")
-    return any(value is not None and not 0 < value <= 1024 for value in map(integer_value, seen))
+
+    def values(word: str) -> set[str]:
+        return unit.words_of(token.next.next for token in unit.file.names.get(word, ()) if token.next.text == "=")
+
+    numbers = map(integer_value, reachable(unit.words_of(argument), values))
+    return any(number is not None and not 0 < number <= 1024 for number in numbers)

@@ -11,6 +11,7 @@ from itertools import takewhile
 from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.clang.places import Place
 from warp2wave.meaning.conversions import Conversion, ConversionReader
 from warp2wave.syntax.functions import holding_class
 
@@ -63,7 +64,7 @@ def _meanings(unit: Unit, types: frozenset[str]) -> dict[str, set[str]]:
         meanings |= {name: {kind}} if kind in types else {}
     fresh |= meanings.keys() - {"float"}
     while fresh:
-        for name in {alias for word in fresh for alias in unit.visible.made_of(word)}:
+        for name in {alias for word in fresh for alias in unit.visible.declared_with(word)}:
             outlines = (unit.index.outlines[path] for path in unit.index.naming(unit.visible.paths, name))
             targets = [each.bases for outline in outlines for each in outline.derived_types if each.name == name]
             aliases[name] = set[str]().union(*targets, *(macro.body for macro in unit.visible.macros(name))) - {"const"}
@@ -77,9 +78,9 @@ def _computed_aliases(unit: Unit) -> Iterator[tuple[str, str]]:
     derived = (each for path in unit.visible.paths for each in unit.index.outlines[path].derived_types)
     computed = {each.name for each in derived if not each.is_template and each.bases & {"decltype", "type"}}
     for name in sorted(computed & unit.file.names.keys()):
-        outer = [] if unit.visible.is_common(name) else unit.visible.outside_bodies(name)
-        if outer and holding_class(outer[0]) is None and (found := unit.type_at(unit.place(unit.file.names[name][-1]))):
-            yield name, found.name
+        for path, token in [] if unit.visible.is_common(name) else unit.visible.outer_uses(name)[:1]:
+            if holding_class(token) is None and (found := unit.type_at(Place(path, token.start, name))):
+                yield name, found.name
 
 
 def _convert(unit: Unit, conversion: Conversion, source: set[str], target: set[str]) -> Iterator[Change]:

@@ -19,7 +19,7 @@ def check(unit: Unit) -> Iterator[Problem]:
     for name in names:
         visible = index.compiled_with(unit.path)
         definitions = [each for each in index.nvidia_only_macros[name] if each.path in visible]
-        if not definitions or any(each.path in visible for each in index.macros.get(name, ())):
+        if not definitions or index.macros_seen_by(unit.path, name):
             continue
         place = f"{unit.project.tree.shown(definitions[0].path)}:{definitions[0].line}"
         fact, help = f"`{name}` is defined at {place} for NVIDIA alone", "define it in the HIP arm too"

@@ -4,28 +4,19 @@
 The project's is marked `W2W_PREFERRED`, so that calls still reach it.
 """
 
-import re
 from collections.abc import Iterator
 
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.passes.preferred import mark_preferred
 from warp2wave.syntax.brackets import closing, statement_start
+from warp2wave.syntax.c_types import VECTOR
 from warp2wave.syntax.tokens import Token
 
-_VECTOR_TYPE = re.compile(r"(?:u?(?:char|short|int|long|longlong)|float|double)[1-4]")
 # Declared by HIP under names that CUDA does not have.
 _HIP_ONLY = frozenset(
-    {
-        "__lane_id",
-        "__lanemask_lt",
-        "__lanemask_gt",
-        "__lanemask_eq",
-        "__bitextract_u32",
-        "__bitinsert_u32",
-        "abort",
-        "clock",
-    }
+    {"__lane_id", "__lanemask_lt", "__lanemask_gt", "__lanemask_eq", "__bitextract_u32", "__bitinsert_u32"}
+    | {"abort", "clock"}
 )
 
 
@@ -47,5 +38,5 @@ def _may_redefine(unit: Unit, name: Token) -> bool:
     # A template loses to CUDA's overloads, and must keep losing. Only min and max have preferred ones to lose to.
     if "template" in words and name.text not in ("min", "max"):
         return False
-    takes_vectors = any(_VECTOR_TYPE.fullmatch(token.text) for token in name.next.until(last))
+    takes_vectors = any(VECTOR.fullmatch(token.text) for token in name.next.until(last))
     return unit.marks_device_code(specifiers) and not takes_vectors and name.text not in unit.index.macros

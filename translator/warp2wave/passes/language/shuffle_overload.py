@@ -31,7 +31,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         for token in unit.tokens(name):
             if token not in toolkit_uses:
                 if Scope.NAMESPACE in scopes and scopes <= {Scope.NAMESPACE, Scope.GLOBAL}:
-                    yield from _follow_helper(unit, token, paths)
+                    yield from _follow_helper(unit, token)
             elif not unit.resolver.is_declarator(token) and any(_is_unseen(unit, each, token) for each in overloads):
                 yield Change(token, include=_LATE_OVERLOADS)
                 yield from _check_conversions(unit, token, paths)
@@ -43,12 +43,12 @@ def _is_unseen(unit: Unit, overload: Placed[Declaration], call: Token) -> bool:
     return overload.item.scope is Scope.NAMESPACE
 
 
-def _follow_helper(unit: Unit, token: Token, paths: frozenset[str]) -> Iterator[Change | Problem]:
+def _follow_helper(unit: Unit, token: Token) -> Iterator[Change | Problem]:
     """`using ::__shfl_sync` brings in the helper under its own name, so the overloads beside it must have that name."""
     bare = token.text.removeprefix("__")
     if token.previous.text in (".", "->") or token.text in unit.index.macros:
         return
-    if not any(bare in unit.index.outlines[path].names for path in paths):
+    if bare not in unit.names_in_view:
         yield unit.rename(token, bare)
     elif unit.resolver.is_declarator(token):
         message = f"this overload of `{token.text}` must be named `{bare}`, which the project uses already"

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
-from warp2wave.syntax.brackets import statement_start
-from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.directives import Directive
 from warp2wave.syntax.tokens import Token
 
@@ -30,7 +28,8 @@ def check(unit: Unit) -> Iterator[Change]:
             is_rejected = _is_unroll(following)
         else:
             is_rejected = statement.text not in ("for", "while", "do") and not _may_be_macro(unit, statement)
-        if is_rejected or any(_is_variable(unit, token) for token in directive.operands[1:]):
+        names = (token for token in directive.operands[1:] if token.text not in unit.index.macros)
+        if is_rejected or any(map(unit.variables.is_run_time, names)):
             yield Change(directive, [insert(directive.start, "// ")])
 
 
@@ -40,18 +39,3 @@ def _is_unroll(directive: Directive) -> bool:
 
 def _may_be_macro(unit: Unit, token: Token) -> bool:
     return token.text in unit.index.macros or (token.text.isupper() and token.next.text == "(")
-
-
-def _is_variable(unit: Unit, token: Token) -> bool:
-    """Whether the name is one of the function's parameters, or a local that is not const."""
-    function = unit.file.function_at(token.start)
-    if function is None or not token.is_name or token.previous.text in (".", "::") or token.text in unit.index.macros:
-        return False
-    for use in unit.file.names[token.text]:
-        if use.run is unit.file.code and function.parameters.start < use.start < token.start:
-            if use.start < function.body.start:
-                return use.next.text in (",", ")", "=")
-            return use.previous.text in BUILTIN_TYPES and not {"const", "constexpr"} & {
-                each.text for each in use.run[statement_start(use).index : use.index]
-            }
-    return False

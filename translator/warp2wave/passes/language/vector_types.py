@@ -17,7 +17,7 @@ from warp2wave.meaning.clang.places import Place
 from warp2wave.meaning.halves import may_read_halves
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.outline import Outline
-from warp2wave.meaning.tree.project import Project, remembered
+from warp2wave.meaning.tree.project import Project, per_group, remembered
 from warp2wave.meaning.unknown import Type, Unknown
 from warp2wave.support.headers import VECTOR_TYPES, VECTOR_TYPES_WITH_HALVES
 from warp2wave.syntax.directives import Macro
@@ -27,12 +27,6 @@ _VECTOR = re.compile(
     r"(?:u?(?:char|short|int|long|longlong)|float|double)(?P<size>[1-4])|cu(?:Float|Double|fft|fftDouble)?Complex"
 )
 _ALIGNED_DIFFERENTLY = frozenset({"double4", "long4", "ulong4", "longlong4", "ulonglong4"})
-
-
-def context(project: Project, path: str) -> bool:
-    """Whether the program that the file belongs to needs the plain types."""
-    group = project.index.group(path)
-    return project.remember((__name__, id(group)), lambda: _needs_plain_types(project, group))
 
 
 def check(unit: Unit) -> Iterator[Change]:
@@ -77,7 +71,9 @@ def _may_name_vectors(project: Project, path: str) -> bool:
     )
 
 
-def _needs_plain_types(project: Project, group: list[str]) -> bool:
+@per_group
+def context(project: Project, group: list[str]) -> bool:
+    """Whether the program needs the plain types."""
     outlines = {path: project.index.outlines[path] for path in group if project.is_cuda(path)}
     spelled = set[str]().union(*(outline.names for outline in outlines.values()))
     if not project.libraries(group[0]):
@@ -111,9 +107,8 @@ def _has_cause(project: Project, outlines: dict[str, Outline], names: set[str]) 
         for use in file.uses
         if use.words & related or ANY_TYPE in use.words
     ]
-    uses.sort(
-        key=lambda each: sizes.keys().isdisjoint(each[1].words)
-    )  # libclang is needed only if no plain case is found
+    # libclang is needed only if no plain case is found.
+    uses.sort(key=lambda each: sizes.keys().isdisjoint(each[1].words))
     models = cache(lambda path: Model(project, path))
     return any(_differs(use, _type_of(use, related, sizes, partial(models, path)), sizes) for path, use in uses)
 

@@ -10,13 +10,13 @@ from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change, Problem, error
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.torch import has_torch_code, includes_torch
-from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.tree.project import Project, per_group
 
 
-def context(project: Project, path: str) -> bool:
-    """Whether the file may be part of an extension."""
-    group = project.index.group(path)
-    return project.remember((__name__, id(group)), lambda: any(includes_torch(project, each) for each in group))
+@per_group
+def context(project: Project, group: list[str]) -> bool:
+    """Whether the files may be part of an extension."""
+    return any(includes_torch(project, path) for path in group)
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:

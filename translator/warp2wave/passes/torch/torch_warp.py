@@ -13,7 +13,7 @@ from warp2wave.engine.unit import Unit
 from warp2wave.meaning.torch import has_torch_code
 from warp2wave.support.headers import TARGET
 from warp2wave.syntax.arms import Side
-from warp2wave.syntax.brackets import call_arguments, closing
+from warp2wave.syntax.brackets import after_template_arguments, call_arguments, closing
 from warp2wave.syntax.tokens import Token
 
 _WIDTH = "W2W_WARP_SIZE"
@@ -40,9 +40,9 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
     for first, last in _cuda_calls(unit, "warp_size"):
         yield Change(first, [Edit(first.start, last.end, _WIDTH)], TARGET)
     for token in _of_torch(unit, *_SHUFFLES):
-        opener = _opener(token)
+        opener = after_template_arguments(token)
         arguments = call_arguments(opener.previous) if opener else None
-        if opener and arguments and len(arguments) == 2 and arguments[1][-1].text != "__VA_ARGS__":
+        if arguments and len(arguments) == 2 and arguments[1][-1].text != "__VA_ARGS__":
             yield Change(token, [insert(closing(opener).start, f", {_WIDTH}")], TARGET)
         elif not arguments or len(arguments) < 3:
             message = f"`{token.text}` spans 64 lanes on ROCm unless it is given a width, and none shows here"
@@ -65,23 +65,12 @@ def _properties(unit: Unit) -> Iterator[Change]:
 
 def _of_torch(unit: Unit, *names: str) -> list[Token]:
     """Projects often have their own helpers under torch's names."""
-    index = unit.index
 
     def is_own(token: Token) -> bool:
-        if token.previous.previous.text == "cuda_utils":
-            return False
-        paths = index.compiled_with(unit.path)
-        if any(macro.path in paths for macro in index.macros.get(token.text, ())):
-            return True
-        files = (unit.project.read(path) for path in paths if token.text in index.outlines[path].names)
-        return any(_is_declared(each) for file in files for each in file.occurrences([token.text]))
+        is_defined = unit.index.macros_seen_by(unit.path, token.text) or unit.visible.definitions(token.text)
+        return bool(is_defined) and token.previous.previous.text != "cuda_utils"
 
     return [token for token in unit.tokens(*names) if unit.file.side(token) is Side.SHARED and not is_own(token)]
-
-
-def _is_declared(token: Token) -> bool:
-    after_type = token.previous.is_name and token.previous.text not in ("return", "else")
-    return token.next.text == "(" and after_type and closing(token.next).next.text == "{"
 
 
 def _is_called(token: Token) -> bool:
@@ -89,13 +78,6 @@ def _is_called(token: Token) -> bool:
     if token.previous.text == "::":
         return token.previous.previous.text == "cuda_utils"
     return token.previous.text not in (".", "->") and token.text not in ("WarpReduce", "BlockReduce")
-
-
-def _opener(name: Token) -> Token | None:
-    """The bracket that opens a call's arguments, past any template arguments."""
-    if name.next.text == "<":
-        return next((token for token in name.following() if token.text == "(" and token.previous.text == ">"), None)
-    return name.next if name.next.text == "(" else None
 
 
 def _cuda_calls(unit: Unit, *names: str) -> Iterator[tuple[Token, Token]]:

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change, Problem, warning
 from warp2wave.engine.unit import Unit
-from warp2wave.meaning.locals import local_of
 from warp2wave.meaning.ranges import value_range
 from warp2wave.syntax.brackets import enclosing, statement_start
 from warp2wave.syntax.expressions import LOOSER_THAN_SUM, operand_ending_at, tokens_until, unbracketed, words
@@ -83,15 +82,15 @@ def _can_reach_width(unit: Unit, shift: Token, count: list[Token]) -> bool:
         return False
     if left[0].text == "(" and left[0].previous.is_name and _VOTE.fullmatch(left[0].previous.text):
         left = [left[0].previous, *left]
-    declared, value, _ = local_of(unit, left)
+    declared, value, _ = unit.variables.local(left)
     width = 64 if any(_WIDE.fullmatch(token.text) for token in declared or left) else 32
     if _ones(unit, value or left) == 2**64 - 1:
         width = 64
-    amount = unbracketed(local_of(unit, count).value or count)
+    amount = unbracketed(unit.variables.local(count).value or count)
     whole = unit.constant(amount[:1]) if len(amount) > 2 and amount[1].text == "-" else None
     if whole == 64:
         width = 64
-    known = value_range(unit, count) or (value_range(unit, amount) if local_of(unit, count).is_set_once else None)
+    known = value_range(unit, count) or (value_range(unit, amount) if unit.variables.local(count).is_set_once else None)
     if known and known[0] >= 0 and known[1] < width:
         return False
     if whole in (32, 64):
@@ -116,8 +115,8 @@ def _ones(unit: Unit, expression: list[Token]) -> int | None:
 
 def _is_ported(unit: Unit, count: list[Token]) -> bool:
     """Whether the count rests on `w2w::warp_size`, so that an earlier translation has judged it."""
-    values = [token for name in count for token in local_of(unit, [name]).value]
-    values += [token for name in values for token in local_of(unit, [name]).value]
+    values = [token for name in count for token in unit.variables.local([name]).value]
+    values += [token for name in values for token in unit.variables.local([name]).value]
     return any(
         token.text in ("w2w", "W2W_WARP_SIZE", "w2wWarpSize") and token.next.next.text != "clamped"
         for token in (*count, *values)

@@ -23,8 +23,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         token, helper = use.token, str(use.row.hip)
         bare = helper.removeprefix("w2w::")
         inside = unit.file.macro_of(token)
-        visible = unit.index.compiled_with(unit.path) if bare in unit.index.macros else frozenset()
-        macros = [each.item for each in unit.index.macros.get(bare, ()) if each.path in visible]
+        macros = [each.item for each in unit.index.macros_seen_by(unit.path, bare)]
         if unit.resolver.is_declarator(token):
             yield _move_overload(unit, use, bare)
         elif unit.is_portable and token.text == "warpSize" and token.previous.text != "::":

@@ -1,0 +1,127 @@
+"""Declarations of variables, as far as tokens tell. libclang sees only one arm of an `#if`, and no macro's body."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cache
+from operator import attrgetter
+from typing import NamedTuple
+
+from warp2wave.syntax.brackets import closing, enclosing, statement_start
+from warp2wave.syntax.expressions import tokens_until, unbracketed, words
+from warp2wave.syntax.functions import Function
+from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.tokens import NO_TOKEN, Token
+
+DECORATIONS = frozenset({"const", "volatile", "&", "&&", "*", "__restrict__", "__restrict", "__shared__"})
+BEFORE_EXPRESSION = frozenset({"return", "else", "do", "case", "throw", "sizeof", "delete", "using"})
+_BEFORE_TYPE = frozenset({"", ";", "{", "}", "(", ",", "::", ">"})
+_AFTER_DECLARATOR = frozenset("=;,()[{:>")
+_CHANGES = re.compile(r"\+\+|--|(?:[-+*/%&|^]|<<|>>)?=|\{")
+_START = attrgetter("start")
+
+
+@dataclass(frozen=True)
+class Written:
+    """A type as a declaration writes it."""
+
+    name: str
+    indirections: int = 0
+
+
+class Local(NamedTuple):
+    type: list[Token]  # with the value, where that is `auto`
+    value: list[Token]  # that it was last given
+    is_set_once: bool
+
+
+class Variables:
+    def __init__(self, file: LexedFile) -> None:
+        self._file = file
+        self.declarators, self._changes = cache(self._find_declarators), cache(self._find_changes)
+
+    def declarator(self, name: Token) -> Token:
+        """Of the parameter or local variable that the name means, or NO_TOKEN."""
+        function = self._file.function_at(name.start)
+        if not function or name.previous.text in (".", "->", "::"):
+            return NO_TOKEN
+        declared = self.declarators(name.text, function)
+        nearest_first = map(declared.__getitem__, reversed(range(bisect_right(declared, name.start, key=_START))))
+        return next((each for each in nearest_first if name.start < _end_of_scope(each, function)), NO_TOKEN)
+
+    def is_run_time(self, name: Token) -> bool:
+        """Whether it is a function's parameter, or a local that is not constant."""
+        declarator, function = self.declarator(name), self._file.function_at(name.start)
+        if not (declarator and function) or declarator.start < function.parameters.start:
+            return False
+        return declarator.start < function.body.start or not is_constant(declarator)
+
+    def local(self, expression: list[Token]) -> Local:
+        """Empty unless the expression is the name of a variable that has been given a value."""
+        name, *others = unbracketed(expression) or expression
+        function = self._file.function_of(name)
+        if others or not function or not name.is_name or name.previous.text in (".", "->", "::"):
+            return Local([], [], False)
+        declarator, (changes, settings) = self.declarator(name), self._changes(name.text, function)
+        earlier = bisect_right(settings, name.start - 1, key=_START)
+        if not earlier or settings[earlier - 1].start < declarator.start:
+            return Local([], [], False)
+        value = tokens_until(settings[earlier - 1].next.next, frozenset(";,"))
+        declared = statement_start(declarator).through(declarator)[:-1] if declarator else []
+        return Local([*declared, *value] if "auto" in words(declared) else declared, value, changes == [declarator])
+
+    def _find_changes(self, name: str, function: Function) -> tuple[list[Token], list[Token]]:
+        """All of them, and those that give a new value."""
+        uses = self._file.between(name, function.body, function.last)
+        uses = [use for use in uses if use.previous.text not in (".", "->")]
+        changes = [use for use in uses if use.previous.text in ("++", "--") or _CHANGES.fullmatch(use.next.text)]
+        return changes, [use for use in changes if use.next.text in ("=", "{")]
+
+    def _find_declarators(self, name: str, function: Function | None) -> list[Token]:
+        """In that function, or else outside all."""
+        if function:
+            return list(filter(_is_declarator, self._file.between(name, function.first, function.last)))
+        outer = (token for token in self._file.names.get(name, ()) if not self._file.function_at(token.start))
+        return [t for t in outer if t.run is self._file.code and _is_declarator(t) and enclosing(t).text != "("]
+
+
+def is_constant(declarator: Token) -> bool:
+    return not {"const", "constexpr"}.isdisjoint(words(statement_start(declarator).through(declarator)))
+
+
+def _end_of_scope(declarator: Token, function: Function) -> int:
+    bracket = enclosing(declarator) if declarator.start > function.body.start else function.body
+    if bracket.text == "(":  # of a loop or a lambda
+        bracket = closing(bracket).next if closing(bracket).next.text == "{" else enclosing(bracket)
+    return (closing(bracket) or function.last).end
+
+
+def type_before(name: Token) -> Written | None:
+    """The type, if `name` is the first declarator of a declaration."""
+    if not name.is_name:
+        return None
+    token, indirections = name.previous, 0
+    while token.text in DECORATIONS:
+        indirections += token.text == "*"
+        token = token.previous
+    if token.text in (">", ">>") and token.end == token.previous.end + len(token.text):  # a template, not a comparison
+        return Written(token.text, indirections)
+    is_type = token.is_name and token.text not in BEFORE_EXPRESSION
+    is_product = indirections and not token.previous.is_name and token.previous.text not in _BEFORE_TYPE
+    return Written(token.text, indirections) if is_type and not is_product else None
+
+
+def _is_declarator(name: Token) -> bool:
+    return name.next.text in _AFTER_DECLARATOR and declared_type(name) is not None
+
+
+def declared_type(name: Token) -> Written | None:
+    written = type_before(name)
+    if written is None and name.previous.text == "," and enclosing(name).text in ("{", ""):  # as in `dim3 a, b`
+        stops = (each for each in statement_start(name).until(name.next) if each.text in _AFTER_DECLARATOR)
+        first = type_before(next(stops, NO_TOKEN).previous)
+        written = Written(first.name) if first else None
+    token = name.next
+    while written and token.text == "[":
+        written, token = Written(written.name, written.indirections + 1), closing(token).next
+    return written
