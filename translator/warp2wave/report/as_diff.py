@@ -22,10 +22,9 @@ def unified_diff(root: Path, outputs: Mapping[str, Output], origins: Mapping[str
     for path, output in sorted(outputs.items()):
         if isinstance(output, File) and isinstance(output.contents, bytes):
             file = root / path
-            if not serves_for(file, output.contents):
-                chunks += _file_diff(
-                    path, file.read_bytes() if file.is_file() else None, output.contents, origins.get(path)
-                )
+            original = file.read_bytes() if file.is_file() else None
+            if original != output.contents and not serves_for(file, output.contents):
+                chunks += _file_diff(path, original, output.contents, origins.get(path))
             if (output.mode or 0) & stat.S_IXUSR and not (file.is_file() and file.stat().st_mode & stat.S_IXUSR):
                 modes.append(b"diff --git %s %s\n%s" % (_quoted(f"a/{path}"), _quoted(f"b/{path}"), MAKES_EXECUTABLE))
     return b"".join(chunks + modes)
