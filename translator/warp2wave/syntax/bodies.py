@@ -54,7 +54,8 @@ class Body:
 
     def choices_with(self, words: frozenset[str]) -> set[int]:
         """Those that take an arm which holds one of the words."""
-        arms = {arm for arm, run in self._by_arm if any(token.text in words for token in run)}
+        marked = {token for word in words & self._file.marks.keys() for token in self._file.marks[word]}
+        arms = {arm for arm, run in self._by_arm if any(token.text in words or token in marked for token in run)}
         return {_choices(inner).index(inner) for arm in arms if not _is_never_built(arm) for inner in self._inner(arm)}
 
     def origin(self, node: Node) -> Token:

@@ -54,7 +54,7 @@ class Parsed:
         return _agreed(map(_value, self._at(place)))
 
     def type_of(self, place: Place) -> Type | None:
-        return _agreed(_described(cursor.type) for cursor in self._at(place))
+        return _agreed(None if _is_invalid(cursor) else _described(cursor.type) for cursor in self._at(place))
 
     def callees(self, place: Place) -> list[tuple[str, int]] | None:
         """Where each is defined. A macro may make several calls at one place."""
@@ -113,6 +113,11 @@ def _name(cursor: Any) -> str:
     return "" if target is None else str(target.spelling).replace(" ", "")
 
 
+def _is_invalid(cursor: Any) -> bool:
+    """libclang gives `int` for the type of a declaration that it has rejected."""
+    return cursor.referenced is not None and bool(_library().clang_isInvalidDeclaration(cursor.referenced))
+
+
 def _location(cursor: Any) -> tuple[str, int]:
     """Where it is written, or else where the macro that holds it is used."""
     file, offset = cindex.c_object_p(), ctypes.c_uint()
@@ -165,6 +170,7 @@ def _library() -> Any:
         ("clang_EvalResult_getKind", [ctypes.c_void_p], ctypes.c_int),
         ("clang_EvalResult_getAsLongLong", [ctypes.c_void_p], ctypes.c_longlong),
         ("clang_EvalResult_dispose", [ctypes.c_void_p], None),
+        ("clang_isInvalidDeclaration", [Cursor], ctypes.c_uint),
         ("clang_getFileLocation", [cindex.SourceLocation, *[ctypes.c_void_p] * 4], None),
     ):
         function = getattr(cindex.conf.lib, name)
