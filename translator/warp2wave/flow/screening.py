@@ -110,11 +110,14 @@ def _governing(tokens: list[Token], function: Function, keywords: frozenset[str]
             token = enclosing(token) if token.text in (";", "}", ")", "]") else token.previous
 
 
-def statements_fed_by(file: LexedFile, sources: Iterable[Token]) -> Iterator[list[Token]]:
-    """Each statement that holds a source, or a name that such a statement sets, going by names alone."""
+def statements_fed_by(model: Model, sources: Iterable[Token]) -> Iterator[list[Token]]:
+    """Each of the host's statements that holds a source, or a name that such a statement sets, going by names alone."""
+    file = model.file
     pending, seen, names = list(sources), set[Token](), set[object]()
     while pending:
         token = pending.pop()
+        if (holder := file.function_of(token)) and not model.is_host_function(holder):
+            continue
         directive = file.directive_of(token)
         first = directive.subject if directive else statement_start(token)
         if first in seen:

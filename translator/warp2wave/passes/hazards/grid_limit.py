@@ -40,7 +40,7 @@ def _may_be_large(unit: Unit) -> set[Function | None]:
     launchers = {*_LAUNCHES, *(name for word in _LAUNCHES for name in users.get(word, ()))}
     if len(launchers) == len(_LAUNCHES):
         return set()
-    statements = statements_fed_by(unit.file, _large_numbers(unit))
+    statements = statements_fed_by(unit, _large_numbers(unit))
     launching = (statement[0] for statement in statements if not launchers.isdisjoint(map(spelling, statement)))
     return {unit.file.function_of(first) for first in launching}
 
@@ -50,10 +50,9 @@ def _large_numbers(unit: Unit) -> Iterator[Token]:
     literals = file.occurrences(text for text in file.spellings if text[0].isdigit())
     yield from (token for token in literals if _is_large(token.run.texts[token.index : token.index + 3]))
     for shift in file.spellings.get("<<", ()):
-        left, right = shift.previous.text, shift.next.text
-        is_constant = left[-1:] == ")" or left[:1].isdigit() or left in macros or left in constants
-        if is_constant and right[:1] not in '<"' and (integer_value(right) or _LEAST_SHIFT) >= _LEAST_SHIFT:
-            yield shift
+        words_around = (shift.previous.text, shift.next.text)
+        if all(word in "()" or word[0].isdigit() or word in macros or word in constants for word in words_around):
+            yield from [shift] if (integer_value(shift.next.text) or _LEAST_SHIFT) >= _LEAST_SHIFT else ()
     bodies = [(name, each.item.body) for name in macros.keys() & file.names.keys() for each in macros[name]]
     for name in constants.intersection(file.names) - unit.index.outlines[unit.path].compile_time_names:
         if found := unit.visible.variable(name):

@@ -34,7 +34,7 @@ TRIGGERS_IN_VIEW = (*_QUERIES, *_READS_ID)
 def check(unit: Unit) -> Iterator[Problem]:
     traces = traces_of(unit)
     count = traces.target["compute_units"]
-    statements = statements_fed_by(unit.file, unit.file.occurrences(_QUERIES))
+    statements = statements_fed_by(unit, unit.file.occurrences(_QUERIES))
     is_used = any(_may_fail(unit, statement) for statement in statements)
     if failures := list(_failures(traces.with_processors(count))) if is_used else []:
         on_nvidia = {event.sites for event in _failures(traces.with_processors(_H100))}
