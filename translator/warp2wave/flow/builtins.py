@@ -134,6 +134,11 @@ def read_shuffle(call: Call) -> Shuffle | None:
     return Shuffle(match["kind"] or "", operands[0], operands[1], operands[2] if operands[2:] else None)
 
 
+def is_group(value: Value) -> bool:
+    """Of cooperative groups. Nothing changes one."""
+    return "block" in value.members or "thread_rank" in value.members
+
+
 def dimensions(*given: Value) -> tuple[Value, ...]:
     """The three of a `dim3` that is made from these."""
     if len(given) == 1 and "x" in given[0].members:

@@ -8,19 +8,19 @@ from functools import reduce
 
 from tree_sitter import Node
 
+from warp2wave.flow.builtins import is_group
 from warp2wave.flow.declarators import lent, read_declarator
 from warp2wave.flow.events import Decided, Event, Loop, Tag
 from warp2wave.flow.focus import Arguments
 from warp2wave.flow.state import Block, Closure, Frame, Variable, callables, closures
 from warp2wave.flow.statements import StatementWalker
 from warp2wave.flow.summary import summary_of
-from warp2wave.flow.values import UNKNOWN, Value, constant, either, unknown
+from warp2wave.flow.values import UNKNOWN, Value, either, unknown
 from warp2wave.meaning.clang.places import Instance, Place
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.bodies import descendants, part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.functions import Function
-from warp2wave.syntax.tokens import integer_value
 
 _DEEPEST_HELPER = 6  # of the functions that are followed only for their values
 _SHORT_BODY = 80  # tokens
@@ -69,7 +69,7 @@ class CallFollower(StatementWalker):
         if closure not in self.holding:
             words = closure.frame.code.words_in(closure.node)
             captured = (variable.value for name, variable in closure.frame.variables.items() if name in words)
-            self.holding[closure] = any(map(self.is_sought, words)) or self.runs_sought(*captured)
+            self.holding[closure] = any(map(self.is_sought, words)) or any(map(self._is_carrier, captured))
         return self.holding[closure]
 
     def _is_helper(self, call: Node, function: Function, given: Arguments) -> bool:
@@ -140,9 +140,11 @@ class CallFollower(StatementWalker):
 
     def _is_recursive(self, call: Node, function: Function) -> bool:
         """A function that calls itself is a loop, which ends where that call is not made."""
-        frame: Frame | None = self.frame
-        while frame and frame.function is not function:
-            frame = frame.caller
+        frames: list[Frame] = [self.frame]
+        while frames[-1].caller:
+            frames.append(frames[-1].caller)
+        is_template = bool(call.children) and "<" in text_of(call.children[0])  # it gets one more instance
+        frame = next(iter([each for each in frames if each.function is function][is_template:]), None)
         if frame and self.threads:
             events, depth = frame.entry
             loop = Loop(
@@ -191,7 +193,9 @@ class CallFollower(StatementWalker):
             frame.doubtful = frozenset(token.text for token in undecided if _SETS.fullmatch(token.next.text))
             frame.escaped |= frame.doubtful | set(lent(definition))
         result = text_of(part(definition, "type"))
-        if "bool" not in result and not read_declarator(part(definition, "declarator")).is_pointer:
+        declarator = read_declarator(part(definition, "declarator"))
+        frame.gives_reference = text_of(part(definition, "declarator")).startswith("&")
+        if "bool" not in result and not declarator.is_pointer:
             frame.result_size = size_of(result)
 
     def call_closure(self, node: Node, closure: Closure, given: Arguments, operands: list[Node]) -> Value:
@@ -231,25 +235,20 @@ class CallFollower(StatementWalker):
 
     def _is_carrier(self, value: Value) -> bool:
         """Whether a variable with this value holds something that is sought, or the result of such a thing."""
-        return bool(self.focus.results and value.tags & _RESULT_TAGS) or self.runs_sought(value)
+        is_result = self.focus.results and value.tags & _RESULT_TAGS
+        return bool(is_result or (self.focus.watches_memory and Tag.VOLATILE in value.tags)) or self.runs_sought(value)
 
     def _initialise_members(self, definition: Node) -> dict[str, Value]:
-        """Gives those that nothing sets later."""
-        members, file = {}, self.model.project.read(self.frame.path)
+        members = {}
         listed = (child for child in definition.named_children if child.type == "field_initializer_list")
         for initialiser in (child for each in listed for child in each.named_children):
             target, operands = initialiser.children[0], initialiser.children[-1].named_children
             if (classes := self.of_type(target)).tags:
-                value = self.construct(target, classes, operands)
+                members[text_of(target)] = self.construct(target, classes, operands)
             else:
-                value = self.value(operands[0]) if len(operands) == 1 else unknown(*map(self.value, operands))
-            uses = file.names.get(text_of(target), ())
-            if not any(
-                use.previous.text in ("++", "--")
-                or (re.fullmatch(r"\+\+|--|[^=!<>]?=", use.next.text) and use.previous.text != "*")
-                for use in uses
-            ):
-                members[text_of(target)] = value
+                values = list(map(self.value, operands))
+                members[text_of(target)] = values[0] if len(values) == 1 else unknown(*values)
+        members = self.lasting(members, self.frame.path)
         self.frame.variables = {name: Variable(value) for name, value in members.items()} | self.frame.variables
         return members
 
@@ -264,14 +263,14 @@ class CallFollower(StatementWalker):
         for at, parameter in enumerate(template.named_children if template else ()):
             name = text_of(read_declarator(part(parameter, "declarator") or part(parameter, "name") or parameter).name)
             is_deduced = name in text_of(part(definition, "declarator")).split()
-            default = UNKNOWN if is_deduced else _default(frame, parameter)
+            default = UNKNOWN if is_deduced else self._default(frame, parameter)
             frame.variables[name] = Variable(
                 given.of_template[at] if at < len(given.of_template) else default, is_constant=True
             )
         for at, parameter in enumerate(_parameters(definition)):
             declarator, spelling = read_declarator(part(parameter, "declarator")), text_of(part(parameter, "type"))
             name, size = text_of(declarator.name), size_of(spelling)
-            value = given.values[at] if at < len(given.values) else _default(frame, parameter)
+            value = given.values[at] if at < len(given.values) else self._default(frame, parameter)
             value = value.tagged(
                 *(tag for word in spelling.split() if word in self.leads.classes for tag in self.object_tags(word))
             )
@@ -289,7 +288,15 @@ class CallFollower(StatementWalker):
                 is_lost = name in frame.escaped or is_floating(spelling)
                 value = self.converted(operands[at], value, spelling) if at < len(operands) else value
                 variable = Variable(unknown(value) if is_lost else value, size=size, is_floating=is_floating(spelling))
-            frame.variables[name] = variable
+            frame.variables[name] = Variable(value, is_constant=True) if is_group(value) else variable
+
+    def _default(self, frame: Frame, parameter: Node) -> Value:
+        """Of a parameter that a call leaves out."""
+        if not frame.callers or not (default := part(parameter, "default_value")):
+            return UNKNOWN
+        outer, self.frame = self.frame, frame
+        value, self.frame = self.value(default), outer
+        return value
 
 
 def _is_used(call: Node) -> bool:
@@ -316,13 +323,6 @@ def _event_tags(given: Arguments) -> frozenset[Hashable]:
 
 def _any_constant(value: Value) -> Value:
     return value if value.constant is None else unknown(value)
-
-
-def _default(frame: Frame, parameter: Node) -> Value:
-    """Of a parameter that a call leaves out, if it is a literal."""
-    text = text_of(part(parameter, "default_value"))
-    number = integer_value(text) if frame.callers and text[:1].isdigit() else None
-    return UNKNOWN if number is None else constant(number)
 
 
 def _parameters(definition: Node) -> list[Node]:

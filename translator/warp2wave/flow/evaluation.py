@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from tree_sitter import Node
 
@@ -20,6 +20,7 @@ from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.tokens import integer_value
 
 SIZE = "sizeof"  # the one member of a value that stands for a type
+ADDRESS = "&"  # the one member of what a function returns by reference
 _OF_ADDRESSES = frozenset({Tag.SHARED, Tag.VOLATILE})
 _OF_MASKS = frozenset({Tag.BALLOT, Tag.SHIFTED_WORD})
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!"}
@@ -82,6 +83,11 @@ class Evaluator(WalkState, ABC):
                 return self._template_argument(node).tagged(*self.of_type(node).tags)
             case "lambda_expression":
                 return UNKNOWN.tagged(Closure(node, replace(self.frame, variables=dict(self.frame.variables))))
+            case "fold_expression" if "?" in text_of(node) and (choice := _first_choice(node)):
+                # Each element of the pack may take its own threads.
+                run = partial(self.value, choice)
+                self.branch(unknown(self.value(part(choice, "condition"))), run, run)
+                return UNKNOWN
             case "gnu_asm_expression":
                 return self._assembly(node)
         values = [self.value(child) for child in node.named_children]
@@ -123,7 +129,8 @@ class Evaluator(WalkState, ABC):
         if node.type == "pointer_expression":
             return self.value(first)
         if node.type != "identifier":
-            return self.value(node)
+            value = self.value(node)
+            return value.members.get(ADDRESS, value)
         variable = self.variable(text_of(node))
         if variable and not variable.is_in_memory:  # each thread has its own
             return replace(unknown(variable.value), members=variable.value.members)
@@ -259,7 +266,9 @@ class Evaluator(WalkState, ABC):
         extent = variable.extents[0] if variable and variable.extents else None
         if not index.tags.isdisjoint({Tag.PROCESSOR_COUNT, Tag.PROCESSOR_ID}):
             self.record(Subscript, node, array=text_of(array), extent=extent or 0, index=index)
-        return operate("+", base, index.without(_OF_ADDRESSES))
+        element = operate("+", base, index.without(_OF_ADDRESSES))
+        is_of_object = not element.place and node.parent and is_member_access(node.parent)
+        return replace(element, place=text_of(array)) if is_of_object else element
 
     def _binary(self, node: Node) -> Value:
         operator, right = part(node, "operator") or node, part(node, "right")
@@ -387,6 +396,10 @@ def _number(text: str) -> Value:
     if number is None:
         return UNKNOWN
     return constant(number, *[Tag.WIDE] * (number >= 2**32 or "l" in text.lower()))
+
+
+def _first_choice(code: Node) -> Node | None:
+    return next((node for node in descendants(code) if node.type == "conditional_expression"), None)
 
 
 def _changing(address: Value) -> list[object]:

@@ -11,6 +11,7 @@ from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.variables import type_before
 
 _BRANCHES = frozenset({"if", "else", "switch", "?", "&&", "||"})
 _COUNTED = re.compile(r"for \([^;]*; \w+ [<>]=? [^;&|]*; \S")
@@ -122,6 +123,8 @@ def statements_fed_by(model: Model, sources: Iterable[Token]) -> Iterator[list[T
         first = directive.subject if directive else statement_start(token)
         if first in seen:
             continue
+        if first.previous.text == "{" and first.previous.previous.is_name:  # it may be an initialiser
+            pending.append(first.previous.previous)
         seen.add(first)
         statement = macro_body(directive) if directive in file.macros and directive else _statement(first)
         yield statement
@@ -129,6 +132,8 @@ def statements_fed_by(model: Model, sources: Iterable[Token]) -> Iterator[list[T
         if statement[1:] and statement[1].text == "<":  # the test of a loop, which bounds its counter
             fed.add(first.text)
         function = None if directive else file.function_at(first.start)
+        if function and first.text == "return":
+            pending += (use for use in file.names.get(function.name.text, ()) if use is not function.name)
         for name in fed:
             uses = file.between(name, function.first, function.last) if function else []
             is_local = bool(uses) and (uses[0].previous.is_name or uses[0].previous.text in ("*", "&", ",", ">"))
@@ -139,12 +144,12 @@ def statements_fed_by(model: Model, sources: Iterable[Token]) -> Iterator[list[T
 
 def _statement(first: Token) -> list[Token]:
     last = next((each for each in first.following() if each.text in (";", "{", "}")), first)
-    return first.run[first.index : last.index]
+    return first.run[first.index : last.index + (last.text == "{" and last.previous.is_name)]
 
 
 def _is_set(token: Token) -> bool:
     is_assigned = token.next.text == "=" and token.previous.text != "."
-    is_constructed = token.next.text == "(" and token.previous.text in ("dim3", ",")
+    is_constructed = token.next.text in "({" and (type_before(token) is not None or token.previous.text in (",", ":"))
     has_member_set = token.next.text == "." and token.next.next.next.text == "="
     is_filled = token.previous.text == "&" and token.previous.previous.text == "("
     return token.is_name and (is_assigned or is_constructed or has_member_set or is_filled)

@@ -1,5 +1,6 @@
 """Where a walk stands: its variables, its threads and the branches that it has taken."""
 
+import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from itertools import compress
@@ -18,6 +19,9 @@ from warp2wave.meaning.model import Model
 from warp2wave.meaning.reach import Leads
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.functions import Function
+from warp2wave.syntax.lexed import LexedFile
+
+_SETTING = re.compile(r"\+\+|--|[^=!<>]?=|<<=|>>=")
 
 
 class Variable(NamedTuple):
@@ -64,10 +68,11 @@ class Frame:
     skipped: frozenset[int] = frozenset()  # the statements that have no bearing on what is sought
     owner: Value | None = None  # in a method, its object
     is_result_used: bool = False
+    gives_reference: bool = False
     result_size: int | None = None
     results: list[Value] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
-    jumping: dict[str, int] = field(default_factory=dict)  # the threads on their way to each later label
+    jumping: dict[str, list[tuple[int, tuple[Guard, ...]]]] = field(default_factory=dict)  # by later label
     scopes: list[Block] = field(default_factory=lambda: [Block()])
 
 
@@ -150,12 +155,28 @@ class WalkState:
         is_flag = self.loop and value.constant in (0, 1) and len(self.guards) > len(self.loop.guards)
         return value.tagged(Decided(self.guards[-1], bool(value.constant))) if is_flag else value
 
+    def lasting(self, members: dict[str, Value], path: str) -> dict[str, Value]:
+        """Those of an object's first values that nothing sets later, here or in the file of its class."""
+        files = (self.model.project.read(path), self.model.file)
+        return {name: value for name, value in members.items() if not any(_sets(file, name) for file in files)}
+
+    def aggregate(self, kind: str, values: list[Value]) -> dict[str, Value]:
+        """The members that braces give to a struct without a constructor."""
+        is_informed = any(value.constant is not None or value.members for value in values)
+        found = self.model.visible.fields(kind) if is_informed and not self.focus.is_strict else None
+        return self.lasting(dict(zip(found[1], values, strict=False)), found[0]) if found else {}
+
     def object_tags(self, name: str) -> list[Hashable]:
         """For a value of the type or the variable with that name."""
         variable = self.frame.variables.get(name)
         if variable:
             return [*callables(variable.value)]
         return [Carried(name, True)] if name in self.leads.classes else []
+
+
+def _sets(file: LexedFile, name: str) -> bool:
+    uses = (use for use in file.names.get(name, ()) if use.previous.text != "*")
+    return any(use.previous.text in ("++", "--") or _SETTING.fullmatch(use.next.text) for use in uses)
 
 
 def merged(first: Variables, second: Variables, choice: Value) -> Variables:

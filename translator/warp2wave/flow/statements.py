@@ -10,10 +10,10 @@ from math import prod
 
 from tree_sitter import Node
 
-from warp2wave.flow.builtins import AXES, dimensions
+from warp2wave.flow.builtins import AXES, dimensions, is_group
 from warp2wave.flow.declarators import Declarator, declared_names, last_name, read_declarator, variable_of
-from warp2wave.flow.evaluation import Evaluator
-from warp2wave.flow.events import Branch, Decided, Guard, Loop, Tag
+from warp2wave.flow.evaluation import ADDRESS, Evaluator
+from warp2wave.flow.events import Branch, Call, Decided, Guard, Loop, Tag
 from warp2wave.flow.state import Block, Carried, Exit, Variable, closures, merged
 from warp2wave.flow.summary import LOOPS
 from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, operate, unknown
@@ -33,7 +33,7 @@ class StatementWalker(Evaluator):
             return
         kind = node.type
         if kind == "labeled_statement":
-            self.threads |= self.frame.jumping.pop(text_of(node.children[0]), 0)
+            self._arrive(text_of(node.children[0]))
             self.walk(node.children[-1])
         elif not self.threads and kind != "compound_statement":
             return
@@ -72,10 +72,16 @@ class StatementWalker(Evaluator):
 
     def _goto_loop(self, label: str, statements: list[Node]) -> None:
         """From a label to the last jump back to it. It ends where none of those jumps is taken."""
-        self.threads |= self.frame.jumping.pop(label, 0)
+        self._arrive(label)
         with self._looping(statements[0], statements, label):
             self.walk(statements[0])
             self._walk_in_order(statements[1:])
+
+    def _arrive(self, label: str) -> None:
+        """The threads that jump here join the rest, under the guards that they all share."""
+        for threads, guards in self.frame.jumping.pop(label, ()):
+            self.guards = tuple(each for each in guards if each in self.guards or not self.threads)
+            self.threads |= threads
 
     def _forget_input(self, node: Node) -> None:
         for change in self.frame.code.changes_in(node):
@@ -145,7 +151,7 @@ class StatementWalker(Evaluator):
         if floats or name in self.frame.doubtful or (name in self.frame.escaped and not is_constant):
             value = unknown(value)
         value = self.converted(declarator.value or node, value, text_of(type_node))
-        return Variable(value, size=size, is_constant=is_constant, is_floating=floats)
+        return Variable(value, size=size, is_constant=is_constant or is_group(value), is_floating=floats)
 
     def _initial(self, declarator: Declarator, type_name: str) -> Value:
         node = declarator.value
@@ -153,6 +159,8 @@ class StatementWalker(Evaluator):
         values = [self.value(each) for each in (node.named_children if node and is_list else filter(None, [node]))]
         if type_name == "dim3" and not declarator.is_pointer:
             return Value(members=dict(zip(AXES, dimensions(*values), strict=True)))
+        if node and node.type == "initializer_list" and (members := self.aggregate(type_name.split()[-1], values)):
+            return replace(unknown(*values), members=members)
         if len(values) == 1 and not (is_list and "<" in type_name):
             return values[0]
         # An atomic_ref stands for the address of what it is made from.
@@ -329,16 +337,21 @@ class StatementWalker(Evaluator):
     def _jump(self, node: Node) -> None:
         exits, kind = self.frame.exits, node.type.removesuffix("_statement")
         if kind == "return":
-            value = self.value(next((each for each in node.named_children if each.id not in self.frame.skipped), None))
+            result = next((each for each in node.named_children if each.id not in self.frame.skipped), None)
+            if result and result.type == "subscript_expression" and self.frame.gives_reference:
+                value = replace(self.load(result, address := self.address(result)), members={ADDRESS: address})
+            else:
+                value = self.value(result)
             self.frame.results.append(self.decided(self.stored(node, value, self.frame.result_size)))
         elif kind == "goto" and (again := [each for each in exits if each.label == text_of(node.children[1])]):
             for branch, taken in self.guards[again[0].depth :]:
                 self._leave(again[0], (branch, not taken))
             exits, again[0].threads = exits[exits.index(again[0]) + 1 :], again[0].threads | self.threads
         elif kind == "goto":
-            label = text_of(node.children[1])
-            self.frame.jumping[label] = self.frame.jumping.get(label, 0) | self.threads
-        elif kind != "throw" and (own := [each for each in exits if not each.label and (each.loop or kind == "break")]):
+            self.frame.jumping.setdefault(text_of(node.children[1]), []).append((self.threads, self.guards))
+        elif kind == "throw":
+            self.record(Call, node, name="throw", arguments=[])
+        elif own := [each for each in exits if not each.label and (each.loop or kind == "break")]:
             own[-1].threads |= self.threads
             exits = own[-1:] * (kind == "break")
         for leaving in exits:

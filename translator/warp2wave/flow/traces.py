@@ -13,7 +13,9 @@ from warp2wave.flow.focus import Arguments, Focus
 from warp2wave.flow.values import UNKNOWN, WARP_SIZE, Value, constant
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.reach import BY_NAME_ALONE
+from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS
 from warp2wave.meaning.visible import Definition
+from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.functions import Function
 
 Found = TypeVar("Found")
@@ -22,6 +24,7 @@ _MOST_THREADS = 1024
 _OF_THREADS = frozenset(
     {"threadIdx", "warpSize", "thread_rank", "__lane_id", BY_NAME_ALONE}
 )  # what leads here is worth following
+_LONGEST_GETTER = 60  # tokens
 _MOST_INSTANCES = 12  # of one kernel
 
 
@@ -31,6 +34,11 @@ class KernelRun(NamedTuple):
     machine: Machine
     focus: Focus
     launch: Launch | None  # None where the block's shape is assumed
+
+    @property
+    def has_assumed_rows(self) -> bool:
+        """Whether it is a guess which threads share a wavefront."""
+        return self.launch is None and self.machine.block[1] > 1
 
 
 def traces_of(model: Model) -> "Traces":
@@ -63,12 +71,29 @@ class Traces:
             if self.may_differ(usual) or any(True for _ in find(usual)):
                 yield from ((run, found) for run in self.as_launched(usual) for found in find(run))
 
-    def kernels(self, words: frozenset[str], least: int = 1, screen: Screen = lambda *_: True) -> list[Function]:
-        """Those that can reach the words in `least` places, or that the host hands something which can."""
-        if not self.all_kernels:
+    def kernels(self, words: frozenset[str], screen: Screen = lambda *_: True) -> list[Function]:
+        """Those that can reach the words, or that the host hands something which can."""
+        if not (self.all_kernels or self.defined_by_macros):
             return []
-        reaching, handed = set(self.model.reach.functions(words, least)), self._handed(words)
-        return [k for k in self.all_kernels if k in handed or (k in reaching and screen(self.model, k, words))]
+        reaching, handed = set(self.model.reach.functions(words)), self._handed(words)
+        found = [k for k in self.all_kernels if k in handed or (k in reaching and screen(self.model, k, words))]
+        return found + [
+            each for each in self.defined_by_macros if each.title in self.model.reach.leading_to(words).names
+        ]
+
+    @cached_property
+    def defined_by_macros(self) -> list[Function]:
+        """Each use of a macro that defines a kernel or a device function. No call leads there."""
+        file, found = self.model.file, []
+        for use in file.occurrences(
+            self.model.index.macros.keys() & self.model.index.outlines[self.model.path].outer_names
+        ):
+            is_outside = use.run is file.code and not file.function_at(use.start) and not file.arm(use).is_dead
+            if is_outside and use.next.text == "(" and (last := closing(use.next)):
+                words = self.model.words_of([use])
+                if "{" in words and not words.isdisjoint(DEVICE_QUALIFIERS):
+                    found.append(Function(use, use, use.next, use.next, last, True))
+        return found
 
     @cached_property
     def all_kernels(self) -> list[Function]:
@@ -158,9 +183,9 @@ class Traces:
         ]
         functions = functions if among is None else [each for each in functions if each in among]
         if self.host_arguments:
-            functions = [
-                each for each in functions if any(model.file.between(name, each.body, each.last) for name in names)
-            ]
+            getters = (each.title for each in functions if each.last.index - each.body.index < _LONGEST_GETTER)
+            near = {*names, *getters}
+            functions = [f for f in functions if any(model.file.between(name, f.body, f.last) for name in near)]
         users, titles = model.index.outlines[model.path].users, {each.title for each in functions}
         entered = set[Function | None]()
         for function in sorted(

@@ -31,11 +31,11 @@ class Wait:
 
 def search_waits(traces: Traces, find: Callable[[KernelRun], Iterable[Found]]) -> Iterator[tuple[KernelRun, Found]]:
     visible = traces.model.visible
-    if not traces.all_kernels:
+    if not (traces.all_kernels or traces.defined_by_macros):
         return
     of_atomics = ("load", "test") if visible.mentions(*ATOMIC_TYPES) else ()
     words = frozenset({POLL, *of_atomics, *visible.volatile})
-    for usual in traces.usual_runs(traces.kernels(words, 1, may_repeat), Focus(words, is_sliced=True, results=words)):
+    for usual in traces.usual_runs(traces.kernels(words, may_repeat), Focus(words, is_sliced=True, results=words)):
         if any(find_waits(usual.trace)) or traces.may_differ(usual):  # the write that ends a wait may be anywhere
             yield from traces.search([usual.function], Focus(words | _WRITES, watches_memory=True), find)
 

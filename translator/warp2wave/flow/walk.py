@@ -23,6 +23,7 @@ from warp2wave.syntax.c_types import size_of
 _DEEPEST_PYTHON = 12_000  # frames, of which an `else if` takes six and a term of a sum two
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _OPAQUE = re.compile(r"^[^\[]*(?:(?:\.|->) \w+ [(<]|\* [)>])")
+_LIMITS = re.compile(r"numeric_limits < (?:std :: )?(?!float|double|\w*half|\w*bf)([\w ]+) >")
 _NAMES = ("identifier", "qualified_identifier", "template_function", "field_expression")
 # The places of the kernel, the grid, the block and the shared bytes among a call's arguments.
 _LAUNCHERS = {"hipLaunchKernelGGL": (0, 1, 2, 3)} | {
@@ -74,6 +75,8 @@ class _Walker(CallFollower):
             shape = [*map(self.shape, parts[:2]), *map(self.value, parts[2:]), constant(0), constant(0)]
             return self._launch(node, callee, shape, values)
         values = [self.value(operand) for operand in operands]
+        if name == "max" and (limits := _LIMITS.search(text_of(callee))) and (size := size_of(limits[1])):
+            return constant(2 ** (8 * size - (not limits[1].startswith(("u", "size")))) - 1)
         if len(values) == 1 and (name in _CASTS or size_of(name)):
             return self.converted(node, values[0], text_of(template).strip("<> ") or name)
         if name in _LAUNCHERS and len(values) > _LAUNCHERS[name][-1]:
@@ -89,7 +92,7 @@ class _Walker(CallFollower):
 
     def _owner(self, callee: Node) -> Value | None:
         whole = callee.named_children[0] if callee.type == "field_expression" else None
-        if whole is None or text_of(whole) == "this" or "(" in text_of(whole):
+        if whole is None or text_of(whole) in ("this", "( * this )"):
             return self.frame.owner
         variable = self.frame.variables.get(text_of(whole))
         return variable.value if variable else self.address(whole) if is_member_access(callee) else self.value(whole)
@@ -101,8 +104,6 @@ class _Walker(CallFollower):
         count = None if any(operand.type == "parameter_pack_expansion" for operand in operands) else len(operands)
         found = [] if is_toolkits else self.definitions(name)
         if found := [each for each in found if each.function.takes(count) and (each.function.owner or not is_method)]:
-            if is_method and "(" in text_of(callee):
-                self.value(callee.named_children[0])
             result = self.follow(node, found, given, operands)
             if result.constant is None and given.call and all(value.constant is not None for value in given.values):
                 known = self.clang_constant(callee, name)
@@ -114,7 +115,8 @@ class _Walker(CallFollower):
         if is_method:
             owner = callee.named_children[0]
             is_in_memory = is_member_access(callee) and text_of(owner) not in self.frame.variables
-            values = [self.address(owner) if is_in_memory else self.value(owner), *values]
+            is_evaluated = "(" in text_of(owner) and given.owner
+            values = [is_evaluated or (self.address(owner) if is_in_memory else self.value(owner)), *values]
         for closure in closures(*given.values):  # a library will call it
             self.call_closure(node, closure, Arguments([], []), [])
         call = self.record(Call, node, name=name, arguments=values, is_method=is_method)
@@ -167,7 +169,8 @@ class _Walker(CallFollower):
             if found := [each for each in constructors if each.function.takes(len(values))]:
                 result = self.follow(node, found, Arguments(values, [], made, self.place(node, None)), arguments)
                 return replace(made.tagged(*classes.tags), low=None, high=None, members=result.members)
-        return made.tagged(*classes.tags)
+        members = self.aggregate(own[0], values) if own else {}
+        return replace(made.tagged(*classes.tags), members=members or made.members)
 
     def destroy_later(self, node: Node, value: Value) -> None:
         """With the threads that made it, each of which leaves the scope by some way."""

@@ -52,7 +52,7 @@ class Model:
         self.file = project.read(path)
         self.source, self.tables, self.index = self.file.source, project.tables, project.index
         self.is_portable = project.tree.settings.portable
-        self.visible = Visible(project, path)
+        self.visible = Visible(project, path, lambda: self.pasting.results)
         self.reach = Reach(project, path, self.visible)
         self.variables = Variables(self.file)
         self.clang = Clang(project, path)

@@ -1,6 +1,5 @@
 """What can lead to a word, going by names alone. It lists too much, never too little, and spares most code a walk."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -31,14 +30,14 @@ class Reach:
         self.leads_there = cache(self._leads_there)
         self.leading_to = cache(self._find_leads)
 
-    def functions(self, words: frozenset[str], least: int = 1) -> list[Function]:
-        """Those of the file that spell the words at least that often, or name something that leads to one."""
+    def functions(self, words: frozenset[str]) -> list[Function]:
+        """Those of the file that spell one of the words, or name something that leads to one."""
         file = self._project.read(self._path)
         names = self.leading_to(words).names if file.blocks.functions else frozenset()
         marked = [token for word in words & file.marks.keys() for token in file.marks[word]]
-        counts = Counter(_holder(file, token) for token in file.occurrences(words) + marked)
-        others = {_holder(file, use) for use in file.occurrences(file.names.keys() & names)}
-        found = filter(None, others | {function for function, count in counts.items() if count >= least})
+        found = filter(
+            None, {_holder(file, use) for use in file.occurrences(words | file.names.keys() & names) + marked}
+        )
         return sorted((each for each in found if not file.arm(each.name).is_dead), key=lambda each: each.name.start)
 
     def _leads_there(self, definition: Definition, words: frozenset[str]) -> bool:

@@ -1,13 +1,16 @@
 """The declarations that one file can see, by name. They come from tokens, which reach every arm and never fail."""
 
+from collections.abc import Callable
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from warp2wave.meaning.tree.outline import Outline
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
 from warp2wave.meaning.unknown import TooLargeError
-from warp2wave.syntax.brackets import angle_depths, arguments, enclosing, last_before, statement_start
+from warp2wave.syntax.brackets import angle_depths, arguments, enclosing, last_before, statement_start, top_level
 from warp2wave.syntax.directives import Macro
+from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import CLASS_MARK
@@ -22,7 +25,8 @@ class Definition(NamedTuple):
 
 
 class Visible:
-    def __init__(self, project: Project, path: str) -> None:
+    def __init__(self, project: Project, path: str, pasted: Callable[[], dict[str, list[str]]]) -> None:
+        self._pasted = pasted
         self._project, self._path, self._index = project, path, project.index
         self.outer_uses, self.definitions = cache(self._find_outer_uses), cache(self._find_definitions)
         self._read = set[str]()
@@ -38,7 +42,8 @@ class Visible:
         def spells(outline: Outline) -> bool:
             return not (outline.names.isdisjoint(names) and outline.other_names.isdisjoint(names))
 
-        return not self.paths.keys().isdisjoint(self._project.files_where((Visible, frozenset(names)), spells))
+        is_spelled = not self.paths.keys().isdisjoint(self._project.files_where((Visible, frozenset(names)), spells))
+        return is_spelled or not self._pasted().keys().isdisjoint(names)
 
     def outside_bodies(self, name: str) -> list[Token]:
         """Where code that is built spells the name outside the body of a function, and so may declare it."""
@@ -99,6 +104,18 @@ class Visible:
         last = last_before(first, frozenset(";"))
         return found[0][0], first, last.next or last
 
+    def fields(self, name: str) -> tuple[str, list[str]] | None:
+        """The file of the one struct with that name, and its data members in order, if it is plain enough to tell."""
+        uses = [] if self.is_common(name) else self.outer_uses(name)
+        found = [(path, token) for path, token in uses if (token.previous.text, token.next.text) == ("struct", "{")]
+        if len(found) != 1 or self.definitions(name):
+            return None
+        members = list(takewhile(lambda token: token.text != "}", top_level(found[0][1].next.next)))
+        members = [token for token, depth in zip(members, angle_depths(members), strict=True) if not depth]
+        is_plain = {"static", "using", "typedef", "union", "enum", "struct", "[", "template"}.isdisjoint(words(members))
+        names = [token.text for token in members if token.is_name and token.next.text in (";", ",", "=")]
+        return (found[0][0], [name for name in names if name not in ("const", "operator")]) if is_plain else None
+
     def _declares_variable(self, path: str, name: Token) -> bool:
         first = statement_start(name)
         return (
@@ -132,7 +149,8 @@ class Visible:
     @cached_property
     def users(self) -> list[dict[str, list[str]]]:
         """The functions and macros that spell each word, in the headers and in the file."""
-        return [self._index.users_in(frozenset(self.paths) - {self._path}), self._index.outlines[self._path].users]
+        of_headers = self._index.users_in(frozenset(self.paths) - {self._path})
+        return [of_headers, self._index.outlines[self._path].users, self._pasted()]
 
     def may_mark_device(self, specifier: str) -> bool:
         """A macro that is out of view may hold the qualifier, and nvcc can be told to allow `constexpr`."""

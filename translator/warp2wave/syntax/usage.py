@@ -8,7 +8,7 @@ from warp2wave.syntax.brackets import arguments, before_template_arguments, encl
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.classes import DerivedType
 from warp2wave.syntax.directives import Macro
-from warp2wave.syntax.functions import Function
+from warp2wave.syntax.functions import Function, holding_class
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token, is_name
 
@@ -52,7 +52,7 @@ def find_users(file: LexedFile, derived_types: list[DerivedType]) -> dict[str, l
 
 
 def _made_of(file: LexedFile, derived_types: list[DerivedType]) -> Iterator[tuple[str, str]]:
-    """Each type, with an alias or a derived class, or with a variable or member. `volatile` counts as a type."""
+    """Each type, with an alias or a derived class, a variable, a member or its class. `volatile` counts as a type."""
     yield from ((base, derived.name) for derived in derived_types for base in derived.bases)
     yield from (
         (macro.body[-1], macro.name)
@@ -66,6 +66,8 @@ def _made_of(file: LexedFile, derived_types: list[DerivedType]) -> Iterator[tupl
             kind = before_template_arguments(name.previous.previous if name.previous.text in "*&" else name.previous)
             if name.is_name and kind.is_name and kind.text not in _NO_CLASSES and enclosing(name).text != "(":
                 yield kind.text, name.text
+                if name.previous.text not in "*&" and (holder := holding_class(name)):
+                    yield kind.text, holder
     for word in (
         token for token in file.names.get("volatile", ()) if token.run is code and not file.function_at(token.start)
     ):

@@ -17,7 +17,7 @@ from warp2wave.syntax.tokens import Token
 class Pasting:
     frozen: set[int] = field(default_factory=set)  # offsets of tokens that must keep their spelling
     formed: dict[str, tuple[Token, Piece]] = field(default_factory=dict)  # names to define, with a use that needs each
-    results: set[str] = field(default_factory=set)  # all that `##` forms
+    results: dict[str, list[str]] = field(default_factory=dict)  # all that `##` forms, with the macros used
     too_large: list[Token] = field(default_factory=list)
 
 
@@ -66,7 +66,8 @@ def _record(expansion: Expansion, use: Token, pasting: Pasting, project: Project
     frozen = {part.origin.start for piece in expansion.pasted for part in piece.parts if part.origin}
     frozen |= {token.start for token in expansion.stringified} - surviving
     pasting.frozen |= frozen
-    pasting.results.update(piece.text for piece in expansion.pasted)
+    for text in {piece.text for piece in expansion.pasted}:
+        pasting.results.setdefault(text, []).append(use.text)
     before = ""
     for piece in expansion.result:
         is_unrenamed = piece.parts or (piece.origin and piece.origin.start in frozen)

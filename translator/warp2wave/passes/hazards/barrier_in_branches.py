@@ -17,7 +17,7 @@ from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import Spread
 
 _BARRIERS = frozenset({"__syncthreads", "__syncthreads_count", "__syncthreads_and", "__syncthreads_or"})
-_HELP = "move the barrier out of the branches, or give each branch to whole groups of 64 consecutive threads"
+_HELP = "move the barrier out of the branches, or give each branch to whole groups of {} consecutive threads"
 TRIGGERS_IN_VIEW = (*_BARRIERS, "this_thread_block")
 
 
@@ -25,13 +25,13 @@ def check(unit: Unit) -> Iterator[Problem]:
     traces = traces_of(unit)
     size = traces.target["wavefront"]
     words = _BARRIERS | {"sync"} if unit.visible.mentions("this_thread_block") else _BARRIERS
-    kernels, focus = traces.kernels(words, 2, may_branch_to), Focus(words, is_sliced=True)
-    for _, (first, second) in traces.search(kernels, focus, lambda run: _divided(run, size)):
-        is_shown = not (first.threads & second.threads or first.is_guess or second.is_guess)
+    kernels, focus = traces.kernels(words, may_branch_to), Focus(words, is_sliced=True)
+    for run, (first, second) in traces.search(kernels, focus, lambda run: _divided(run, size)):
+        is_shown = not (first.threads & second.threads or first.is_guess or second.is_guess or run.has_assumed_rows)
         line = unit.source.line_number(second.token_in(unit.path).start)
         message = f"threads of one wavefront {'wait' if is_shown else 'may wait'} here and at line {line}"
         report = error if is_shown else warning
-        yield report(first.token_in(unit.path), f"{message}, and AMD's barrier cannot join them", _HELP)
+        yield report(first.token_in(unit.path), f"{message}, and AMD's barrier cannot join them", _HELP.format(size))
 
 
 def _divided(run: KernelRun, size: int) -> Iterator[tuple[Call, Call]]:

@@ -34,7 +34,7 @@ def check(unit: Unit) -> Iterator[Problem]:
         return
     traces, words = traces_of(unit), _OF_WARPS | _OF_TILES if unit.visible.mentions("tiled_partition") else _OF_WARPS
     for _, (first, second) in traces.search(
-        traces.kernels(words, 2, may_branch_to), Focus(words, is_sliced=True), _divided
+        traces.kernels(words, may_branch_to), Focus(words, is_sliced=True), _divided
     ):
         is_shown = not (first.threads & second.threads or first.is_guess or second.is_guess)
         line = unit.source.line_number(second.token_in(unit.path).start)

@@ -8,6 +8,7 @@ given to whole groups of 64 consecutive threads.
 from collections.abc import Iterator
 
 from warp2wave.core.outcomes import Problem, warning
+from warp2wave.core.targets import gpu_targets
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.names.members import LIBCUDACXX
 from warp2wave.syntax.brackets import closing, enclosing, statement_start
@@ -16,17 +17,17 @@ from warp2wave.syntax.tokens import Token
 _BARRIER_WAITS: tuple[str, ...] = ("arrive_and_wait", "wait", "wait_parity")
 _PIPELINE_WAITS = ("consumer_wait", "producer_acquire")
 _SAME_IN_BLOCK = frozenset({"blockIdx", "blockDim", "gridDim", "x", "y", "z"})
-_HELP = "give each role to whole groups of 64 consecutive threads, or let all threads reach the same calls"
+_HELP = "give each role to whole groups of {} consecutive threads, or let all threads reach the same calls"
 TRIGGERS = (*_BARRIER_WAITS, *_PIPELINE_WAITS, "pipeline_role", "arrive_and_drop", "notify_one", "notify_all")
 
 
 def check(unit: Unit) -> Iterator[Problem]:
     if LIBCUDACXX not in unit.project.libraries(unit.path):
         return
-    names = unit.names_in_view
+    names, help = unit.names_in_view, _HELP.format(gpu_targets()[unit.tables.arch]["wavefront"])
     waits = _BARRIER_WAITS if "barrier" in names else ()
     if role := next((use.token for use in unit.member_uses if use.row.name == "pipeline_role"), None):
-        yield warning(role, "if one wavefront has both producers and consumers, it can hang", _HELP)
+        yield warning(role, "if one wavefront has both producers and consumers, it can hang", help)
     elif "pipeline_shared_state" in names:
         waits += _PIPELINE_WAITS
     for call in unit.tokens(*waits, "arrive_and_drop", "notify_one", "notify_all"):
@@ -35,9 +36,9 @@ def check(unit: Unit) -> Iterator[Problem]:
         if (function := unit.file.function_at(call.start)) and unit.is_reached_by_kernel(function) is False:
             continue
         if call.text.startswith("notify"):
-            yield warning(call, f"a thread that waits for this `{call.text}` in the same wavefront can hang it", _HELP)
+            yield warning(call, f"a thread that waits for this `{call.text}` in the same wavefront can hang it", help)
         elif call.text == "arrive_and_drop" or _is_conditional(unit, call, frozenset()):
-            yield warning(call, f"if only part of a wavefront reaches this `{call.text}`, it can hang", _HELP)
+            yield warning(call, f"if only part of a wavefront reaches this `{call.text}`, it can hang", help)
 
 
 def _is_conditional(unit: Unit, token: Token, seen: frozenset[str]) -> bool:

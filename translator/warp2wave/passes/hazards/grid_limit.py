@@ -50,14 +50,16 @@ def _large_numbers(unit: Unit) -> Iterator[Token]:
     literals = file.occurrences(text for text in file.spellings if text[0].isdigit())
     yield from (token for token in literals if _is_large(token.run.texts[token.index : token.index + 3]))
     for shift in file.spellings.get("<<", ()):
-        words_around = (shift.previous.text, shift.next.text)
-        if all(word in "()" or word[0].isdigit() or word in macros or word in constants for word in words_around):
+        words_around = (shift.previous.text, "(" if shift.next.next.text == "::" else shift.next.text)
+        if shift.next.text != "std" and all(
+            word in "()" or word[0].isdigit() or word in macros or word in constants for word in words_around
+        ):
             yield from [shift] if (integer_value(shift.next.text) or _LEAST_SHIFT) >= _LEAST_SHIFT else ()
     bodies = [(name, each.item.body) for name in macros.keys() & file.names.keys() for each in macros[name]]
     for name in constants.intersection(file.names) - unit.index.outlines[unit.path].compile_time_names:
         if found := unit.visible.variable(name):
             bodies.append((name, tuple(words(found[1].through(found[2])))))
-    yield from file.occurrences({"INT_MAX", *(name for name, body in bodies if _is_large(body))})
+    yield from file.occurrences({"INT_MAX", "numeric_limits", *(name for name, body in bodies if _is_large(body))})
 
 
 def _is_large(words: Sequence[str]) -> bool:

@@ -75,7 +75,7 @@ def _fails(event: Event) -> bool:
         return 0 < event.extent <= (event.index.high or 0) and not tests
     if not isinstance(event, Call):
         return False
-    if event.name in ("exit", "abort"):
+    if event.name in ("exit", "abort", "throw"):
         return bool(tests) and tests[-1] is event.guards[-1][0].condition and tests[-1].is_exact
     return event.name in _CHECKS and [each.constant for each in event.arguments[:1]] == [0]
 

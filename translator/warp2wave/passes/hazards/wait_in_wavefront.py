@@ -17,19 +17,19 @@ from warp2wave.flow.values import Spread
 from warp2wave.flow.waits import ATOMIC_TYPES, Wait, find_waits, search_waits, written_address
 from warp2wave.syntax.marks import POLL
 
-_HELP = "hand the data over with `__syncthreads()`, or give each role to whole groups of 64 consecutive threads"
+_HELP = "hand the data over with `__syncthreads()`, or give each role to whole groups of {} consecutive threads"
 TRIGGERS_IN_VIEW = (POLL, "volatile", *ATOMIC_TYPES)
 
 
 def check(unit: Unit) -> Iterator[Problem]:
     traces = traces_of(unit)
     size = traces.target["wavefront"]
-    for _, (wait, write, severity) in search_waits(traces, lambda run: _hangs(run, size)):
+    for run, (wait, write, severity) in search_waits(traces, lambda run: _hangs(run, size)):
         line = unit.source.line_number(write.token_in(unit.path).start)
-        severity = Severity.WARNING if wait.poll.is_guess or write.is_guess else severity
+        severity = Severity.WARNING if wait.poll.is_guess or write.is_guess or run.has_assumed_rows else severity
         outcome = "hangs" if severity is Severity.ERROR else "can hang"
         message = f"this loop waits for line {line} to run in the same wavefront, so the kernel {outcome}"
-        yield Problem(severity, wait.poll.token_in(unit.path), message, _HELP)
+        yield Problem(severity, wait.poll.token_in(unit.path), message, _HELP.format(size))
 
 
 def _hangs(run: KernelRun, size: int) -> Iterator[tuple[Wait, Event, Severity]]:
@@ -61,12 +61,17 @@ def _judge(wait: Wait, write: Event, is_later: bool, size: int) -> Severity | No
             return Severity.ERROR
         return Severity.WARNING if parting else None
     if parting:
-        return Severity.WARNING if None in parting.condition.lanes and parting.condition.spread > Spread.WAVE else None
+        may_part = None in parting.condition.lanes and parting.condition.spread > Spread.WAVE
+        return Severity.WARNING if may_part and _has_neighbours(parting.threads, size) else None
     # The same threads wait and write, so they hang if each waits for something of its own, as a chain does.
     takes_turns = wait.test.spread > Spread.WAVE and wait.address.spread is Spread.BLOCK
     is_chain = min(wait.address.spread, address.spread) > Spread.WAVE
     if not (takes_turns or is_chain) or not meet(wait.poll.threads, write.threads, size):
         return None
-    if all(each.bit_count() < 2 for each in groups(wait.poll.threads, size)):
+    if not _has_neighbours(wait.poll.threads, size):
         return None
     return Severity.ERROR if takes_turns or is_in_block else Severity.WARNING
+
+
+def _has_neighbours(threads: int, size: int) -> bool:
+    return any(each.bit_count() > 1 for each in groups(threads, size))

@@ -1,0 +1,91 @@
+"""Hazards behind ordinary C++, and correct code that looks like them."""
+
+import pytest
+
+GROUPS = "#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;\n"
+BARRIER, COLLECTIVE = "// error barrier-in-branches", "// error collective-in-branches"
+CELL = "struct Cell { int busy; __device__ void add() { while (atomicExch(&busy, 1)) {} busy = 0; } };\n"
+KERNELS = {
+    "one lambda in both arms": ("", f"auto f = [] {{ __syncthreads(); }}; if (t < 32) f(); else f(); {BARRIER}"),
+    "a member's destructor": (
+        f"struct Phase {{ __device__ ~Phase() {{ __syncthreads(); }} }}; {BARRIER}\nstruct Step {{ Phase p; }};",
+        "if (t < 32) { Step one; } else { Step other; }",
+    ),
+    "a pasted name": ("#define CALL(x) __sync##x()", f"if (t < 32) CALL(threads); else CALL(threads); {BARRIER}"),
+    "a block by reference": (
+        f"{GROUPS}template <class G> __device__ void step(G& g) {{ g.sync(); }} {BARRIER}",
+        "auto b = cg::this_thread_block(); switch (t / 32) { case 0: step(b); break; default: step(b); }",
+    ),
+    "a recursive template": (
+        "template <int N> __device__ void role(int w) {\n"
+        f"if (w == N) __syncthreads(); {BARRIER}\nelse if constexpr (N > 0) role<N - 1>(w); }}",
+        "role<3>(t / 32);",
+    ),
+    "a fold": (
+        "template <int... W> __device__ void roles(int w) { ((w == W ? __syncthreads() : void()), ...); } "
+        "// warning barrier-in-branches",
+        "roles<0, 1, 2, 3>(t / 32);",
+    ),
+    "a default mask": (
+        f"__device__ int get(int v, unsigned mask = ~0u) {{ return __shfl_sync(mask, v, 0); }} {COLLECTIVE}",
+        "if (t % 32 < 16) *p = get(1); else *p = get(2);",
+    ),
+    "a tile in a struct": (
+        f"{GROUPS}struct Vote {{ cg::thread_block_tile<32> w; __device__ int on() {{ return w.any(1); }} }}; "
+        + COLLECTIVE,
+        "Vote vote{cg::tiled_partition<32>(cg::this_thread_block())}; if (t & 1) *p = vote.on(); else vote.on();",
+    ),
+    "arms made with goto": (
+        "",
+        f"if (t & 4) goto upper; __syncwarp(); goto out; upper: __syncwarp(); out: *p = 1; {COLLECTIVE}",
+    ),
+    "a flag read by a lambda": (
+        "template <class P> __device__ void until(P test) { while (!test()) {} }",
+        "__shared__ volatile int flag; if (t == 0) until([&] { return flag != 0; }); // error wait-in-wavefront\n"
+        "else if (t == 32) flag = 1;",
+    ),
+    "a lock of each thread's own": (
+        f"{CELL}struct Row {{ Cell* c; __device__ Cell& at(int i) {{ return c[i]; }} }};",
+        "Row row{(Cell*)p}; row.at(t).add();",
+    ),
+    "a barrier of the grid": (
+        "",
+        "volatile int* turn = p + 1; if (t == 0) { int n = *turn;\n"
+        "if (atomicInc((unsigned*)p, gridDim.x - 1) == gridDim.x - 1) *turn = n + 1; else while (*turn == n) {} }",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", KERNELS)
+def test_in_a_kernel(judge, kind):
+    before, body = KERNELS[kind]
+    launcher = "void run(int* p) { k<<<2, 128>>>(p); }"
+    judge(f"{before}\n__global__ void k(int* p) {{\nconst int t = threadIdx.x; {body}\n}}\n{launcher}")
+
+
+def test_a_kernel_that_a_macro_defines(judge):
+    judge(f"""
+        #define KERNEL(name, n) __global__ void name() {{ if (threadIdx.x < n) __syncthreads(); else __syncthreads(); }}
+        KERNEL(whole, 64)
+        KERNEL(half, 32) {BARRIER}
+        """)
+
+
+@pytest.mark.parametrize(("block", "mark"), [("b", "// warning barrier-in-branches"), ("dim3(32, 2)", BARRIER)])
+def test_rows_of_an_unknown_block_are_a_guess(judge, block, mark):
+    kernel = f"__global__ void k() {{ if (threadIdx.y == 0) __syncthreads(); else __syncthreads(); }} {mark}"
+    judge(f"{kernel}\nvoid run(dim3 b) {{ k<<<1, {block}>>>(); }}")
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        "struct Size { size_t n; };\nvoid run() { Size s{1ull << 33}; k<<<s.n / 256, 256>>>(); } // error grid-limit",
+        "struct Size { size_t n; };\nvoid run() { Size s{1ull << 33}; s.n = 256; k<<<s.n / 256, 256>>>(); }",
+        "void run() { k<<<std::numeric_limits<int>::max(), 128>>>(); } // error grid-limit",
+        "int count() { int n; cudaDeviceGetAttribute(&n, cudaDevAttrMultiProcessorCount, 0); return n; }\n"
+        "void run() { if (count() > 144) throw 1; } // warning processor-count",
+    ],
+)
+def test_on_the_host(judge, host):
+    judge(f"__global__ void k() {{}}\n{host}")
