@@ -27,6 +27,7 @@ _SHORT_BODY = 80  # tokens
 _MOST_CANDIDATES, _MOST_CANDIDATES_ON_HOST = 32, 4  # the host's functions are each walked by themselves too
 _EXACT_VISITS = 8  # of one call in the source. Later ones share a summary, which holds for any constants.
 _MOST_REVISITS = 2000
+_MOST_GUESSES = 200
 _NO_INTEGERS = frozenset({"void", "float", "double", "half", "__half", "half2", "float2", "float4"})
 _RESULT_TAGS = frozenset({Tag.PROCESSOR_COUNT, Tag.BALLOT, Tag.WARP_SIZE, Tag.VOLATILE})
 _SETS = re.compile(r"[-+*/%&|^]?=|<<=|>>=|\+\+|--|[.({]")
@@ -35,6 +36,7 @@ _SETS = re.compile(r"[-+*/%&|^]?=|<<=|>>=|\+\+|--|[.({]")
 @dataclass
 class CallFollower(StatementWalker):
     visits: Counter[Hashable] = field(default_factory=Counter)
+    guesses: int = 0
     holding: dict[Closure, bool] = field(default_factory=dict)
     summaries: dict[Hashable, tuple[Value, frozenset[Hashable]]] = field(default_factory=dict)  # with what it was given
     revisits: Counter[bool] = field(default_factory=Counter)  # of the calls that are needed, and of the others
@@ -52,6 +54,10 @@ class CallFollower(StatementWalker):
                 candidates, sought, is_guess = reached, reached, len(reached) > 1
         if len(sought) > (_MOST_CANDIDATES if self.machine.thread_count > 1 else _MOST_CANDIDATES_ON_HOST):
             self.give_up(node, f"this call may reach any of {len(sought)} functions")
+            return unknown(*given.values)
+        self.guesses += len(sought) * is_guess
+        if is_guess and sought and self.guesses > _MOST_GUESSES:
+            self.give_up(node, f"more than {_MOST_GUESSES} of the calls on the way have no one function to reach")
             return unknown(*given.values)
         results = [self._visit(node, each, given, operands, is_guess) for each in sought or candidates[:1]]
         return unknown(*results, *given.values) if is_guess or not results else results[0]

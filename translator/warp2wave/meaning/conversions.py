@@ -52,7 +52,7 @@ class ConversionReader:
     def _destinations(self, wanted: Set[str]) -> Iterator[tuple[list[Token], Written | None]]:
         file = self._file
         visible, is_declaring = self._model.visible, not wanted.isdisjoint(file.names)
-        takers = {user for table in visible.users for name in wanted for user in table.get(name, ())}
+        takers = {user for name in wanted for user in visible.users_of(name)}
         takers.update(
             enclosing(use).previous.text for name in wanted if is_declaring for use in visible.outside_bodies(name)
         )

@@ -1,7 +1,7 @@
 """What can lead to a word, going by names alone. It lists too much, never too little, and spares most code a walk."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from warp2wave.core.graphs import reachable
@@ -28,6 +28,7 @@ class Reach:
     def __init__(self, project: Project, path: str, visible: Visible) -> None:
         self._project, self._path, self._visible = project, path, visible
         self.leads_there = cache(self._leads_there)
+        self._is_on_device = cache(self._may_be_on_device)
         self.leading_to = cache(self._find_leads)
 
     def functions(self, words: frozenset[str]) -> list[Function]:
@@ -54,36 +55,24 @@ class Reach:
         return is_marked or not (words.isdisjoint(spelled) and names.isdisjoint(spelled))
 
     def _may_be_on_device(self, user: str) -> bool:
-        return user in self._on_device or user in self._project.index.macros
-
-    @cached_property
-    def _on_device(self) -> set[str]:
-        specified = (
-            (key, users)
-            for table in self._visible.users
-            for key, users in table.items()
-            if key.startswith(SPECIFIER_MARK)
-        )
-        return {
-            user
-            for key, users in specified
-            if self._visible.may_mark_device(key.removeprefix(SPECIFIER_MARK))
-            for user in users
-        }
+        specifiers = self._visible.users_of(SPECIFIER_MARK + user)
+        return user in self._project.index.macros or any(map(self._visible.may_mark_device, set(specifiers)))
 
     def _find_leads(self, words: frozenset[str]) -> Leads:
         names, classes, fresh = set[str](), dict[str, set[str]](), set(words)
         while fresh:
             found = set()
-            for word, users in ((word, table[word]) for table in self._visible.users for word in table.keys() & fresh):
-                is_open = BY_NAME_ALONE in words or word.endswith(CLASS_MARK)
-                for user in users if is_open else filter(self._may_be_on_device, users):
+            for word in fresh:
+                users = set(self._visible.users_of(word))
+                is_class = word.endswith(CLASS_MARK) or word.startswith("~")
+                is_open = BY_NAME_ALONE in words or is_class
+                for user in users if is_open else filter(self._is_on_device, users):
                     if not user.endswith(CLASS_MARK):
                         found.add(user)
                     elif BY_NAME_ALONE not in words and (kind := user.removesuffix(CLASS_MARK)):
                         parts = classes.setdefault(kind, set())
-                        if word.endswith(CLASS_MARK):
-                            parts.add(word.removesuffix(CLASS_MARK))
+                        if is_class:
+                            parts.add(word.strip(f"~{CLASS_MARK}"))
                         found |= {user, kind}
             fresh = found - names
             names |= fresh

@@ -1,6 +1,6 @@
 """The declarations that one file can see, by name. They come from tokens, which reach every arm and never fail."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
@@ -140,22 +140,26 @@ class Visible:
 
     def declared_with(self, name: str) -> set[str]:
         """The aliases, derived classes, variables and members that are declared with the type."""
-        return {user.removesuffix(CLASS_MARK) for table in self.users for user in table.get(name + CLASS_MARK, ())}
+        return {user.removesuffix(CLASS_MARK) for user in self.users_of(name + CLASS_MARK)}
 
     @cached_property
     def volatile(self) -> set[str]:
         return self.declared_with("volatile")
 
+    def users_of(self, word: str) -> list[str]:
+        """The functions and macros that spell it."""
+        found = [user for path, users in self._users.get(word, ()) if path in self.paths for user in users]
+        return found + self._pasted().get(word, [])
+
     @cached_property
-    def users(self) -> list[dict[str, list[str]]]:
-        """The functions and macros that spell each word, in the headers and in the file."""
-        of_headers = self._index.users_in(frozenset(self.paths) - {self._path})
-        return [of_headers, self._index.outlines[self._path].users, self._pasted()]
+    def _users(self) -> Mapping[str, list[tuple[str, list[str]]]]:
+        return self._index.users_by_word(self.paths)
 
     def may_mark_device(self, specifier: str) -> bool:
         """A macro that is out of view may hold the qualifier, and nvcc can be told to allow `constexpr`."""
-        is_unseen = specifier.isupper() and "_" in specifier and not self.macros(specifier)
-        return is_unseen or specifier == "constexpr" or specifier in self._project.standing_for(DEVICE_QUALIFIERS)
+        if specifier == "constexpr" or specifier in self._project.standing_for(DEVICE_QUALIFIERS):
+            return True
+        return specifier.isupper() and "_" in specifier and not self.macros(specifier)
 
     def names_type(self, name: str) -> bool:
         is_class = any(token.previous.text in ("struct", "class", "union") for token in self.outside_bodies(name))

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import compress
 
-from warp2wave.syntax.brackets import arguments, before_template_arguments, enclosing, last_before
+from warp2wave.syntax.brackets import arguments, before_template_arguments, enclosing, last_before, statement_start
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.classes import DerivedType
 from warp2wave.syntax.directives import Macro
-from warp2wave.syntax.functions import Function, holding_class
+from warp2wave.syntax.functions import Function, class_name
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token, is_name
 
 CLASS_MARK = "::"  # ends a word or a user that is a class, or is made of one
-SPECIFIER_MARK = "before "  # starts a word that stands before the names of its users
+SPECIFIER_MARK = "before "  # and a function's name: the key of its specifiers
 _AFTER_VARIABLE = frozenset(";=[{")
 _NO_CLASSES = BUILTIN_TYPES | {"const", "volatile"}
 
@@ -33,41 +34,43 @@ def find_users(file: LexedFile, derived_types: list[DerivedType]) -> dict[str, l
             words[holder].add(mark)
     wanted = file.names.keys() | file.marks.keys()
     for holder, spelled in words.items():
-        names = (
-            [holder.name]
-            if isinstance(holder, Macro)
-            else [holder.title, *(name + CLASS_MARK for name in _operand_classes(holder))]
-        )
-        for word in filter(wanted.__contains__, spelled):
+        if isinstance(holder, Macro):
+            names = [holder.name]
+        else:
+            names = [holder.title, *(name + CLASS_MARK for name in _operand_classes(holder))]
+            specifiers = {*texts[holder.first.index : holder.name.index], *spelled & {"__device__"}} & wanted
+            for name in names:
+                users[SPECIFIER_MARK + name] += specifiers
+        for word in spelled & wanted:
             users[word] += names
-        for word in (
-            set()
-            if isinstance(holder, Macro)
-            else {token.text for token in holder.specifiers} | (spelled & {"__device__"})
-        ):
-            users[SPECIFIER_MARK + word] += names
     for kind, name in _made_of(file, derived_types):
-        users[kind + CLASS_MARK].append(name + CLASS_MARK)
+        if kind.startswith("~"):
+            users[kind] += [f"~{name}", name + CLASS_MARK]
+        else:
+            users[kind + CLASS_MARK].append(name + CLASS_MARK)
     return dict(users)
 
 
 def _made_of(file: LexedFile, derived_types: list[DerivedType]) -> Iterator[tuple[str, str]]:
-    """Each type, with an alias or a derived class, a variable, a member or its class. `volatile` counts as a type."""
+    """Each type, with an alias or a derived class, a variable or a member. `volatile` counts as a type.
+
+    A member's destructor comes with the class that runs it.
+    """
     yield from ((base, derived.name) for derived in derived_types for base in derived.bases)
     yield from (
         (macro.body[-1], macro.name)
         for macro in file.macros.values()
         if macro.body and macro.parameters is None and is_name(macro.body[-1])
     )
-    code = file.code
+    code, class_of = file.code, cache(lambda brace: class_name(statement_start(brace)))
     for start, end in _outside_bodies(file):
         for at in compress(range(start, end), map(_AFTER_VARIABLE.__contains__, code.texts[start:end])):
             name = code[at].previous
             kind = before_template_arguments(name.previous.previous if name.previous.text in "*&" else name.previous)
             if name.is_name and kind.is_name and kind.text not in _NO_CLASSES and enclosing(name).text != "(":
                 yield kind.text, name.text
-                if name.previous.text not in "*&" and (holder := holding_class(name)):
-                    yield kind.text, holder
+                if name.previous.text not in "*&" and (holder := class_of(enclosing(name))):
+                    yield f"~{kind.text}", holder
     for word in (
         token for token in file.names.get("volatile", ()) if token.run is code and not file.function_at(token.start)
     ):

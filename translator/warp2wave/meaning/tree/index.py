@@ -2,10 +2,10 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import TypeVar
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 from warp2wave.core.graphs import reachable
 from warp2wave.meaning.tree.outline import Outline, Placed
@@ -21,6 +21,12 @@ Inclusion = tuple[str, int]  # the includer, and the offset of the name there
 Named = TypeVar("Named", Macro, Declaration)
 
 
+class _Users(NamedTuple):
+    group: list[str]
+    paths: set[str]
+    by_word: dict[str, list[tuple[str, list[str]]]]
+
+
 @dataclass
 class Index:
     outlines: Mapping[str, Outline]
@@ -28,7 +34,7 @@ class Index:
 
     def __post_init__(self) -> None:
         self._closures: dict[str, dict[str, Inclusion | None]] = {}
-        self.users_in = lru_cache(4)(self._merge_users)  # neighbours often have the same headers
+        self._users = _Users([], set(), defaultdict(list))
         self._units: dict[str | tuple[str, ...], frozenset[str]] = {}  # by a file, and by its roots
         self.outlines = {path: _respelled(outline, self.found[path]) for path, outline in self.outlines.items()}
 
@@ -79,12 +85,15 @@ class Index:
         """Those of `paths` that spell one of the names."""
         return (path for path in paths if not self.outlines[path].names.isdisjoint(names))
 
-    def _merge_users(self, paths: frozenset[str]) -> dict[str, list[str]]:
-        merged = defaultdict[str, list[str]](list)
-        for path in paths:
+    def users_by_word(self, paths: Collection[str]) -> Mapping[str, list[tuple[str, list[str]]]]:
+        """For files of one group, and perhaps for more of it: neighbours share their headers, and so this table."""
+        if self._users.group is not (group := self.group(next(iter(paths)))):
+            self._users = _Users(group, set(), defaultdict(list))
+        for path in sorted(set(paths) - self._users.paths):
+            self._users.paths.add(path)
             for word, users in self.outlines[path].users.items():
-                merged[word] += users
-        return dict(merged)
+                self._users.by_word[word].append((path, users))
+        return self._users.by_word
 
     def group(self, path: str) -> list[str]:
         """The files that may end up in one program: those joined by includes or by sharing a folder."""

@@ -60,7 +60,7 @@ def _meanings(unit: Unit, types: frozenset[str]) -> dict[str, set[str]]:
     """Those that each name can stand for. An alias has several if `#if` arms define it differently."""
     aliases: dict[str, set[str]] = {}
     meanings, fresh = {name: {name} for name in types | {"float"}}, set(types)
-    for name, kind in _computed_aliases(unit):
+    for name, kind in _computed_aliases(unit, types):
         meanings |= {name: {kind}} if kind in types else {}
     fresh |= meanings.keys() - {"float"}
     while fresh:
@@ -73,12 +73,16 @@ def _meanings(unit: Unit, types: frozenset[str]) -> dict[str, set[str]]:
     return {name: found for name, found in meanings.items() if name != "float"}
 
 
-def _computed_aliases(unit: Unit) -> Iterator[tuple[str, str]]:
+def _computed_aliases(unit: Unit, types: frozenset[str]) -> Iterator[tuple[str, str]]:
     """Those outside classes that only libclang can see through, with what each stands for."""
-    derived = (each for path in unit.visible.paths for each in unit.index.outlines[path].derived_types)
-    computed = {each.name for each in derived if not each.is_template and each.bases & {"decltype", "type"}}
-    for name in sorted(computed & unit.file.names.keys()):
-        for path, token in [] if unit.visible.is_common(name) else unit.visible.outer_uses(name)[:1]:
+
+    def in_tree() -> set[str]:
+        derived = (each for outline in unit.index.outlines.values() for each in outline.derived_types)
+        return {each.name for each in derived if not each.is_template and each.bases & {"decltype", "type"}}
+
+    for name in sorted(unit.project.remember(__name__, in_tree) & unit.file.names.keys()):
+        if any(not types.isdisjoint(words) or words[:1] == ["decltype"] for words in unit.visible.aliased(name)):
+            path, token = unit.visible.outer_uses(name)[0]
             if holding_class(token) is None and (found := unit.type_at(Place(path, token.start, name))):
                 yield name, found.name
 
