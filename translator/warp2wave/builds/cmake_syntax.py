@@ -1,6 +1,7 @@
 """A CMake file's commands, with the places of their words."""
 
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from warp2wave.builds.words import Word
 from warp2wave.core.source import Source
@@ -10,8 +11,7 @@ class CMakeSyntaxError(ValueError):
     pass
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     name: Word
     arguments: list[Word]  # without their quotes
     end: int
@@ -26,9 +26,13 @@ class Command:
 
 
 def read_commands(source: Source) -> list[Command]:
+    return _commands(" " * source.start + source.text[source.start :])
+
+
+@lru_cache(1024)  # a file is read for its facts, and again to be ported
+def _commands(text: str) -> list[Command]:
     from cmake_parser import CMakeParseError, ast, parse_raw
 
-    text = " " * source.start + source.text[source.start :]
     try:
         nodes = [node for node in parse_raw(text) if isinstance(node, ast.Command)]
     except CMakeParseError as error:

@@ -5,8 +5,8 @@ import os
 import posixpath
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.workspace.generated import CMAKE_CACHE
@@ -17,8 +17,7 @@ _NAME = "compile_commands.json"
 _PATH = r"[^\0]+"
 
 
-@dataclass(frozen=True)
-class CompileCommand:
+class CompileCommand(NamedTuple):
     folder: Path
     words: list[str]
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from warp2wave.core.tables import read_table
 
@@ -14,8 +14,7 @@ _HOST_FLAG = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(NamedTuple):
     spellings: tuple[str, ...]
     takes_value: bool
     hip: str = ""
@@ -27,8 +26,7 @@ class Flag:
     role: str = ""
 
 
-@dataclass(frozen=True)
-class FlagUse:
+class FlagUse(NamedTuple):
     flag: Flag | None  # None for a word that nvcc does not know
     value: str
     first: int  # its words' places

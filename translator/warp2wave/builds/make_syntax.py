@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from warp2wave.builds.words import Word
 from warp2wave.core.source import Source
@@ -14,8 +14,7 @@ _WORD = re.compile(r"""(?:"[^"\n]*"|\\(?![\r\n])|[^\s\\])+""")
 REFERENCE = re.compile(r"\$[({](\w+)[)}]")
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """With its continuations, and without its comment."""
 
     text: str

@@ -1,16 +1,15 @@
 """What the rest of the tree means for a build file. A remembered translation holds only while this does."""
 
 import posixpath
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from warp2wave.builds.toolkit import TOOLKIT
 from warp2wave.workspace.tree import EntryKind, Tree, language_suffix
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     has_cuda_beneath: bool
     is_top_of_cmake: bool
     is_read_through_link: bool

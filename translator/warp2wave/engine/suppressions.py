@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from warp2wave.core.edits import Edit
 from warp2wave.core.findings import Finding, Severity, about_file
@@ -19,8 +20,7 @@ _REASON = re.compile(r"[ \t]*(?:$|[^\w\s\[])", re.ASCII)
 _SPELLING = "write `warp2wave: ignore[rule, ...]`, `warp2wave: off` or `warp2wave: on`, with any reason after a dash"
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(NamedTuple):
     start: int
     end: int
     first: tuple[int, int]  # the line and column of `start`

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from math import prod
+from typing import NamedTuple
 
 from warp2wave.flow.events import Call, Tag
 from warp2wave.flow.values import UNKNOWN, WARP_SIZE, Spread, Value, constant, exactly, operate, unknown
@@ -118,8 +119,7 @@ class Machine:
         return Value(members=ranks)
 
 
-@dataclass(frozen=True)
-class Shuffle:
+class Shuffle(NamedTuple):
     kind: str  # "", "_xor", "_up" or "_down"
     value: Value
     lane: Value  # or the distance

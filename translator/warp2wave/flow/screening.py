@@ -47,22 +47,15 @@ def _any_on_the_way(
     test: Callable[[Counter[str], list[Token]], bool],
 ) -> bool:
     """`test` is given a function's words, and the keywords that govern its ways to the words."""
-    leads, macros = (
-        model.reach.leading_to(words),
-        model.project.remember(
-            keywords, lambda: model.index.macros_reaching(lambda macro: not keywords.isdisjoint(macro.body))
-        ),
-    )
+    leads, governing = model.reach.leading_to(words), model.project.standing_for(keywords, in_blocks=True)
     seen, pending = set[str](), [Definition(model.path, kernel)]
     while pending:
         path, function = pending.pop()
-        file, counts = (
-            model.project.read(path),
-            Counter(function.body.run.texts[function.parameters.index : function.last.index]),
-        )
+        file = model.project.read(path)
+        counts = Counter(function.body.run.texts[function.parameters.index : function.last.index])
         names = counts.keys() & leads.names
         sought = _places(file, function, names | words)
-        heads = list(_governing(sought, function, keywords | macros))
+        heads = list(_governing(sought, function, governing))
         is_hidden = counts["goto"] or function.name.text in counts or not leads.classes.keys().isdisjoint(names)
         if is_hidden or any(head.text not in keywords for head in heads) or test(counts, heads):
             return True

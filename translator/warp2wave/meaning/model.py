@@ -6,10 +6,10 @@ spelling leaves a choice. Where it cannot, the answer is `Unknown`.
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from warp2wave.core.edits import Span
 from warp2wave.core.findings import rule_name
@@ -37,8 +37,7 @@ from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import Variables, is_constant
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     """A token that means a name of the CUDA toolkit."""
 
     token: Token

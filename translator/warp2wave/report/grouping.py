@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from warp2wave.core.findings import Finding, Severity
 
@@ -11,8 +11,7 @@ _NO_REMEDY = "nothing to do"
 _NAME = re.compile(r"(`[^`]*`|<[\w./+-]+>)")
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """Findings with one cause: they have the same remedy, and say the same of the names that they quote."""
 
     findings: list[Finding]
@@ -33,8 +32,7 @@ class Group:
         return []
 
 
-@dataclass(frozen=True)
-class Shortlist:
+class Shortlist(NamedTuple):
     groups: list[Group]  # errors first
     idle_notes: int
 

@@ -1,5 +1,6 @@
 """The support headers that are written into users' trees."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable
@@ -52,7 +53,7 @@ def _templates() -> "jinja2.Environment":
 @cache
 def _sources() -> dict[str, str]:
     """From each header's path in a port to its file under `templates/support`, whose first folder is its subject."""
-    names = (path.relative_to(_FOLDER).as_posix() for path in _FOLDER.rglob("*") if path.is_file())
+    names = (f"{top}/{name}".removeprefix(f"{_FOLDER}/") for top, _, files in os.walk(_FOLDER) for name in files)
     return {f"{SUPPORT_FOLDER}/{name.partition('/')[2].removesuffix('.j2')}": name for name in names}
 
 

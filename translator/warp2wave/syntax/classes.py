@@ -1,7 +1,7 @@
 """Classes and their bases, found from tokens, for where libclang cannot type the code."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from warp2wave.syntax.brackets import angle_depths, closing, last_before
 from warp2wave.syntax.functions import class_name
@@ -9,8 +9,7 @@ from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
 
-@dataclass(frozen=True)
-class DerivedType:
+class DerivedType(NamedTuple):
     """A class with bases, or an alias, whose one base is the type that it stands for."""
 
     name: str

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from typing import NamedTuple
 
 from warp2wave.syntax.conditions import MacroState
 
@@ -13,8 +14,7 @@ class Pass(Enum):
     PLAIN = "ordinary C or C++ compiler"
 
 
-@dataclass(frozen=True)
-class OwnMacro:
+class OwnMacro(NamedTuple):
     """A macro that the tree itself defines, and that bears on which vendor an arm is for."""
 
     states: dict[

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import Enum
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from warp2wave.syntax.brackets import closing, enclosing, statement_start
 from warp2wave.syntax.c_types import BUILTIN_TYPES
@@ -45,8 +44,7 @@ class Scope(Enum):
     MACRO_BODY = "macro body"  # wherever the macro is used
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     name: str
     offset: int
     scope: Scope

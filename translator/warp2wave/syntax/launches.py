@@ -1,13 +1,12 @@
 """Kernel launches, listed from tokens: libclang drops those that it cannot type, and tree-sitter skips macros."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from warp2wave.syntax.brackets import closing, split
 from warp2wave.syntax.tokens import Token
 
 
-@dataclass(frozen=True)
-class Chevrons:
+class Chevrons(NamedTuple):
     """The tokens that make up `<<<` and `>>>`. nvcc allows spaces within them."""
 
     opener: list[Token]

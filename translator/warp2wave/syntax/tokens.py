@@ -24,6 +24,9 @@ def is_name(text: str) -> bool:
     return text[:1] in _LETTERS and text[-1] not in "\"'"
 
 
+_INDICES: list[int] = []  # shared, since each `int` is an object
+
+
 class Run(list["Token"]):
     """The code of a file, or one directive."""
 
@@ -31,9 +34,13 @@ class Run(list["Token"]):
 
     def __init__(self, texts: list[str], starts: list[int]) -> None:
         super().__init__(map(object.__new__, repeat(Token, len(texts))))  # calling the class takes twice as long
-        for index, token, text, start in zip(count(), self, texts, starts):
-            token.index, token.text, token.start = index, text, start
-            token.end, token.run = start + len(text), self
+        _INDICES.extend(range(len(_INDICES), len(texts)))
+        for index, token, text, start in zip(_INDICES, self, texts, starts, strict=False):
+            token.index = index
+            token.text = text
+            token.start = start
+            token.end = start + len(text)
+            token.run = self
         self.texts = texts
         self.forks: list[tuple[int, str]] = []  # the keywords of directives, each with the index that follows it
         self.brackets: Any = None  # see `syntax.brackets`

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -21,8 +20,7 @@ _CHANGES = re.compile(r"\+\+|--|(?:[-+*/%&|^]|<<|>>)?=|\{")
 _START = attrgetter("start")
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(NamedTuple):
     """A type as a declaration writes it."""
 
     name: str

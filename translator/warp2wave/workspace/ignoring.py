@@ -4,14 +4,13 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from warp2wave.workspace.git import is_tracked, repository_of
 
 
-@dataclass(frozen=True)
-class _Pattern:
+class _Pattern(NamedTuple):
     folder: Path
     text: str  # without its `!`
     ignores: bool

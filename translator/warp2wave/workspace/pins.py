@@ -1,12 +1,11 @@
 """The `[tune]` table of the settings, in which a person fixes a kernel's values."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from warp2wave.workspace.values import Reader, fields, flag, table
 
 
-@dataclass(frozen=True)
-class Pin:
+class Pin(NamedTuple):
     threads: int | None = None  # the launch bound
     waves: int | None = None  # the least on each SIMD
     block: int | None = None  # the size to launch it with

@@ -5,9 +5,9 @@ import os
 import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
 
 _OPENING_BYTES = 2048
 _ELF = b"\x7fELF"
@@ -40,8 +40,7 @@ _BY_OPENING = {
 }
 
 
-@dataclass(frozen=True)
-class Product:
+class Product(NamedTuple):
     kind: ProductKind
     is_nvidias: bool  # for a list of headers: it names the toolkit's
     has_source: bool  # in the tree

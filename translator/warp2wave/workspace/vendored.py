@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from warp2wave.core.tables import read_table
 from warp2wave.workspace.tree import Tree
 
 
-@dataclass(frozen=True)
-class Vendored:
+class Vendored(NamedTuple):
     name: str
     folder: str  # ends in a slash
     marker: str

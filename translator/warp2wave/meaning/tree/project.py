@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from warp2wave.core.outcomes import Problem
 from warp2wave.core.source import Source
@@ -53,8 +53,7 @@ class Dialect(Enum):
     HIP = "HIP"
 
 
-@dataclass(frozen=True)
-class HardwareWidth:
+class HardwareWidth(NamedTuple):
     """A choice of width in `path`, which shared code in `follower` takes up."""
 
     path: str
@@ -163,13 +162,13 @@ class Project:
             return self.stand_ins.get(stand_in)
         return self.tables.header(name)
 
-    def standing_for(self, qualifiers: frozenset[str]) -> frozenset[str]:
-        """The qualifiers, and the macros that give one."""
+    def standing_for(self, words: frozenset[str], in_blocks: bool = False) -> frozenset[str]:
+        """The words, and the macros that give one. A qualifier in a macro with braces belongs to what those define."""
 
         def gives_one(macro: Macro) -> bool:
-            return "{" not in macro.body and not qualifiers.isdisjoint(macro.body)
+            return (in_blocks or "{" not in macro.body) and not words.isdisjoint(macro.body)
 
-        return self.remember(qualifiers, lambda: qualifiers | self.index.macros_reaching(gives_one))
+        return self.remember((words, in_blocks), lambda: words | self.index.macros_reaching(gives_one))
 
     def occurrences(self, paths: Iterable[str], *names: str) -> Iterator[tuple[LexedFile, Token]]:
         """Only the files that spell one of the names are read."""

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from warp2wave.core.tables import Tables
 from warp2wave.syntax.arms import Side
@@ -25,8 +25,7 @@ _NAMES_MASK = re.compile(r"(?i)(?:warp|wave|lane|full|final|active|ballot|all).*
 _WIDE_TYPE = frozenset({"uint64_t", "int64_t", "long"})
 
 
-@dataclass(frozen=True)
-class WidthChoice:
+class WidthChoice(NamedTuple):
     name: str | None  # what shared code must use to follow the choice; None if the arm is in the midst of shared code
     line: int
     switch: str | None  # the project's macro that selects the arm, if it takes one

@@ -12,7 +12,7 @@ from itertools import pairwise
 from warp2wave.core.outcomes import Problem, warning
 from warp2wave.core.targets import naming_target
 from warp2wave.engine.unit import Unit
-from warp2wave.syntax.brackets import call_arguments, enclosing
+from warp2wave.syntax.brackets import closing, enclosing
 from warp2wave.syntax.tokens import Kind, Token, string_contents
 
 _KINDS = [
@@ -51,8 +51,7 @@ def check(unit: Unit) -> Iterator[Problem]:
     if not unit.is_cuda:
         return
     reported_until = -1
-    strings = [token for token in unit.file.tokens if token.text[-1] == '"' and token.kind is Kind.STRING]
-    for token in filter(unit.is_translated, strings):
+    for token in unit.tokens(*(text for text in unit.file.spellings if text[1:].endswith('"'))):
         if token.previous.start == reported_until and token.previous.kind is Kind.STRING:  # one literal in parts
             reported_until = token.start
         elif description := _describe(unit, token):
@@ -66,13 +65,13 @@ def _stringified(unit: Unit) -> Iterator[Problem]:
     for name in unit.index.macros.keys() & unit.file.names.keys():
         bodies = [macro.item.body for macro in unit.index.macros[name] if "#" in macro.item.body]
         looks_up = any(_LOOKS_UP_SYMBOLS.search(word) for body in bodies for word in _callees(body))
-        for call in unit.tokens(name) if bodies else ():
-            words = [token.text for argument in call_arguments(call) or () for token in argument]
-            symbol = next((word for word in words if _is_toolkit_function(unit, word)), None)
+        for call in unit.tokens(name) if bodies and (looks_up or "__global__" in unit.file.names) else ():
+            words = call.run.texts[call.index + 2 : closing(call.next).index] if call.next.text == "(" else []
+            symbol = next((word for word in words if looks_up and _is_toolkit_function(unit, word)), None)
             if "__global__" in words:
                 message = f"`{name}` makes a string of kernel source, whose translation cannot use the support headers"
                 yield warning(call, message, "move the source into a file and translate that, or check it by hand")
-            elif symbol and looks_up and words[words.index(symbol) + 1 :][:1] != ["("]:
+            elif symbol and words[words.index(symbol) + 1 :][:1] != ["("]:
                 message = f"`{name}` looks up `{symbol}` by name, and the port asks for its HIP spelling"
                 yield warning(call, message, "check that ROCm's library is the one loaded, and that it has this symbol")
 

@@ -18,7 +18,8 @@ TRIGGERS_IN_VIEW = ("cudaGetLastError", "cudaPeekAtLastError")
 
 
 def check(unit: Unit) -> Iterator[Problem]:
-    for launch in unit.file.launches:
+    checks = unit.project.standing_for(frozenset(TRIGGERS_IN_VIEW), in_blocks=True)
+    for launch in unit.file.launches if checks & unit.file.names.keys() else ():
         function = unit.file.function_of(launch.closer[-1])
         if not function or not unit.is_translated(launch.closer[-1]):
             continue

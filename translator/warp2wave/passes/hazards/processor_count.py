@@ -56,7 +56,7 @@ def _may_fail(unit: Unit, statement: list[Token]) -> bool:
     if "<<<" in words:
         return any(last_before(each, frozenset("[(;")).next.text == "[" for each in unit.tokens("__device__"))
     is_test = "if" in words and not words.isdisjoint({"<", ">", "<=", ">="})
-    return is_test or "[" in words or not words.isdisjoint(unit.project.standing_for(_CHECKS))
+    return is_test or "[" in words or not words.isdisjoint(unit.project.standing_for(_CHECKS, in_blocks=True))
 
 
 def _failures(traces: Traces) -> Iterator[Event]:
