@@ -1,6 +1,7 @@
 """Tests on tokens that tell whether a walk can find anything. They err towards yes."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
@@ -53,7 +54,7 @@ def _any_on_the_way(
         path, function = pending.pop()
         file = model.project.read(path)
         counts = Counter(function.body.run.texts[function.parameters.index : function.last.index])
-        names = counts.keys() & leads.names
+        names = set(leads.names.intersection(counts))
         sought = _places(file, function, names | words)
         heads = list(_governing(sought, function, governing))
         is_hidden = counts["goto"] or function.name.text in counts or not leads.classes.keys().isdisjoint(names)
@@ -76,21 +77,15 @@ def _any_on_the_way(
 def _places(file: LexedFile, function: Function, words: set[str]) -> list[Token]:
     """Where the function spells one of the words, or what a `volatile` declares, or an `#if` after a bare head."""
     first, last, code = function.parameters, function.last, file.code
-    places = [
-        token
-        for word in file.marks.keys() & words
-        for token in file.marks[word]
-        if first.start < token.start < last.start and token.run is code
-    ]
+    places = [token for word in words.intersection(file.marks) for token in file.between(word, first, last)]
     declared = {last_before(token, frozenset(",;=[")).text for token in places if token.text == "volatile"}
     places += (
         token
         for name in declared.union(words.intersection(code.texts[first.index : last.index]))
         for token in file.between(name, first, last)
     )
-    return places + [
-        code[at - 1] for at, _ in code.forks if first.index < at < last.index and code.texts[at - 1] in (")", "else")
-    ]
+    forks = code.forks[bisect_left(code.forks, (first.index + 1, "")) : bisect_left(code.forks, (last.index, ""))]
+    return places + [code[at - 1] for at, _ in forks if code.texts[at - 1] in (")", "else")]
 
 
 def _governing(tokens: list[Token], function: Function, keywords: frozenset[str]) -> Iterator[Token]:

@@ -46,12 +46,9 @@ class Reach:
         path, function = definition
         if function.title not in (names := self.leading_to(words).names):
             return False
-        spelled, marks = (
-            function.first.run.texts[function.parameters.index : function.last.index],
-            self._project.read(path).marks,
-        )
-        marked = (token for word in words & marks.keys() for token in marks[word])
-        is_marked = any(function.first.start < token.start < function.last.start for token in marked)
+        file = self._project.read(path)
+        spelled = file.code.texts[function.parameters.index : function.last.index]
+        is_marked = any(file.between(mark, function.first, function.last) for mark in words.intersection(file.marks))
         return is_marked or not (words.isdisjoint(spelled) and names.isdisjoint(spelled))
 
     def _may_be_on_device(self, user: str) -> bool:

@@ -71,7 +71,8 @@ class LexedFile:
 
     @cached_property
     def marks(self) -> dict[str, list[Token]]:
-        return find_marks(self.spellings, self.launches)
+        found = find_marks(self.spellings, self.launches).items()
+        return {mark: sorted(tokens, key=lambda t: (t.run is not self.code, t.start)) for mark, tokens in found}
 
     def release(self) -> None:
         """Frees the tokens, which refer to their runs and would otherwise wait for the collector. Use none after."""
@@ -85,8 +86,8 @@ class LexedFile:
         return sorted((token for name in names for token in self.spellings.get(name, ())), key=attrgetter("start"))
 
     def between(self, text: str, first: Token, last: Token) -> list[Token]:
-        """The tokens of the code with that text, from `first` to `last`."""
-        tokens = self.spellings.get(text, [])
+        """The tokens of the code with that text or mark, from `first` to `last`."""
+        tokens = self.spellings.get(text) or self.marks.get(text, [])
 
         def index(token: Token) -> int:
             return token.index if token.run is self.code else len(self.code)
