@@ -4,6 +4,7 @@ Before HIP 7, `hipGetLastError` gives the result of the latest call, so a call t
 CUDA keeps the error until it is read. Check directly after the launch, which is right on every version.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from warp2wave.core.outcomes import Problem, note
@@ -20,10 +21,11 @@ def check(unit: Unit) -> Iterator[Problem]:
     launchers = set(map(unit.file.function_of, ends)) & set(map(unit.file.function_of, unit.file.occurrences(checks)))
     for function in sorted(filter(None, launchers), key=lambda each: each.name.start):
         pieces = unit.expanded(function.body.until(function.last))
-        steps = [piece for piece in pieces if piece.origin in ends or _is_runtime_call(unit, piece)]
-        for launch, other, test in zip(steps, steps[1:], steps[2:], strict=False):
-            is_erasing = other.origin not in ends and other.text not in TRIGGERS_IN_VIEW
-            if launch.origin in ends and is_erasing and test.text in TRIGGERS_IN_VIEW:
+        calls = [at for at, piece in enumerate(pieces) if _is_runtime_call(unit, piece)]
+        for after in (bisect_left(calls, at) for at, piece in enumerate(pieces) if piece.origin in ends):
+            later = [pieces[at] for at in calls[after : after + 2]]
+            if [piece.text in TRIGGERS_IN_VIEW for piece in later] == [False, True]:
+                other, test = later
                 cause = f"before HIP 7, a successful `{other.text}` erases the launch's error"
                 yield note(test.place, f"{cause}, so this check misses it", "also check directly after the launch")
                 return
