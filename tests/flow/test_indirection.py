@@ -44,6 +44,23 @@ KERNELS = {
         "__shared__ volatile int flag; if (t == 0) until([&] { return flag != 0; }); // error wait-in-wavefront\n"
         "else if (t == 32) flag = 1;",
     ),
+    "a mask of lanes that a loop halves": (
+        "",
+        "for (int j = 16; j; j >>= 1) if (t & j) __syncwarp(); else __syncwarp(); // warning collective-in-branches",
+    ),
+    "a warp's number by reference": (
+        "__device__ void number(int& w) { w = threadIdx.x / 32; }",
+        "int w; number(w); if (w) __syncthreads(); else __syncthreads(); // warning barrier-in-branches",
+    ),
+    "a warp's number from a constructor": (
+        "struct Role { int w; __device__ Role() : w(threadIdx.x / 32) {} };",
+        f"Role role; if (role.w) __syncthreads(); else __syncthreads(); {BARRIER}",
+    ),
+    "a lock in an arm that may not exist": (
+        "template <class T> __device__ void add(T* p) { if constexpr (!std::is_same_v<T, int>) {\n"
+        "while (atomicCAS(p, 0, 1)) {} } } // warning spin-lock",
+        "add(p);",
+    ),
     "a lock of each thread's own": (
         f"{CELL}struct Row {{ Cell* c; __device__ Cell& at(int i) {{ return c[i]; }} }};",
         "Row row{(Cell*)p}; row.at(t).add();",
@@ -61,6 +78,17 @@ def test_in_a_kernel(judge, kind):
     before, body = KERNELS[kind]
     launcher = "void run(int* p) { k<<<2, 128>>>(p); }"
     judge(f"{before}\n__global__ void k(int* p) {{\nconst int t = threadIdx.x; {body}\n}}\n{launcher}")
+
+
+def test_a_parameter_with_no_name(judge):
+    judge("""
+        __global__ void k(int*) {
+            __shared__ volatile int done[8];
+            int w = threadIdx.x / 32;
+            if (w > 0) while (done[w - 1] == 0) {} // error wait-in-wavefront
+            done[w] = 1;
+        }
+        """)
 
 
 def test_a_kernel_that_a_macro_defines(judge):
@@ -82,6 +110,11 @@ def test_rows_of_an_unknown_block_are_a_guess(judge, block, mark):
     [
         "struct Size { size_t n; };\nvoid run() { Size s{1ull << 33}; k<<<s.n / 256, 256>>>(); } // error grid-limit",
         "struct Size { size_t n; };\nvoid run() { Size s{1ull << 33}; s.n = 256; k<<<s.n / 256, 256>>>(); }",
+        "void run() { k<<<(uint64_t{1} << 33) / 256, 256>>>(); } // error grid-limit",
+        "void run(cudaDeviceProp gpu) { if (gpu.sharedMemPerBlockOptin >= 98304) {\n"
+        "cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 98304); k<<<1, 32, 98304>>>(); } }",
+        "void run() { int most; cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0);\n"
+        "cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, most); } // warning shared-memory-limit",
         "void run() { k<<<std::numeric_limits<int>::max(), 128>>>(); } // error grid-limit",
         "int count() { int n; cudaDeviceGetAttribute(&n, cudaDevAttrMultiProcessorCount, 0); return n; }\n"
         "void run() { if (count() > 144) throw 1; } // warning processor-count",

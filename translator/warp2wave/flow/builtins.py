@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from math import prod
 from typing import NamedTuple
 
@@ -21,7 +21,10 @@ _SHUFFLE = re.compile(r"(?:__)?shfl(?P<kind>_xor|_up|_down)?(?P<sync>_sync)?")
 _PROPERTIES = {
     "multiProcessorCount": re.compile(r"(?i)(?:cuda|hip|CU_).*multi_?processor_?count"),
     "maxThreadsPerMultiProcessor": re.compile(r"(?i)(?:cuda|hip|CU_).*max_?threads_?per_?multi_?processor"),
+    "sharedMemPerBlockOptin": re.compile(r"(?i)(?:cuda|hip|CU_).*max_?shared_?memory_?per_?block_?optin"),
+    "sharedMemPerMultiprocessor": re.compile(r"(?i)(?:cuda|hip|CU_).*max_?shared_?memory_?per_?multi_?processor"),
 }
+_PROPERTY_TAGS = {"multiProcessorCount": [Tag.PROCESSOR_COUNT], "maxThreadsPerMultiProcessor": []}
 
 
 @dataclass(frozen=True)
@@ -63,12 +66,9 @@ class Machine:
 
     def property(self, name: str) -> Value | None:
         """By the name of its field in cudaDeviceProp, or of its attribute."""
-        if not self.properties:
+        if (known := _property_named(name)) not in self.properties:
             return None
-        known = next((key for key, pattern in _PROPERTIES.items() if key == name or pattern.fullmatch(name)), "")
-        if known not in self.properties:
-            return None
-        return constant(self.properties[known], *[Tag.PROCESSOR_COUNT] * (known == "multiProcessorCount"))
+        return constant(self.properties[known], *_PROPERTY_TAGS.get(known, [Tag.SHARED_LIMIT]))
 
     def result(self, call: Call, template_arguments: list[Value]) -> Value:
         name, arguments = call.name, call.arguments
@@ -132,6 +132,11 @@ def read_shuffle(call: Call) -> Shuffle | None:
     if not match or len(operands) < 2:
         return None
     return Shuffle(match["kind"] or "", operands[0], operands[1], operands[2] if operands[2:] else None)
+
+
+@lru_cache(4096)
+def _property_named(name: str) -> str:
+    return next((key for key, pattern in _PROPERTIES.items() if key == name or pattern.fullmatch(name)), "")
 
 
 def is_group(value: Value) -> bool:

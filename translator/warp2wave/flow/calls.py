@@ -270,12 +270,14 @@ class CallFollower(StatementWalker):
             name = text_of(read_declarator(part(parameter, "declarator") or part(parameter, "name") or parameter).name)
             is_deduced = name in text_of(part(definition, "declarator")).split()
             default = UNKNOWN if is_deduced else self._default(frame, parameter)
-            frame.variables[name] = Variable(
+            frame.variables[name or str(at)] = Variable(
                 given.of_template[at] if at < len(given.of_template) else default, is_constant=True
             )
         for at, parameter in enumerate(_parameters(definition)):
             declarator, spelling = read_declarator(part(parameter, "declarator")), text_of(part(parameter, "type"))
             name, size = text_of(declarator.name), size_of(spelling)
+            if not name:
+                continue
             value = given.values[at] if at < len(given.values) else self._default(frame, parameter)
             value = value.tagged(
                 *(tag for word in spelling.split() if word in self.leads.classes for tag in self.object_tags(word))

@@ -69,6 +69,9 @@ class Evaluator(WalkState, ABC):
                 return self.converted(node, self.value(part(node, "value")), text_of(part(node, "type")))
             case "compound_literal_expression" if text_of(part(node, "type")) == "dim3":
                 return self.shape(part(node, "value"))
+            case "compound_literal_expression" if size_of(kind := text_of(part(node, "type"))):
+                values = [self.value(each) for each in node.children[-1].named_children]
+                return self.converted(node, values[0], kind) if len(values) == 1 else unknown(*values)
             case "compound_literal_expression" if (classes := self.of_type(node.children[-2])).tags:
                 return self.construct(node, classes, node.children[-1].named_children)
             case "pointer_expression" if text_of(node.children[0]) == "&":

@@ -23,6 +23,8 @@ class Tag(Enum):
     SHIFTED_WORD = "a 32-bit number that was shifted by a lane number"
     PROCESSOR_COUNT = "the number of multiprocessors"
     PROCESSOR_ID = "%smid"
+    SHARED_LIMIT = "the most shared memory that the GPU grants"
+    LOOP_SPREAD = "a variable that a loop may make differ between threads"
     LOADED = "something in memory"
     SHARED = "an address in shared memory"
     VOLATILE = "an address that is read anew each time"
@@ -45,6 +47,7 @@ class Site(NamedTuple):
 class Branch:
     condition: Value
     threads: int  # those that reach it
+    is_guess: bool = False  # an `if constexpr` whose value is not known, so that one arm may not exist
 
 
 Guard = tuple[Branch, bool]  # with the arm that is taken
@@ -65,7 +68,7 @@ class Event:
 
     @property
     def is_guess(self) -> bool:
-        return any(site.is_guess for site in self.sites)
+        return any(site.is_guess for site in self.sites) or any(branch.is_guess for branch, _ in self.guards)
 
     def token_in(self, path: str) -> Token:
         """The place itself, or else the last call on the way to it that is in that file."""

@@ -108,11 +108,9 @@ def statements_fed_by(model: Model, sources: Iterable[Token]) -> Iterator[list[T
         if (holder := file.function_of(token)) and not model.is_host_function(holder):
             continue
         directive = file.directive_of(token)
-        first = directive.subject if directive else statement_start(token)
+        first = directive.subject if directive else _start_of_statement(token)
         if first in seen:
             continue
-        if first.previous.text == "{" and first.previous.previous.is_name:  # it may be an initialiser
-            pending.append(first.previous.previous)
         seen.add(first)
         statement = macro_body(directive) if directive in file.macros and directive else _statement(first)
         yield statement
@@ -130,9 +128,23 @@ def statements_fed_by(model: Model, sources: Iterable[Token]) -> Iterator[list[T
                 pending += uses if is_local else file.names.get(name, ())
 
 
+def _start_of_statement(token: Token) -> Token:
+    first = statement_start(token)
+    while first.previous.text in ("{", "}") and _is_of_initialiser(first.previous):
+        first = statement_start(first.previous)
+    return first
+
+
 def _statement(first: Token) -> list[Token]:
-    last = next((each for each in first.following() if each.text in (";", "{", "}")), first)
-    return first.run[first.index : last.index + (last.text == "{" and last.previous.is_name)]
+    ends = (each for each in first.following() if each.text in (";", "{", "}") and not _is_of_initialiser(each))
+    return first.run[first.index : next(ends, first).index]
+
+
+def _is_of_initialiser(brace: Token) -> bool:
+    """Whether it is one of the braces in `size_t{1}` or `Size size{1}`."""
+    opener = enclosing(brace) if brace.text == "}" else brace
+    is_named = opener.text == "{" and opener.previous.is_name and opener.previous.text not in ("else", "do", "const")
+    return is_named and closing(opener).previous.text not in ";}"
 
 
 def _is_set(token: Token) -> bool:

@@ -20,6 +20,7 @@ from warp2wave.meaning.reach import Leads
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.variables import type_before
 
 _SETTING = re.compile(r"\+\+|--|[^=!<>]?=|<<=|>>=")
 
@@ -162,7 +163,7 @@ class WalkState:
 
     def aggregate(self, kind: str, values: list[Value]) -> dict[str, Value]:
         """The members that braces give to a struct without a constructor."""
-        is_informed = any(value.constant is not None or value.members for value in values)
+        is_informed = any(value.is_exact or value.members or value.place for value in values)
         found = self.model.visible.fields(kind) if is_informed and not self.focus.is_strict else None
         return self.lasting(dict(zip(found[1], values, strict=False)), found[0]) if found else {}
 
@@ -175,7 +176,7 @@ class WalkState:
 
 
 def _sets(file: LexedFile, name: str) -> bool:
-    uses = (use for use in file.names.get(name, ()) if use.previous.text != "*")
+    uses = (use for use in file.names.get(name, ()) if use.previous.text != "*" and not type_before(use))
     return any(use.previous.text in ("++", "--") or _SETTING.fullmatch(use.next.text) for use in uses)
 
 

@@ -21,6 +21,7 @@ from warp2wave.syntax.bodies import part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.functions import holding_class
 
+_UNDECIDED = Value()
 _KINDS = frozenset(Tag)
 _VALUE_NAME = re.compile(r"(?<![.>] )\b[A-Za-z_]\w*|(?<= > )[A-Za-z_]\w*")
 _KEYWORDS = {"true", "false", "sizeof", "const"}
@@ -100,8 +101,9 @@ class StatementWalker(Evaluator):
                 continue
             listed = declarator.value or part(each, "parameters")  # `Guard guard(lock);` reads as a prototype
             is_new = not (is_global or declarator.is_pointer or declarator.is_reference or declarator.extents)
-            if is_new and listed and text_of(type_node) != "auto" and self._spells_lambda(listed):
-                classes = classes.tagged(Carried(last_name(type_node)[0], True))
+            kind = last_name(type_node)[0] if is_new else "auto"
+            if kind != "auto" and (kind in self.focus.helpers or (listed and self._spells_lambda(listed))):
+                classes = classes.tagged(Carried(kind, True))
             if classes.tags and is_new and declarator.name and (not listed or "list" in listed.type):
                 variable = Variable(self.construct(declarator.name, classes, listed.named_children if listed else []))
             else:
@@ -194,7 +196,7 @@ class StatementWalker(Evaluator):
         test = part(node, "condition")
         condition = self._test(test)
         if node.children[1].type == "constexpr" and condition.constant is None:
-            condition = UNKNOWN
+            condition = _UNDECIDED
         self.branch(
             condition,
             self.arm(test, True, lambda: self.walk(part(node, "consequence"))),
@@ -202,7 +204,7 @@ class StatementWalker(Evaluator):
         )
 
     def branch(self, condition: Value, taken: Callable[[], object], other: Callable[[], object]) -> None:
-        frame, branch, guards = self.frame, Branch(condition, self.threads), self.guards
+        frame, branch, guards = self.frame, Branch(condition, self.threads, condition is _UNDECIDED), self.guards
         before, ends = frame.variables, []
         self.trace.has_idle_arm |= condition.constant is not None and Tag.THREAD_INDEX in condition.tags
         for truth, arm in ((True, taken), (False, other)):
@@ -305,7 +307,9 @@ class StatementWalker(Evaluator):
             value = operate("+", start, UNKNOWN) if is_step and not spread else unknown(start, unknown(spread=spread))
             if len(changes) == 1:
                 value = self._bounded(value, start, changes[0], test)
-            self.change(name, replace(value.tagged(loop), place=start.place))
+            self.change(
+                name, replace(value.tagged(loop, *[Tag.LOOP_SPREAD] if value.spread else ()), place=start.place)
+            )
         return {name: self.frame.variables[name].value for name in found}
 
     def _spreads(self, *code: Node) -> list[Spread | None]:

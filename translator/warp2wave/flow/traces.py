@@ -44,7 +44,8 @@ class KernelRun(NamedTuple):
 def traces_of(model: Model) -> "Traces":
     target = gpu_targets()[model.project.tree.settings.arch]
     width = target["wavefront"] if model.is_written_for_hip else WARP_SIZE
-    return model.remember(Traces, lambda: Traces(model, target, Machine(warp_size=width)))
+    limits = {"sharedMemPerBlockOptin": target["block_lds"], "sharedMemPerMultiprocessor": target["block_lds"]}
+    return model.remember(Traces, lambda: Traces(model, target, Machine(warp_size=width, properties=limits)))
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Traces:
 
     def with_processors(self, count: int) -> "Traces":
         """On a GPU with that many. Each function's own parameters are 1, so that its sizes can be worked out."""
-        properties = {"multiProcessorCount": count, "maxThreadsPerMultiProcessor": 2048}
+        properties = {**self.machine.properties, "multiProcessorCount": count, "maxThreadsPerMultiProcessor": 2048}
         return Traces(
             self.model, self.target, replace(self.machine, properties=properties), Arguments([constant(1)] * 64, [])
         )

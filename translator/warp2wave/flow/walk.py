@@ -85,10 +85,20 @@ class _Walker(CallFollower):
         of_template = [self.value(argument) for argument in template.named_children] if template else []
         given = Arguments(values, of_template, self._owner(callee), self.place(name_node(callee), name))
         result = self._call_value(node, name, given, operands) or self._call_named(node, name, given, operands)
-        if any(map(variable_of, operands)) and self.model.visible.takes_reference(name):
-            for variable in filter(None, map(variable_of, operands)):
-                self.change(variable, unknown(*values))
+        self._lend(name, operands, values)
         return result
+
+    def _lend(self, callee: str, operands: list[Node], values: list[Value]) -> None:
+        """What a function is given by reference or by address may come back with anything that it reads."""
+        names = [*filter(None, map(variable_of, operands))]
+        names = names if names and self.model.visible.takes_reference(callee) else []
+        if reads_thread := callee in self.focus.helpers and self.machine.thread_count > 1:
+            names += (
+                variable_of(each.children[1]) for each in operands if each.children and each.children[0].type == "&"
+            )
+        for name in names:
+            is_integer = (variable := self.frame.variables.get(name)) and variable.size and not variable.value.place
+            self.change(name, unknown(*values, *[self.machine.rank] if reads_thread and is_integer else ()))
 
     def _owner(self, callee: Node) -> Value | None:
         whole = callee.named_children[0] if callee.type == "field_expression" else None

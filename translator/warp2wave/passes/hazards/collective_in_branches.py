@@ -10,7 +10,7 @@ from functools import lru_cache
 from warp2wave.core.outcomes import Problem, error, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.builtins import TILE_MASK
-from warp2wave.flow.events import Call, Loop, divided
+from warp2wave.flow.events import Call, Tag, divided
 from warp2wave.flow.focus import Focus
 from warp2wave.flow.screening import may_branch_to
 from warp2wave.flow.threads import members
@@ -48,7 +48,7 @@ def _divided(run: KernelRun) -> Iterator[tuple[Call, Call]]:
     teams = {call: _teams(call.threads, masks) for call in run.trace.of(Call) if (masks := _masks(call))}
     for branch, pairs in divided(teams, lambda call: (call.name, call.threads, teams[call])):
         # What a loop changes is too roughly known to warn of.
-        is_likely = not any(isinstance(tag, Loop) for tag in branch.condition.tags)
+        is_likely = Tag.LOOP_SPREAD not in branch.condition.tags
         for first, second in pairs if branch.condition.spread is Spread.THREAD else ():
             if (
                 first.name == second.name

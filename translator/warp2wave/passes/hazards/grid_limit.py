@@ -52,7 +52,7 @@ def _large_numbers(unit: Unit) -> Iterator[Token]:
     for shift in file.spellings.get("<<", ()):
         words_around = (shift.previous.text, "(" if shift.next.next.text == "::" else shift.next.text)
         if shift.next.text != "std" and all(
-            word in "()" or word[0].isdigit() or word in macros or word in constants for word in words_around
+            word in "()}" or word[0].isdigit() or word in macros or word in constants for word in words_around
         ):
             yield from [shift] if (integer_value(shift.next.text) or _LEAST_SHIFT) >= _LEAST_SHIFT else ()
     bodies = [(name, each.item.body) for name in macros.keys() & file.names.keys() for each in macros[name]]

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from warp2wave.core.outcomes import Problem, error, warning
 from warp2wave.engine.unit import Unit
-from warp2wave.flow.events import Call, Launch
+from warp2wave.flow.events import Call, Launch, Tag
 from warp2wave.flow.focus import Focus
 from warp2wave.flow.traces import Traces, traces_of
-from warp2wave.flow.values import Value
+from warp2wave.flow.values import UNKNOWN, Value
 
 _OPT_INS = (
     "cudaFuncAttributeMaxDynamicSharedMemorySize",
@@ -52,7 +52,9 @@ def _problems(unit: Unit) -> Iterator[Problem]:
                 message = f"`{launch.kernel}` is launched with {size:,} bytes of shared memory, and {room}"
                 yield error(launch.token_in(unit.path), message, help)
         for call in trace.of(Call):
-            if (asked := _opt_in(call)) is None or (asked.high is not None and asked.high <= limit):
+            if (asked := _opt_in(call)) and Tag.SHARED_LIMIT in asked.tags:
+                asked = UNKNOWN  # the kernel may still count on NVIDIA's
+            if asked is None or (asked.high is not None and asked.high <= limit):
                 continue
             if asked.constant:
                 message = f"this asks for {asked.constant:,} bytes of shared memory, and {room}"
@@ -77,5 +79,5 @@ def _opt_in(call: Call) -> Value | None:
 
 
 def _total(traces: Traces, launch: Launch) -> int:
-    dynamic = launch.shared_bytes.constant or 0
+    dynamic = 0 if Tag.SHARED_LIMIT in launch.shared_bytes.tags else launch.shared_bytes.constant or 0
     return dynamic and dynamic + sum(run.trace.shared_bytes for run in traces.launched(launch, _STATIC))
