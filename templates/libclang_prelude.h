@@ -83,16 +83,23 @@ constexpr bool is_same_v = __is_same(T, Other);
     template <class T>                           \
     struct name : bool_constant<__##name(T)> {}; \
     template <class T>                           \
-    constexpr bool name##_v = __##name(T);
-W2W_TEST(is_integral)
-W2W_TEST(is_floating_point) W2W_TEST(is_arithmetic) W2W_TEST(is_pointer)
+    constexpr bool name##_v = __##name(T)
+W2W_TEST(is_integral);
+W2W_TEST(is_floating_point);
+W2W_TEST(is_arithmetic);
+W2W_TEST(is_pointer);
+
 #define W2W_CHANGE(name)                         \
     template <class T>                           \
     struct name : type_identity<__##name(T)> {}; \
     template <class T>                           \
-    using name##_t = __##name(T);
-    W2W_CHANGE(decay) W2W_CHANGE(remove_cv) W2W_CHANGE(remove_const) W2W_CHANGE(remove_pointer) template <class T>
-    using remove_reference_t = __remove_reference_t(T);
+    using name##_t = __##name(T)
+W2W_CHANGE(decay);
+W2W_CHANGE(remove_cv);
+W2W_CHANGE(remove_const);
+W2W_CHANGE(remove_pointer);
+template <class T>
+using remove_reference_t = __remove_reference_t(T);
 
 template <class T>
 T&& declval();
