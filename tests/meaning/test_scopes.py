@@ -80,3 +80,23 @@ def test_inherited_members_with_the_toolkits_types_survive_a_second_run(port):
     """)
     assert "return cudaError = cudaFree(s);" in result.text
     assert result.problems == []
+
+
+OWN_FREE = "struct Pool { int cudaFree(void*); };\nnamespace mine { template <class T> int cudaFree(T*); }\n"
+
+
+@pytest.mark.parametrize(
+    ("user", "name"),
+    [
+        ("template <class T> void f(T* p) { cudaFree(p); }", "hipFree"),
+        ("void f(Unknown* p) { cudaFree(p); }", "hipFree"),
+        ("auto f = [](auto* p) { cudaFree(p); };", "hipFree"),
+        ("namespace mine { template <class T> void f(T* p) { cudaFree(p); } }", "cudaFree"),
+        ("namespace other { using mine::cudaFree; template <class T> void f(T* p) { cudaFree(p); } }", "cudaFree"),
+        ("struct Arena : Pool { template <class T> void f(T* p) { cudaFree(p); } };", "cudaFree"),
+    ],
+)
+def test_a_call_that_libclang_cannot_resolve_goes_by_its_candidates(port, user, name):
+    result = port(f"{OWN_FREE}{user}\n")
+    assert f"{{ {name}(p); }}" in result.text
+    assert result.problems == []

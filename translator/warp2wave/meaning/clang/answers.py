@@ -47,8 +47,8 @@ class Parsed:
         self._contents: dict[Instance, Mapping[int, list[Any]]] = {}
 
     def is_projects(self, place: Place) -> bool | None:
-        targets = (cursor.referenced for cursor in self._at(place))
-        return _agreed(_location(target)[0] != PRELUDE for target in targets if target is not None)
+        targets = (target for cursor in self._at(place) for target in _declarations(cursor))
+        return _agreed(_location(target)[0] != PRELUDE for target in targets)
 
     def constant(self, place: Place) -> int | None:
         return _agreed(map(_value, self._at(place)))
@@ -104,6 +104,14 @@ class Parsed:
 def _agreed(answers: Iterator[Answer | None]) -> Answer | None:
     distinct = set(answers)
     return distinct.pop() if len(distinct) == 1 else None
+
+
+def _declarations(cursor: Any) -> list[Any]:
+    """A call that waits for a template's arguments, or that libclang could not type, has only candidates, or none."""
+    library, target = _library(), cursor.referenced
+    if target is None or target._kind_id != CursorKind.OVERLOADED_DECL_REF.value:
+        return [] if target is None else [target]
+    return [library.clang_getOverloadedDecl(target, at) for at in range(library.clang_getNumOverloadedDecls(target))]
 
 
 def _name(cursor: Any) -> str:
