@@ -67,6 +67,23 @@ def test_what_is_missing_is_named(port, code, name):
     assert name in result.findings[0]["message"]
 
 
+@pytest.mark.parametrize("scope", ["{}", "namespace mine {{ {} }} using namespace mine;"])
+@pytest.mark.parametrize(
+    ("own", "call", "is_cubs"),
+    [
+        ("int LaneId(int);", "LaneId()", True),
+        ("int LaneId(int);", "LaneId(x)", False),
+        ("int ShuffleIndex(int*, int, unsigned);", "ShuffleIndex(x, 0, ~0u)", True),
+        ("int ShuffleIndex(int*, int, unsigned);", "ShuffleIndex(&x, 0, ~0u)", False),
+    ],
+)
+def test_an_overload_beside_cubs_takes_only_the_calls_that_fit_it(port, scope, own, call, is_cubs):
+    result = port(f"{CUB}{scope.format(own)}\nusing namespace cub;\nint f(int x) {{ return {call}; }}\n")
+    assert f"return {'w2w::cub::' * is_cubs}{call};" in result.text
+    assert own in result.text
+    assert result.problems == []
+
+
 def test_code_at_the_hardwares_width_keeps_hipcub(port):
     width = "#ifdef __HIP_PLATFORM_AMD__\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif\n"
     assert "hipcub::WarpReduce<int, WARP_SIZE>" in port(f"{CUB}{width}cub::WarpReduce<int, WARP_SIZE>* r;\n").text

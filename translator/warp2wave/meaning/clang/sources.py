@@ -66,6 +66,10 @@ def _declarations(project: Project, paths: list[str]) -> Iterator[str]:
             yield {"functions": "int {}(...);", "types": "typedef int {};"}.get(kind, "extern const int {};").format(
                 name
             )
+    # A using-directive sets a library's function beside the project's. This form wins only where none of those fits.
+    for namespace, rows in tables.members.items():
+        shared = (name for name in sorted(own & rows.keys()) if rows[name].library in project.libraries(paths[0]))
+        yield from (f"namespace {namespace} {{ int {name}(...); }}" for name in shared)
     for define in (*project.build.of(index.roots(paths[0])[0]).defines, *project.tree.settings.defines):
         name, equals, value = define.partition("=")
         if define.isprintable() and not define.endswith("\\"):

@@ -130,8 +130,9 @@ class _Finder:
         if token.next.text == "<":  # `typedef WarpScan<int> WarpScan;` hides no template
             return any(map(self._is_template, declarations))
         if token.next.text == "(" and declarations and token.text in self._project.index.declarations:
-            is_global = any(each.item.scope is Scope.GLOBAL for each in declarations)
-            return is_global or self._resolver.owner(token, row) is not Owner.TOOLKIT
+            if any(each.item.scope is Scope.GLOBAL for each in declarations):
+                return self._resolver.is_projects(token) is not False
+            return self._resolver.owner(token, row) is not Owner.TOOLKIT
         return bool(declarations)
 
     def _declarations(self, name: str, namespace: str) -> list[Placed[Declaration]]:

@@ -43,7 +43,7 @@ class Resolver:
     def __init__(
         self, project: Project, path: str, file: LexedFile, is_projects: Callable[[Token], bool | None]
     ) -> None:
-        self._project, self._path, self._file, self._is_projects = project, path, file, is_projects
+        self._project, self._path, self._file, self.is_projects = project, path, file, is_projects
         self._scopes = Scopes(project, path, file)
 
     def owner(self, token: Token, row: Row) -> Owner:
@@ -141,7 +141,7 @@ class Resolver:
             return _OWNERS[self._scopes.at_expansions(definition, token.text)]
         if all(each.item.scope is Scope.LOCAL for each in declarations):
             return Owner.TOOLKIT
-        if (is_projects := self._is_projects(token)) is not None:
+        if (is_projects := self.is_projects(token)) is not None:
             # libclang looks past a member whose type it does not know.
             return _OWNERS[is_projects or bool(self._scopes.has_member(token, declarations))]
         return _OWNERS[self._scopes.has_wider(token, declarations)]
