@@ -135,13 +135,24 @@ static W2W_DEVICE_INLINE bool& carry() {
     return flags[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x];
 }
 
+// Hides how an operand was computed. clang turns `(x + y) + 0 + carry` into one addition of x, y and the carry, whose
+// own carry then includes that of `x + y`. It does the same to differences.
+template <typename Bits>
+W2W_DEVICE_INLINE Bits sealed(Bits value) {
+#ifdef __AMDGCN__
+    if (!__builtin_constant_p(value)) __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
 template <typename Type, unsigned flags = 0>
 W2W_DEVICE_INLINE Type addc(in<Type> a, in<Type> b, bool& flag) {
     using Bits = detail::bits_of<Type>;
+    if (!(flags & cc)) return Bits(a.value) + Bits(b.value) + flag;
     Bits sum;
-    const bool first = __builtin_add_overflow(Bits(a.value), Bits(b.value), &sum);
+    const bool first = __builtin_add_overflow(sealed<Bits>(a.value), sealed<Bits>(b.value), &sum);
     const bool second = __builtin_add_overflow(sum, Bits(flag), &sum);
-    if (flags & cc) flag = first | second;
+    flag = first | second;
     return sum;
 }
 
