@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 ROCM_ARM = """
@@ -62,6 +64,27 @@ def test_a_rocm_arm_that_chooses_the_width(port, folded, macro):
     assert "a.cu:2" in result.findings[0]["message"]
     assert "w2wGetDevicePropertiesHardwareWidth(" in result.text
     assert folded(result) == [64, 64]
+
+
+@pytest.mark.parametrize(
+    ("line", "wide", "narrow", "is_width"),
+    [
+        ("#define NAME {}", "63", "31", True),
+        ("#define NAME(x) ((x) & {})", "0x3f", "0x1f", True),
+        ("constexpr int NAME = {};", "(1 << 6) - 1", "(1 << 5) - 1", True),
+        ("enum {{ NAME_LOG2 = {} }};", "6", "5", True),
+        ("#define NAME_WARP(x) ((x) >> {})", "6", "5", True),
+        ("#define NAME_HALF_WARP {}", "32", "16", True),
+        ("#define NAME_MAX_WARPS {}", "16", "32", True),
+        ("#define NAME_STAGES {}", "6", "5", False),
+        ("#define NAME_TILE {}", "32", "16", False),
+    ],
+)
+def test_a_rocm_arm_that_gives_the_width_in_other_terms(port, line, wide, narrow, is_width):
+    use = re.search(r"NAME\w*", line)[0] + "(*p)" * ("(x)" in line)
+    arms = f"#ifdef __HIPCC__\n{line.format(wide)}\n#else\n{line.format(narrow)}\n#endif\n"
+    result = port(f"{arms}__global__ void k(int* p) {{ *p = __shfl_sync(0xffffffff, *p, {use}); }}\n")
+    assert (("error", "hardware-width", 6) in result.problems) == is_width
 
 
 def test_a_rocm_arm_that_does_not(port):

@@ -1,7 +1,7 @@
 """Finding where a project's own ROCm arms have chosen the hardware's warp size."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,10 +19,30 @@ WARP_RULE = "warp-collective"
 _HARDWARE_WIDTH = re.compile(
     r"__AMDGCN_WAVEFRONT_SIZE\w*|__builtin_amdgcn_(?:wavefrontsize|ballot_w64)|__ballot64|__lane_id|C10_WARP_SIZE"
 )
-_NAMES_WIDTH = re.compile(r"(?i)warp|wave|lane|simd|subgroup")
+_WIDTH, _BITS = "warp|wave|lane|simd|subgroup", "bits|shift|log|lg|steps|rounds"
+_NAMES_WIDTH = re.compile(f"(?i){_WIDTH}")
 _NAMES_SIZE = re.compile(r"(?i)(?:warp|wave|wavefront|simd|subgroup)_?(?:size|width)|^lanes$")
 _NAMES_MASK = re.compile(r"(?i)(?:warp|wave|lane|full|final|active|ballot|all).*mask|ballot")
+_NAMES_STEP = re.compile(r"(?i)half_?wa|wa(?:rp|ve)_?half|shfl|shuffle|offset|delta|lane")
 _WIDE_TYPE = frozenset({"uint64_t", "int64_t", "long"})
+
+
+class _Measure(NamedTuple):
+    """A number that follows from a warp's size."""
+
+    narrow: int
+    wide: int
+    name: re.Pattern[str]  # that shows its meaning, where the other arm has the narrow value
+    name_alone: re.Pattern[str] | None = None  # that shows it with no other arm
+
+
+_MEASURES = (
+    _Measure(32, 64, re.compile(""), _NAMES_WIDTH),
+    _Measure(31, 63, re.compile(""), _NAMES_WIDTH),  # the last lane
+    _Measure(5, 6, re.compile(f"(?i){_WIDTH}|{_BITS}"), re.compile(f"(?i)(?=.*(?:{_WIDTH})).*(?:{_BITS})")),
+    _Measure(16, 32, _NAMES_STEP),  # the first step of a reduction
+    _Measure(32, 16, re.compile(r"(?i)max.*(?:warps|waves)")),  # of a block
+)
 
 
 class WidthChoice(NamedTuple):
@@ -47,24 +67,29 @@ def find_width_choices(file: LexedFile, tables: Tables) -> list[WidthChoice]:
 
     definitions = [*_definitions(file), *_returns(file)]
     values = _Values(definitions)
-    narrow = {
-        name.text
-        for name, value in definitions
-        if values.hold([token for token in value if file.side(token) is not Side.HIP], 32)
-    }
+    for_nvidia = defaultdict(list)
+    for name, whole in definitions:
+        for_nvidia[name.text].append([token for token in whole if file.side(token) is not Side.HIP])
+
+    def is_measured(name: str, value: list[Token], measure: _Measure) -> bool:
+        if not values.hold(value, measure.wide):
+            return False
+        is_paired = measure.name.search(name) and any(values.hold(each, measure.narrow) for each in for_nvidia[name])
+        return bool(is_paired or (measure.name_alone and measure.name_alone.search(name)))
+
     set_for_hip = {name.text for name, _ in definitions if file.side(name) is Side.HIP}
     choices: list[tuple[str | None, Token]] = []
     for name, whole in definitions:
         value = [token for token in whole if _is_built_for_hip(file, token)]
         if value or _is_built_for_hip(file, name):
-            is_size = values.hold(value, 64) and (name.text in narrow or _NAMES_WIDTH.search(name.text))
+            is_size = any(is_measured(name.text, value, measure) for measure in _MEASURES)
             is_wide = values.hold(value, 2**64 - 1) or any(
                 t.text in _WIDE_TYPE or t.text.lower() == "0ull" for t in value
             )
             is_mask = is_wide and _NAMES_MASK.search(name.text)
             if is_size or is_mask or is_collective(name.text) or any(map(spans_wavefront, value)):
                 choices.append((name.text, name if file.side(name) is Side.HIP else value[0]))
-        elif _NAMES_WIDTH.search(name.text) and {"?", "32", "64"} <= set(words(whole)):  # `is_amd ? 64 : 32`
+        elif _NAMES_WIDTH.search(name.text) and _chooses_measure(set(words(whole))):  # `is_amd ? 64 : 32`
             choices += [(name.text, token) for token in whole if token.text in set_for_hip]
     for token in file.code:
         if token.is_name and spans_wavefront(token) and _is_built_for_hip(file, token):
@@ -74,6 +99,10 @@ def find_width_choices(file: LexedFile, tables: Tables) -> list[WidthChoice]:
             elif function and file.side(function.name) is not Side.HIP:
                 choices.append((None, token))
     return [WidthChoice(name, file.source.line_number(at.start), file.arm(at).hip_switch) for name, at in choices]
+
+
+def _chooses_measure(spelled: set[str]) -> bool:
+    return any({"?", str(measure.narrow), str(measure.wide)} <= spelled for measure in _MEASURES)
 
 
 def depends_on_width(file: LexedFile, tables: Tables) -> bool:
@@ -146,4 +175,7 @@ def _is_setting(file: LexedFile, opener: Token) -> bool:
             return False
     head = words(opener.run[statement_start(opener).index : opener.index])
     is_constant = not {"const", "constexpr", "using"}.isdisjoint(head)
-    return is_constant or not file.function_at(opener.start) or bool(_NAMES_SIZE.search(name.text))
+    is_of_lanes = file.side(name) is not Side.SHARED and (
+        _NAMES_WIDTH.search(name.text) or _NAMES_STEP.search(name.text)
+    )
+    return is_constant or not file.function_at(opener.start) or bool(_NAMES_SIZE.search(name.text) or is_of_lanes)
