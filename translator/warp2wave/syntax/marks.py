@@ -9,6 +9,14 @@ from warp2wave.syntax.tokens import Token, integer_value
 
 LAUNCH, PROCESSOR_ID = "<<<", "%smid"
 POLL = "a poll"  # a read that sees what other threads write
+PTX_BARRIER, PTX_COLLECTIVE, PTX_EXIT = "a barrier in PTX", "a collective in PTX", "an exit in PTX"
+PTX_ASYNC_COPY = "an asynchronous copy in PTX"
+_INSTRUCTIONS = {
+    PTX_BARRIER: re.compile(r"(?:\b|\\[nt])bar(?:rier)?(?:\.cta)?\.(?:sync|red)"),
+    PTX_COLLECTIVE: re.compile(r"(?:shfl|vote|match|redux|elect|bar\.warp|mma|matrix)\.(?:sync|a[ln]|up|down|b|idx)"),
+    PTX_EXIT: re.compile(r'(?:["{;:]|\\[nt]|@!?%?\w+ )\s*exit\s*;'),
+    PTX_ASYNC_COPY: re.compile(r"cp\.async\.c[ag]"),
+}
 _POLLING_PTX = r"ld\.(?:global\.)?(?:acquire|volatile)|atom\."
 _SWAPS = r"atomic(?:CAS|Exch)\w*|compare_exchange_\w+|test_and_set|exchange|__\w*atomic_(?:load|exchange)\w*|__ldc[gv]"
 _UPDATES = r"atomic(?:Add|Sub|Max)\w*|fetch_(?:add|sub)"
@@ -26,6 +34,7 @@ def find_marks(spellings: Mapping[str, list[Token]], launches: list[Chevrons]) -
         PROCESSOR_ID: [token for token in strings if PROCESSOR_ID in token.text],
         POLL: polls,
     }
+    marks |= {mark: [token for token in strings if form.search(token.text)] for mark, form in _INSTRUCTIONS.items()}
     return {mark: tokens for mark, tokens in marks.items() if tokens}
 
 

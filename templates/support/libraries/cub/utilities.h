@@ -1,6 +1,7 @@
 // Small parts of CUB that hipCUB lacks.
 #pragma once
 
+#include "../block_votes.h"
 #include "../target.h"
 
 #ifdef __HIP__

@@ -31,7 +31,7 @@ public:
     }
 
     template <typename Op>
-    __device__ T Reduce(T input, Op op, int valid_items) {
+    __device__ T Reduce(W2W_MAYBE_UNDEF T input, W2W_MAYBE_UNDEF Op op, int valid_items) {
         return fold(input, op, (valid_items < Threads ? valid_items : Threads) - 1);
     }
 
@@ -46,9 +46,15 @@ public:
     __device__ T Max(T input) { return Reduce(input, cuda::maximum<>()); }
     __device__ T Min(T input) { return Reduce(input, cuda::minimum<>()); }
 
-    __device__ T Sum(T input, int valid_items) { return Reduce(input, plus(), valid_items); }
-    __device__ T Max(T input, int valid_items) { return Reduce(input, cuda::maximum<>(), valid_items); }
-    __device__ T Min(T input, int valid_items) { return Reduce(input, cuda::minimum<>(), valid_items); }
+    __device__ T Sum(W2W_MAYBE_UNDEF T input, W2W_MAYBE_UNDEF int valid_items) {
+        return Reduce(input, plus(), valid_items);
+    }
+    __device__ T Max(W2W_MAYBE_UNDEF T input, W2W_MAYBE_UNDEF int valid_items) {
+        return Reduce(input, cuda::maximum<>(), valid_items);
+    }
+    __device__ T Min(W2W_MAYBE_UNDEF T input, W2W_MAYBE_UNDEF int valid_items) {
+        return Reduce(input, cuda::minimum<>(), valid_items);
+    }
 
     template <int Count>
     __device__ T Sum(const T (&items)[Count]) {

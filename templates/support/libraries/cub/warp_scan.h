@@ -86,7 +86,7 @@ public:
         exclusive = shifted(inclusive, initial);
     }
 
-    __device__ T Broadcast(W2W_MAYBE_UNDEF T input, unsigned source) {
+    __device__ T Broadcast(W2W_MAYBE_UNDEF T input, W2W_MAYBE_UNDEF unsigned source) {
         return warp::read(input, static_cast<int>(source % Threads));
     }
 

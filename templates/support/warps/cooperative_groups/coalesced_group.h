@@ -22,20 +22,20 @@ public:
     __device__ void sync() const { w2w::syncwarp(lanes_); }
 
     template <typename Value>
-    __device__ Value shfl(W2W_MAYBE_UNDEF Value value, int source_rank) const {
+    __device__ Value shfl(W2W_MAYBE_UNDEF Value value, W2W_MAYBE_UNDEF int source_rank) const {
         const unsigned rank = static_cast<unsigned>(source_rank);
         return detail::read_lane(value, is_whole_warp() ? rank : detail::lane_of_rank(lanes_, rank));
     }
 
     template <typename Value>
-    __device__ Value shfl_up(W2W_MAYBE_UNDEF Value value, int delta) const {
+    __device__ Value shfl_up(W2W_MAYBE_UNDEF Value value, W2W_MAYBE_UNDEF int delta) const {
         const unsigned ranks = static_cast<unsigned>(delta);
         return detail::read_lane(value,
                                  is_whole_warp() ? detail::source_up(ranks, 32) : lane_or_own(thread_rank() - ranks));
     }
 
     template <typename Value>
-    __device__ Value shfl_down(W2W_MAYBE_UNDEF Value value, unsigned delta) const {
+    __device__ Value shfl_down(W2W_MAYBE_UNDEF Value value, W2W_MAYBE_UNDEF unsigned delta) const {
         return detail::read_lane(value,
                                  is_whole_warp() ? detail::source_down(delta, 32) : lane_or_own(thread_rank() + delta));
     }

@@ -37,7 +37,7 @@ public:
     }
 
     template <typename Value>
-    __device__ Value shfl(W2W_MAYBE_UNDEF Value value, unsigned source_rank) const {
+    __device__ Value shfl(W2W_MAYBE_UNDEF Value value, W2W_MAYBE_UNDEF unsigned source_rank) const {
         return detail::read_lane(one_from_each_warp(value, source_rank % 32), source_rank / 32);
     }
 

@@ -21,22 +21,22 @@ public:
     __device__ static void sync() { w2w::syncwarp(); }
 
     template <typename Value>
-    __device__ Value shfl(W2W_MAYBE_UNDEF Value value, int source_rank) const {
+    __device__ Value shfl(W2W_MAYBE_UNDEF Value value, W2W_MAYBE_UNDEF int source_rank) const {
         return detail::shuffle_index(value, source_rank, TileSize);
     }
 
     template <typename Value>
-    __device__ Value shfl_up(W2W_MAYBE_UNDEF Value value, unsigned delta) const {
+    __device__ Value shfl_up(W2W_MAYBE_UNDEF Value value, W2W_MAYBE_UNDEF unsigned delta) const {
         return detail::shuffle_up(value, delta, TileSize);
     }
 
     template <typename Value>
-    __device__ Value shfl_down(W2W_MAYBE_UNDEF Value value, unsigned delta) const {
+    __device__ Value shfl_down(W2W_MAYBE_UNDEF Value value, W2W_MAYBE_UNDEF unsigned delta) const {
         return detail::shuffle_down(value, delta, TileSize);
     }
 
     template <typename Value>
-    __device__ Value shfl_xor(W2W_MAYBE_UNDEF Value value, unsigned lane_mask) const {
+    __device__ Value shfl_xor(W2W_MAYBE_UNDEF Value value, W2W_MAYBE_UNDEF unsigned lane_mask) const {
         return detail::shuffle_xor(value, lane_mask, TileSize);
     }
 

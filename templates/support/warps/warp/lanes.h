@@ -53,16 +53,14 @@ W2W_WARP_INLINE Value move_words(W2W_MAYBE_UNDEF Value value, Mover mover) {
 
 struct AnyLane {
     unsigned source_lane;
-    W2W_WARP_INLINE int move(W2W_MAYBE_UNDEF int word) const {
-        return wavefront_read(word, warp_start() | source_lane % 32);
-    }
+    W2W_WARP_INLINE int move(const int& word) const { return wavefront_read(word, warp_start() | source_lane % 32); }
 };
 
 template <Move Kind>
 struct Pattern {
     unsigned amount;
     bool is_taken;
-    W2W_WARP_INLINE int move(W2W_MAYBE_UNDEF int word) const {
+    W2W_WARP_INLINE int move(const int& word) const {
         const unsigned source = Kind == Move::by_xor      ? lane_id() ^ amount
                                 : Kind == Move::upwards   ? lane_id() + amount
                                 : Kind == Move::downwards ? lane_id() - amount

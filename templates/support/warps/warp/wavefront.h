@@ -12,6 +12,7 @@ extern "C++" {
 #endif
 
 // Often only the lane that is read has set its value. Without this mark, clang may delete the other lanes' path.
+// clang counts `this` when it looks for the mark, so a member that is not static marks the next parameter as well.
 #if defined(__HIP__) && __has_attribute(maybe_undef)
 #define W2W_MAYBE_UNDEF __attribute__((maybe_undef))
 #else

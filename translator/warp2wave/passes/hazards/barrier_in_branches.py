@@ -15,16 +15,16 @@ from warp2wave.flow.screening import may_branch_to
 from warp2wave.flow.threads import meet
 from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import Spread
+from warp2wave.meaning.meetings import BLOCK_BARRIERS
 
-_BARRIERS = frozenset({"__syncthreads", "__syncthreads_count", "__syncthreads_and", "__syncthreads_or"})
 _HELP = "move the barrier out of the branches, or give each branch to whole groups of {} consecutive threads"
-TRIGGERS_IN_VIEW = (*_BARRIERS, "this_thread_block")
+TRIGGERS_IN_VIEW = (*BLOCK_BARRIERS, "this_thread_block")
 
 
 def check(unit: Unit) -> Iterator[Problem]:
     traces = traces_of(unit)
     size = traces.target["wavefront"]
-    words = _BARRIERS | {"sync"} if unit.visible.mentions("this_thread_block") else _BARRIERS
+    words = BLOCK_BARRIERS | {"sync"} if unit.visible.mentions("this_thread_block") else BLOCK_BARRIERS
     kernels, focus = traces.kernels(words, may_branch_to), Focus(words, is_sliced=True)
     for run, (first, second) in traces.search(kernels, focus, lambda run: _divided(run, size)):
         is_shown = not (first.threads & second.threads or first.is_guess or second.is_guess or run.has_assumed_rows)
@@ -51,4 +51,6 @@ def _divided(run: KernelRun, size: int) -> Iterator[tuple[Call, Call]]:
 
 
 def _is_barrier(call: Call) -> bool:
-    return call.name in _BARRIERS or (call.name == "sync" and any("block" in value.members for value in call.arguments))
+    return call.name in BLOCK_BARRIERS or (
+        call.name == "sync" and any("block" in value.members for value in call.arguments)
+    )
