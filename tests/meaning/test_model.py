@@ -83,8 +83,8 @@ def test_what_a_kernel_can_reach(model_of):
         static __device__ void outer() { inner(); }
         __global__ void k() { outer(); }
         """)
-    answers = [model.is_reached_by_kernel(function) for function in model.file.blocks.functions]
-    assert list(map(repr, answers)) == ["True", "False", "Unknown", "True", "True"]
+    answers = [not model.unused_part(function.name) for function in model.file.blocks.functions]
+    assert answers == [True, False, False, True, True]
 
 
 def test_libclang_opens_nothing_that_a_file_names(model_of, tmp_path):

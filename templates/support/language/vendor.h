@@ -39,6 +39,14 @@
 #define W2W_END_OVERLOAD
 #define W2W_LAUNCH_BOUNDS __launch_bounds__
 #define W2W_PREFERRED
+#define W2W_ORIGINAL(...) __VA_ARGS__
+#define W2W_ONLY_IF_USED
+#define W2W_UNAVAILABLE(reason)
+#define W2W_NOT_PORTED(reason)
+#define W2W_MISSING_TYPE(...) __VA_ARGS__
+#define W2W_MISSING_ENUM(...) __VA_ARGS__
+#define W2W_MISSING_VALUE(...) __VA_ARGS__
+#define W2W_MISSING_CALL(...) __VA_ARGS__
 
 // Sources ask whether these are defined.
 #ifdef __CUDA_ARCH__

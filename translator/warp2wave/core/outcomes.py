@@ -37,6 +37,7 @@ class Problem:
     message: str
     help: str
     is_fixed_by_port: bool = False  # by translation, so only a check of the code as it stands reports it
+    is_unused: bool = False  # whether it is in code that no program uses, which the engine decides
 
     def fixed_by_port(self, is_fixed_by_port: bool = True) -> "Problem":
         return replace(self, is_fixed_by_port=is_fixed_by_port)

@@ -121,6 +121,10 @@ class Tables:
         )
         return frozenset({*self.names, *self.hip_names, *self.fields, *self.device_pointer_fields, *members})
 
+    @cached_property
+    def missing_members(self) -> frozenset[str]:
+        return frozenset(name for rows in self.members.values() for name, row in rows.items() if row.hip is None)
+
     def header(self, name: str) -> Row | None:
         name = _TOOLKIT_FOLDER.sub("", name)
         if row := self.headers.get(name):

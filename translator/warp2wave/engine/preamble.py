@@ -28,7 +28,7 @@ from warp2wave.syntax.tokens import end_of_trivia
 
 _FIRST = (PRELUDE, VECTOR_TYPES_WITH_HALVES, VECTOR_TYPES)  # these set the scene for every other header
 _ON_AMD = "defined(__HIP_PLATFORM_AMD__) || defined(__HIPCC__)"
-_NEEDS_NO_HIP = ("target.h", "preferred.h", "portable.h", "host_qualifiers.h")
+_NEEDS_NO_HIP = ("target.h", "preferred.h", "portable.h", "host_qualifiers.h", "not_ported.h")
 
 
 @dataclass

@@ -15,6 +15,7 @@ from warp2wave.engine.results import FileResult
 from warp2wave.engine.rule import rules_for
 from warp2wave.engine.suppressions import RULE, Suppressions, read_suppressions
 from warp2wave.engine.unit import Unit
+from warp2wave.engine.unused_code import UNUSED_RULE, excuse_unused
 from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.portable.placement import with_fewest_includes
 from warp2wave.syntax.arms import Side
@@ -38,6 +39,8 @@ def rewrite(unit: Unit) -> FileResult:
     if suppressions.regions:
         changes = _outside_regions(suppressions, changes, problems)
     changes = _without_collisions(_with_composites_resolved(unit, changes), problems)
+    problems, stubs = excuse_unused(unit, problems, (edit for _, change in changes for edit in change.edits))
+    changes += _outside_regions(suppressions, [(UNUSED_RULE, stub) for stub in stubs], problems)
     if unit.is_portable:
         changes = [(rule, with_fewest_includes(unit.project, unit.path, change)) for rule, change in changes]
     mappings = frozenset(each for _, change in changes for each in change.mappings)
@@ -132,6 +135,9 @@ def _finding(unit: Unit, rule: str, problem: Problem) -> Finding:
 
 def _weighed(unit: Unit, problem: Problem, finding: Finding) -> Finding:
     """Code that the port does not build cannot stop it."""
+    if problem.is_unused:
+        message = f"{finding.message} (in code that nothing uses)"
+        return replace(finding, severity=Severity.NOTE, ceiling=Severity.NOTE, message=message)
     arm = unit.file.arms.at(problem.at.start)
     if problem.at.start < arm.start and arm.parent:  # a condition is read even if it fails
         arm = arm.parent

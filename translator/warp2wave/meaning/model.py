@@ -4,11 +4,13 @@ Tokens list the uses, since libclang's silence proves nothing. What a use means 
 spelling leaves a choice. Where it cannot, the answer is `Unknown`.
 """
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from warp2wave.core.edits import Span
@@ -25,6 +27,7 @@ from warp2wave.meaning.names.pasting import Pasting, study_pasting
 from warp2wave.meaning.reach import Reach
 from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, HardwareWidth, Project, Result
+from warp2wave.meaning.tree.unused import unused_in
 from warp2wave.meaning.unknown import TooLargeError, Type, Unknown
 from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.support.headers import PICK
@@ -33,8 +36,12 @@ from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, Piece
 from warp2wave.syntax.expressions import tokens_until
 from warp2wave.syntax.functions import Function
+from warp2wave.syntax.parts import Part
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import Variables, is_constant
+
+ORIGINAL = "W2W_ORIGINAL"  # the macro around code that only NVIDIA's compiler reads
+_SETTLED = (PICK, ORIGINAL, *(f"W2W_MISSING_{kind}" for kind in ("TYPE", "ENUM", "VALUE", "CALL")))
 
 
 class Use(NamedTuple):
@@ -199,7 +206,7 @@ class Model:
     @cached_property
     def _picked(self) -> set[int]:
         """Where the tokens start that an earlier translation has spelled for each vendor."""
-        calls = (name for name in self.file.names.get(PICK, ()) if name.next.text == "(")
+        calls = (name for name in self.file.occurrences(_SETTLED) if name.next.text == "(")
         return {token.start for name in calls for token in name.next.until(closing(name.next))}
 
     def tokens(self, *names: str) -> list[Token]:
@@ -286,13 +293,16 @@ class Model:
         paths = sorted(self.index.naming(self.index.compiled_with(path or self.path), name))
         return ((user, use) for user in map(self.of_file, paths) for use in user.tokens(name))
 
-    def is_reached_by_kernel(self, function: Function) -> bool | Unknown:
-        """Unknown where code out of view may call it."""
-        is_private = any(token.text == "static" for token in function.specifiers) and function.is_global
-        users = self.reach.functions(frozenset({function.name.text}))
-        if self.is_kernel(function) or any(map(self.is_kernel, users)):
-            return True
-        return False if is_private and not users and self.project.is_device_source(self.path) else Unknown()
+    def part_at(self, at: Span) -> Part | None:
+        """The innermost function, class, declaration or macro there."""
+        parts = self.index.outlines[self.path].parts
+        before = range(bisect_right(parts, at.start, key=attrgetter("start")) - 1, -1, -1)
+        return next((parts[each] for each in before if at.start < parts[each].end), None)
+
+    def unused_part(self, at: Span) -> Part | None:
+        """The part there, if no kernel and no program reaches it."""
+        part = self.part_at(at)
+        return part if part and part.start in unused_in(self.project, self.path).parts else None
 
     def _lambda_end(self, marker: Token) -> int:
         body = next((token for token in marker.following() if token.text == "{"), marker)

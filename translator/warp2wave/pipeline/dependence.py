@@ -10,6 +10,7 @@ from functools import cache
 from warp2wave.engine.rule import all_rules
 from warp2wave.meaning.torch import has_torch_code
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
+from warp2wave.meaning.tree.unused import unused_in
 from warp2wave.syntax.expansion import reshapes_names
 from warp2wave.workspace.memo import digest
 
@@ -45,7 +46,9 @@ def result_keys(project: Project, paths: Iterable[str], contents: Mapping[str, b
     if tree.settings.portable:  # one header maps the names of the whole tree
         shared = digest(shared, sorted(contents.items()))
     return {
-        path: digest(shared, path, of_units(*index.roots(path)), [of(project, path) for of in contexts])
+        path: digest(
+            shared, path, of_units(*index.roots(path)), [of(project, path) for of in contexts], unused_in(project, path)
+        )
         for path in paths
     }
 

@@ -1,6 +1,7 @@
 """Keeping an asm statement for NVIDIA, beside the C++ that takes its place on AMD."""
 
 from warp2wave.core.edits import Composite, Copy, Part
+from warp2wave.meaning.model import ORIGINAL
 from warp2wave.portable.spelling import IS_AMD, ON_AMD, ON_NVIDIA
 from warp2wave.ptx.rewriting import Line
 from warp2wave.syntax.lexed import LexedFile
@@ -8,7 +9,7 @@ from warp2wave.syntax.tokens import Token, end_of_trivia
 
 
 def is_kept_for_nvidia(file: LexedFile, keyword: Token) -> bool:
-    if keyword.previous.previous.text == ON_NVIDIA:
+    if keyword.previous.previous.text in (ON_NVIDIA, ORIGINAL):
         return True
     return any((False, (IS_AMD,)) in arm.requirements for arm in file.arm(keyword).lineage())
 

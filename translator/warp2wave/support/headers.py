@@ -23,6 +23,7 @@ VECTOR_TYPES_WITH_HALVES = f"{SUPPORT_FOLDER}/vector_types_with_halves.h"
 HALVES = f"{SUPPORT_FOLDER}/halves.h"
 TARGET = f"{SUPPORT_FOLDER}/target.h"
 PORTABLE = f"{SUPPORT_FOLDER}/portable.h"
+NOT_PORTED_HEADER = f"{SUPPORT_FOLDER}/not_ported.h"
 VENDOR = f"{SUPPORT_FOLDER}/vendor.h"
 LIBCUDACXX_NAMESPACES = f"{SUPPORT_FOLDER}/libcudacxx/namespaces.h"
 PICK = "W2W_PICK"  # the macro of a portable source that chooses a spelling for each vendor

@@ -20,6 +20,7 @@ from warp2wave.syntax.tokens import NO_TOKEN, Token
 _ATTRIBUTES = frozenset(
     {"__attribute__", "__launch_bounds__", "__align__", "__declspec", "__maxnreg__", "__cluster_dims__", "alignas"}
     | {"decltype", "noexcept", "throw", "requires", "sizeof", "W2W_LAUNCH_BOUNDS"}
+    | {"W2W_UNAVAILABLE", "W2W_ORIGINAL", "W2W_MISSING_TYPE", "W2W_MISSING_ENUM", "W2W_MISSING_VALUE"}
 )
 _CLASS_KEYS = frozenset({"struct", "class", "union", "enum"})
 
@@ -78,7 +79,7 @@ def class_name(first: Token) -> str | None:
     while first and first.text not in ("{", ";", "=") and not (name is not None and first.text == ":"):
         if first.text in _CLASS_KEYS:
             name = ""
-        elif first.next.text == "(" and not (_is_attribute(first.text) or first.text.isupper()):
+        elif first.next.text == "(" and not (is_attribute(first.text) or first.text.isupper()):
             name = None
         elif name is not None and first.is_name and first.text != "final" and first.next.text != "(":
             name = first.text
@@ -111,7 +112,7 @@ class Blocks:
                     if token.previous.is_name and last.next.text in (",", "{"):  # a member initialiser
                         token = last.next
                         continue
-                    self.functions.append(Function(first, _name_before(opener), opener, token, last, is_global))
+                    self.functions.append(Function(first, name_before(opener), opener, token, last, is_global))
                     token = last
                 first = token.next
             elif token.text in (";", "}"):
@@ -123,7 +124,7 @@ def _parameter_list(first: Token, brace: Token) -> Token:
     """The bracket that opens the parameters, if the tokens from `first` to `brace` head a function."""
     found = NO_TOKEN
     for token in takewhile(lambda token: token.index < brace.index, top_level(first)):
-        if token.text == "(" and not _is_attribute(token.previous.text):
+        if token.text == "(" and not is_attribute(token.previous.text):
             # The last list wins over macro calls before it, unless it is itself a macro call.
             if not (found and token.previous.text.isupper() and token.previous.previous.text == ")"):
                 found = token
@@ -134,11 +135,11 @@ def _parameter_list(first: Token, brace: Token) -> Token:
     return found
 
 
-def _is_attribute(name: str) -> bool:
+def is_attribute(name: str) -> bool:
     return name in _ATTRIBUTES or name.startswith("W2W_BOUNDS_")
 
 
-def _name_before(opener: Token) -> Token:
+def name_before(opener: Token) -> Token:
     token = opener.previous
     for candidate in (token.previous, token.previous.previous):
         if candidate.text == "operator":

@@ -15,6 +15,7 @@ from warp2wave.syntax.compilers import Pass
 from warp2wave.syntax.declarations import Declaration, find_declarations
 from warp2wave.syntax.directives import HeaderName, Macro
 from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.parts import Part, find_parts
 from warp2wave.syntax.type_uses import TypeUses, find_type_uses
 from warp2wave.syntax.usage import find_outer_names, find_users
 
@@ -58,6 +59,11 @@ class Outline:
     depends_on_width: bool = False
     needs_gpu_compiler: bool = False
     type_uses: Packed[TypeUses] = field(default_factory=lambda: Packed(TypeUses()))
+    packed_parts: Packed[list[Part]] = field(default_factory=lambda: Packed([]))
+
+    @property
+    def parts(self) -> list[Part]:
+        return self.packed_parts.value
 
     @property
     def outer_names(self) -> frozenset[str]:
@@ -113,6 +119,7 @@ def make_outline(path: str, file: LexedFile, tables: Tables) -> Outline:
         depends_on_width(file, tables),
         _needs_gpu_compiler(file),
         Packed(find_type_uses(file)),
+        Packed(find_parts(file, tables.missing_members)),
     )
 
 

@@ -12,6 +12,7 @@ from warp2wave.core.outcomes import Problem, error
 from warp2wave.core.tables import ForeignLibrary, foreign_libraries
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
+from warp2wave.meaning.tree.unused import unused_in
 
 
 def check(unit: Unit) -> Iterator[Problem]:
@@ -23,8 +24,13 @@ def check(unit: Unit) -> Iterator[Problem]:
             places += unit.tokens(*(name for name in names if name not in unit.index.macros))
         places = [at for at in places if not _is_optional(unit, at, library)]
         if places:
-            first = min(places, key=lambda at: (unit.file.arms.at(at.start).is_dead, at.start))
+            first = min(places, key=lambda at: (_is_idle(unit, at), at.start))
             yield error(first, f"{library.name} has no drop-in replacement on ROCm", library.help)
+
+
+def _is_idle(unit: Unit, at: Span) -> bool:
+    is_unused = at.start in unused_in(unit.project, unit.path).headers or unit.unused_part(at)
+    return bool(is_unused) or unit.file.arms.at(at.start).is_dead
 
 
 def _is_optional(unit: Unit, at: Span, library: ForeignLibrary) -> bool:

@@ -33,8 +33,6 @@ def check(unit: Unit) -> Iterator[Problem]:
     for call in unit.tokens(*waits, "arrive_and_drop", "notify_one", "notify_all"):
         if call.previous.text not in (".", "->") or call.next.text != "(" or not unit.in_device_code(call):
             continue
-        if (function := unit.file.function_at(call.start)) and unit.is_reached_by_kernel(function) is False:
-            continue
         if call.text.startswith("notify"):
             yield warning(call, f"a thread that waits for this `{call.text}` in the same wavefront can hang it", help)
         elif call.text == "arrive_and_drop" or _is_conditional(unit, call, frozenset()):

@@ -1,0 +1,187 @@
+"""Blaming only code that is used: what stands in the way of the rest is a note, and is kept from the compiler."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from operator import attrgetter
+
+from warp2wave.core.edits import Edit, Span, insert
+from warp2wave.core.findings import Severity
+from warp2wave.core.outcomes import Change, Problem
+from warp2wave.core.tables import Row, describe_gap
+from warp2wave.engine import stubs
+from warp2wave.engine.rule import all_rules
+from warp2wave.engine.unit import Unit
+from warp2wave.meaning.tree.gaps import is_missing, may_have_gaps
+from warp2wave.meaning.tree.spread import EVALUATED
+from warp2wave.meaning.tree.unused import ONLY_IF_USED, Unused, unused_in
+from warp2wave.ptx.statements import KEYWORDS, brackets
+from warp2wave.support.headers import NOT_PORTED_HEADER
+from warp2wave.syntax.directives import HeaderName
+from warp2wave.syntax.functions import Function
+from warp2wave.syntax.parts import Form, Part
+from warp2wave.syntax.tokens import Token
+
+UNUSED_RULE = "unused-code"
+_PTX_RULE = "inline-ptx"
+_NAME_RULES = frozenset({"no-counterpart", "newer-hip", "foreign-library"})
+# Each of their findings is about its own place. Another rule may report a cause once, at the first of its uses.
+_LOCAL_RULES = _NAME_RULES | {_PTX_RULE, "device-launch"}
+
+Reported = tuple[str, Problem]
+
+
+def excuse_unused(unit: Unit, problems: list[Reported], edits: Iterable[Edit]) -> tuple[list[Reported], list[Change]]:
+    """The problems as they stand then, and the stubs. `edits` are those of the rules."""
+    local = _LOCAL_RULES | {rule.name for rule in all_rules() if ".hazards." in rule.module}
+    suspects = [each for each in problems if each[0] in local and each[1].severity is not Severity.NOTE]
+    suspects = [each for each in suspects if not unit.file.arms.at(each[1].at.start).is_dead]
+    if not unit.is_cuda or not (suspects or may_have_gaps(unit.project) or _may_emit_asm(unit)):
+        return problems, []
+    unused, stubber = unused_in(unit.project, unit.path), _Stubber(unit, edits)
+    excused = {id(problem) for _, problem in suspects if problem.at.start in unused.headers}
+    changes = [stubber.without_header(header) for header in unit.file.headers if header.start in unused.headers]
+    held = defaultdict[Part, list[Reported]](list)
+    for rule, problem in suspects:
+        if not isinstance(problem.at, HeaderName) and (part := unit.unused_part(problem.at)):
+            held[part].append((rule, problem))
+    if affected := {start for start, each in unused.parts.items() if each.cause or _emits_stub(unit, each)}:
+        parts = unit.index.outlines[unit.path].parts
+        held.update({part: [] for part in parts if part.start in affected and part not in held})
+    for part in sorted(held, key=attrgetter("start")):
+        if change := stubber.stubbed(part, unused.parts[part.start], held[part]):
+            changes.append(change)
+            excused.update(id(problem) for _, problem in held[part])
+    judged = [(rule, replace(each, is_unused=True) if id(each) in excused else each) for rule, each in problems]
+    return judged, [change for change in changes if change and change.edits]
+
+
+def _may_emit_asm(unit: Unit) -> bool:
+    return bool(unit.file.blocks.functions) and any(unit.index.naming(unit.index.closure(unit.path), *KEYWORDS))
+
+
+def _emits_stub(unit: Unit, unused: Unused) -> bool:
+    def has_stubbed_asm(path: str) -> bool:
+        other = Unit(unit.project, path)
+        outcomes = next(rule for rule in all_rules() if rule.name == _PTX_RULE).check(other)
+        errors = (each for each in outcomes if isinstance(each, Problem) and each.severity is Severity.ERROR)
+        return any(other.unused_part(each.at) and not other.file.arms.at(each.at.start).is_dead for each in errors)
+
+    paths = unit.index.naming(unit.index.closure(unit.path), *KEYWORDS)
+    return unused.emits_gap or (unused.emits_asm and unit.remember(_PTX_RULE, lambda: any(map(has_stubbed_asm, paths))))
+
+
+class _Stubber:
+    def __init__(self, unit: Unit, edits: Iterable[Edit]) -> None:
+        self._unit, self._file = unit, unit.file
+        self._replaced = sorted(edit for edit in edits if edit.start < edit.end)
+
+    def without_header(self, header: HeaderName) -> Change:
+        is_hidden = self._file.arms.at(header.start).condition == ("!", "W2W_AMD")
+        edits = [] if is_hidden else stubs.without_include(self._unit, header.start)
+        return Change(header, edits, NOT_PORTED_HEADER if self._unit.is_portable else None)
+
+    def stubbed(self, part: Part, unused: Unused, problems: Sequence[Reported]) -> Change | None:
+        """None if the part cannot be kept from the compiler."""
+        errors = sorted((each for each in problems if each[1].severity is Severity.ERROR), key=lambda e: e[1].at.start)
+        names = self._missing_names(part, unused, [each.at for rule, each in errors if rule in _NAME_RULES])
+        others = [each for rule, each in errors if rule not in _NAME_RULES]
+        message = self._message(unused, [each for _, each in errors])
+        function = self._file.function_at(part.end - 1) if part.form is Form.FUNCTION else None
+        edits: list[Edit] = []
+        if _emits_stub(self._unit, unused) or (unused.is_emitted and errors):
+            edits.append(insert(part.attribute_at, f"{ONLY_IF_USED} "))
+        if unused.is_unavailable and part.attribute_at and not self._is_marked(part):
+            edits.append(insert(part.attribute_at, f"{stubs.stop(stubs.UNAVAILABLE, message)} "))
+        statements = [self._without_asm(each) for each in others]
+        if function and self._must_lose_body(function, part, unused, names, statements):
+            if self._file.arm(function.body) is not self._file.arm(function.last):
+                return None
+            if not self._has_lost_body(function):
+                edits += stubs.without_body(self._unit, function, message)
+            names = [(token, row) for token, row in names if token.start < function.body.start]
+        elif None in statements:
+            return None
+        else:
+            edits += (edit for statement in statements for edit in statement or ())
+        edits += stubs.stand_ins(names)
+        if any(self._is_replaced(edit.start) for edit in edits):
+            return None
+        return Change(Edit(part.start, part.start, ""), list(dict.fromkeys(edits)), NOT_PORTED_HEADER)
+
+    def _must_lose_body(
+        self,
+        function: Function,
+        part: Part,
+        unused: Unused,
+        names: list[tuple[Token, Row | None]],
+        statements: list[list[Edit] | None],
+    ) -> bool:
+        if None in statements or self._has_lost_body(function):
+            return True
+        if not EVALUATED.isdisjoint(self._unit.words_of(function.specifiers)):
+            return False
+        # A register that one statement declares may be another's too.
+        shares_registers = bool(statements) and ".reg" in self._unit.source.text[part.start : part.end]
+        shares_registers &= sum(len(self._file.between(each, function.body, function.last)) for each in KEYWORDS) > 1
+        return bool(unused.cause or names or shares_registers)
+
+    def _has_lost_body(self, function: Function) -> bool:
+        stops = self._file.between(stubs.NOT_PORTED, function.body, function.last)
+        return bool(stops) and stops[-1].index == function.last.index - 5
+
+    def _is_marked(self, part: Part) -> bool:
+        marks = self._file.occurrences((stubs.UNAVAILABLE,))
+        return any(self._unit.part_at(mark) == part for mark in _within(marks, part))
+
+    def _missing_names(self, part: Part, unused: Unused, reported: list[Span]) -> list[tuple[Token, Row | None]]:
+        """A rule reports one name for a line, or for a library."""
+        unit = self._unit
+
+        def rows() -> dict[Token, Row]:
+            uses = [(use.token, use.row) for use in unit.uses()] + [(use.token, use.row) for use in unit.member_uses]
+            return {token: row for token, row in uses if is_missing(row) or unit.tables.is_too_new(row)}
+
+        known = unit.remember(__name__, rows)
+        ordered = unit.remember((__name__, "ordered"), lambda: sorted(known, key=attrgetter("start")))
+        tokens = set(_within(ordered, part)) if reported or unused.gaps else set()
+        for gap in unused.gaps:
+            if "::" not in gap and gap not in unit.tables.names:
+                tokens.update(_within(unit.remember((__name__, gap, 0), lambda gap=gap: unit.tokens(gap)), part))  # type: ignore[misc]
+        own = (token for token in tokens if unit.part_at(token) == part and not self._file.arm(token).is_dead)
+        return [(token, known.get(token)) for token in sorted(own, key=attrgetter("start"))]
+
+    def _without_asm(self, problem: Problem) -> list[Edit] | None:
+        """None for what is no `asm` statement that can be left out alone."""
+        keyword = problem.at
+        if not isinstance(keyword, Token) or keyword.text not in KEYWORDS:
+            return None
+        closer = brackets(keyword)[1]
+        if self._is_replaced(keyword.start + 1):  # lowered for its other texts, and with a stop for this one
+            return []
+        has_directive = self._file.arms.changes_between(keyword.start, closer.start)
+        return (
+            None if has_directive else stubs.without_statement(keyword, closer, self._first_message(keyword, problem))
+        )
+
+    def _first_message(self, keyword: Token, problem: Problem) -> str:
+        return self._unit.remember((__name__, keyword), lambda: problem.message)
+
+    def _message(self, unused: Unused, errors: list[Problem]) -> str:
+        if errors:
+            return errors[0].message
+        row = self._unit.tables.names.get(unused.cause or "")
+        return describe_gap(row, self._unit.tables.arch)[0] if row else f"`{unused.cause}` is not ported to HIP"
+
+    def _is_replaced(self, offset: int) -> bool:
+        before = bisect_left(self._replaced, offset, key=attrgetter("start"))
+        return bool(before) and offset < self._replaced[before - 1].end
+
+
+def _within(tokens: list[Token], part: Part) -> Iterator[Token]:
+    low, high = (
+        bisect_left(tokens, part.start, key=attrgetter("start")),
+        bisect_right(tokens, part.end - 1, key=attrgetter("start")),
+    )
+    return iter(tokens[low:high])
