@@ -48,6 +48,7 @@ def translate(
     force: bool = False,
     arch: str | None = None,
     cuda_arch: int | str | None = None,
+    ignore_rocm_arms: bool = False,
 ) -> Result:
     """Ports a file or a folder to `output`, or in place. With neither, it writes nothing."""
     from warp2wave.report.runs import chosen_input, translated, write_port
@@ -57,7 +58,7 @@ def translate(
         raise UsageError("give at most one of `output` and `in_place`")
     folder, report = None if output is None else Path(output), Report()
     source, located = chosen_input(Path(path), folder)
-    translation = translated(source, located, folder, arch, _text(cuda_arch), portable)
+    translation = translated(source, located, folder, arch, _text(cuda_arch), portable, ignore_rocm_arms)
     if folder is None and not in_place:
         report.add(translation)
     else:
@@ -70,6 +71,7 @@ def check(
     exclude: Iterable[str] = (),
     arch: str | None = None,
     cuda_arch: int | str | None = None,
+    ignore_rocm_arms: bool = False,
 ) -> Result:
     """Finds what stands in the way of a port, apart from what the settings' baseline accepts. It writes nothing."""
     from warp2wave.pipeline.translation import translate as translate_tree
@@ -79,7 +81,7 @@ def check(
 
     given, patterns = tuple(map(Path, paths or ["."])), (exclude,) if isinstance(exclude, str) else tuple(exclude)
     report, baselines = Report(), Baselines(given, False)
-    for tree in find_projects(given, arch, _text(cuda_arch), Selection(patterns, True)):
+    for tree in find_projects(given, arch, _text(cuda_arch), Selection(patterns, True), ignore_rocm_arms):
         translation = translate_tree(tree, False)
         earlier, report.findings = report.findings, []
         report.add(translation, *translation.findings_fixed_by_port)

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from warp2wave.cli.common import arch_option, cuda_arch_option, formats_option, progress_bar, show_report
+from warp2wave.cli.common import (
+    arch_option,
+    cuda_arch_option,
+    formats_option,
+    progress_bar,
+    rocm_arms_option,
+    show_report,
+)
 from warp2wave.cli.dashed_files import TakesDashedFiles
 from warp2wave.cli.files import check_report
 from warp2wave.cli.page import report_option, write_page
@@ -58,6 +65,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--rule", "rules", multiple=True, metavar="RULE", help="Report this rule alone. May be repeated.")
 @arch_option
 @cuda_arch_option
+@rocm_arms_option
 @formats_option("text", "json", "sarif", "github")
 @report_option
 def check(
@@ -73,6 +81,7 @@ def check(
     rules: tuple[str, ...],
     arch: str | None,
     cuda_arch: str | None,
+    ignore_rocm_arms: bool,
     output_format: str,
     report_file: Path | None,
 ) -> None:
@@ -88,7 +97,7 @@ def check(
         check_report(write_baseline, MARK.encode())
     paths, is_wanted = paths or (Path(),), _narrowing(only, rules)
     toolchain = _toolchain() if compiles else None
-    trees = find_projects(paths, arch, cuda_arch, Selection(exclude, not no_gitignore))
+    trees = find_projects(paths, arch, cuda_arch, Selection(exclude, not no_gitignore), ignore_rocm_arms)
     files = [None if no_baseline else baseline or write_baseline or tree.settings.baseline for tree in trees]
     baselines = Baselines(paths, compiles)
     for each in filter(None, files):
@@ -102,6 +111,7 @@ def check(
         no_gitignore=no_gitignore,
         arch=arch,
         cuda_arch=cuda_arch,
+        ignore_rocm_arms=ignore_rocm_arms,
     )
     report, compiled = Report(recheck=lambda finding: narrowed_check(finding, paths, options)), 0
     with progress_bar() as progress:

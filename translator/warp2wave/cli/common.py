@@ -20,6 +20,9 @@ arch_option = click.option("--arch", metavar="GFX", help="The AMD GPU to port to
 cuda_arch_option = click.option(
     "--cuda-arch", metavar="SM", help="The NVIDIA compute capability whose #if arms the port takes.  [default: 80]"
 )
+rocm_arms_option = click.option(
+    "--ignore-rocm-arms", is_flag=True, help="Port the project's CUDA #if arms, and not its own for ROCm."
+)
 
 
 def _format_option(*formats: str) -> Callable[[_Command], _Command]:

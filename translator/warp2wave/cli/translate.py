@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from warp2wave.cli.common import arch_option, cuda_arch_option, formats_option, progress_bar, show_report
+from warp2wave.cli.common import (
+    arch_option,
+    cuda_arch_option,
+    formats_option,
+    progress_bar,
+    rocm_arms_option,
+    show_report,
+)
 from warp2wave.cli.destination import destination_options, require_one_destination, show_patch
 from warp2wave.cli.next_step import next_command
 from warp2wave.cli.page import report_option, write_page
@@ -35,6 +42,7 @@ _NOT_IN_CHECK = WRITING_RULES | {
 @click.option("--fail-on-change", is_flag=True, help="Fail if anything was written or removed, as a commit hook must.")
 @arch_option
 @cuda_arch_option
+@rocm_arms_option
 @formats_option("text", "json")
 @report_option
 def translate(
@@ -48,6 +56,7 @@ def translate(
     fail_on_change: bool,
     arch: str | None,
     cuda_arch: str | None,
+    ignore_rocm_arms: bool,
     output_format: str,
     report_file: Path | None,
 ) -> None:
@@ -58,9 +67,9 @@ def translate(
     require_one_destination(output, in_place, diff)
     path, located = chosen_input(path, output)
     with progress_bar() as progress:
-        translation = translated(path, located, output, arch, cuda_arch, portable, progress)
+        translation = translated(path, located, output, arch, cuda_arch, portable, ignore_rocm_arms, progress)
 
-    assumed = options_given(arch=arch, cuda_arch=cuda_arch)
+    assumed = options_given(arch=arch, cuda_arch=cuda_arch, ignore_rocm_arms=ignore_rocm_arms)
 
     def recheck(finding: Finding) -> str:
         if not portable and finding.rule not in _NOT_IN_CHECK:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from warp2wave.cli.common import arch_option, formats_option, progress_bar, shows_all_findings
+from warp2wave.cli.common import arch_option, formats_option, progress_bar, rocm_arms_option, shows_all_findings
 from warp2wave.cli.files import check_report
 from warp2wave.cli.page import report_option, write_page
 from warp2wave.cli.rechecking import same_command
@@ -42,6 +42,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--fail-pattern", metavar="REGEX", help="What it prints if it fails.")
 @click.option("--junit", type=_FILE, metavar="FILE", help="Also write the verdicts here, as JUnit XML.")
 @arch_option
+@rocm_arms_option
 @formats_option("text", "json")
 @report_option
 def verify(
@@ -55,6 +56,7 @@ def verify(
     runner: str,
     junit: Path | None,
     arch: str | None,
+    ignore_rocm_arms: bool,
     output_format: str,
     report_file: Path | None,
     **case_options: object,
@@ -65,7 +67,7 @@ def verify(
     its own tests are run. This builds and runs the project's code.
     The exit status is 0 only if every case is verified, 1 if one fails, and 2 if one cannot be run or compared here.
     """
-    plan = make_plan(path, arguments, names, arch, cuda_arch, finds_tests=True)
+    plan = make_plan(path, arguments, names, arch, cuda_arch, finds_tests=True, ignore_rocm_arms=ignore_rocm_arms)
     stored = find_stored(plan.overridden(case_options), expect)
     plan = _as_recorded(stored, is_arch_chosen=cuda_arch is not None)
     if junit:

@@ -96,10 +96,11 @@ def make_plan(
     arch: str | None,
     sm: str | None,
     finds_tests: bool = False,
+    ignore_rocm_arms: bool = False,
 ) -> Plan:
     """With `finds_tests`, a project that lists no cases has one with no `run`: its own tests."""
     located, own_build = locate(path), None
-    settings = load_settings(folder_of(located)).overridden(arch, sm)
+    settings = load_settings(folder_of(located)).overridden(arch, sm, ignore_rocm_arms=ignore_rocm_arms)
     if not located.is_dir():
         cases: tuple[Case, ...] = (_single_case(path, settings, arguments),)
     elif finds_tests and not settings.verify.named:

@@ -200,7 +200,8 @@ class Model:
 
     def is_translated(self, token: Token) -> bool:
         """False in an arm that is written for one vendor."""
-        opens_nvidia_arm = self.file.arms.at(token.start).side is Side.NVIDIA
+        arm = self.file.arms.at(token.start)
+        opens_nvidia_arm = arm.side is Side.NVIDIA and not arm.is_ignored
         return self.file.side(token) in TRANSLATED_SIDES and not opens_nvidia_arm and token.start not in self._picked
 
     @cached_property

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import chain
 
 from warp2wave.builds.facts import BuildFacts
 from warp2wave.builds.porting import port_build_files
 from warp2wave.builds.toolkit import toolkit_files
-from warp2wave.core.findings import Finding
+from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.core.source import Source
 from warp2wave.core.workers import Progress, collecting_by_hand, map_files, no_progress
 from warp2wave.engine.grading import check_severities, graded
@@ -25,12 +26,12 @@ from warp2wave.pipeline.dependence import result_keys
 from warp2wave.pipeline.indexing import index_tree
 from warp2wave.pipeline.leftovers import Leftovers
 from warp2wave.portable.headers import portable_files
-from warp2wave.support.headers import PORTABLE, support_files
+from warp2wave.support.headers import IGNORING, PORTABLE, TARGET, support_files, support_header_name
 from warp2wave.support.torch_hipify import inline_headers, proof_against_hipify
 from warp2wave.workspace.memo import Memo
 from warp2wave.workspace.skipped_files import failure, skipped_entries, vendored_note
 from warp2wave.workspace.tables import load_tables
-from warp2wave.workspace.tree import EntryKind, Tree
+from warp2wave.workspace.tree import SUPPORT_FOLDER, EntryKind, Tree
 from warp2wave.workspace.vendored import find_vendored
 
 _FEWEST_FILES_TO_REMEMBER = 12
@@ -98,7 +99,8 @@ class Translation:
 
     def _support_files(self, included: set[str]) -> dict[str, bytes]:
         if not self.project.tree.settings.portable:
-            return support_files(included, self.project.assumptions)
+            is_recorded = self.project.assumptions.ignores_rocm_arms and any(map(support_header_name, included))
+            return support_files(included | ({TARGET} if is_recorded else set()), self.project.assumptions)
         return portable_files(self.project, included, (each for r in self.all_results.values() for each in r.mappings))
 
 
@@ -113,6 +115,12 @@ def translate(tree: Tree, is_mirrored: bool, progress: Progress = no_progress) -
         results = reader.memo.each(keys, work, _is_lasting)
         build_files = port_build_files(project.tree, reader.tables, reader.memo, _translate_sources)
         reader.memo.save()
+    if tree.settings.ignore_rocm_arms and not project.assumptions.ignores_rocm_arms:
+        message = "this tree was ported with its ROCm arms, so it keeps them in spite of `ignore-rocm-arms`"
+        finding = about_file(
+            tree.shown(SUPPORT_FOLDER), "rocm-arm", message, "translate the original", Severity.WARNING
+        )
+        standing.tree_findings.append(finding)
     return replace(standing, results=results, build_files=build_files)
 
 
@@ -135,6 +143,10 @@ def _reader(tree: Tree, memo: Memo) -> Reader:
     check_severities(tree.settings)
     if (tree.root / PORTABLE).is_file():  # a tree that is portable stays so
         tree = replace(tree, settings=replace(tree.settings, portable=True))
+    if any(support_header_name(each.as_posix()) for each in (tree.root / SUPPORT_FOLDER).glob("*.h")):
+        # A port keeps to the arms that it was made from, as its own tests of hipcc's macros look like the project's.
+        ignores = (target := tree.root / TARGET).is_file() and IGNORING.encode() in target.read_bytes()
+        tree = replace(tree, settings=replace(tree.settings, ignore_rocm_arms=ignores))
     return Reader(tree, load_tables(tree.settings), memo)
 
 
@@ -149,6 +161,14 @@ def _indexed(reader: Reader, is_mirrored: bool, progress: Progress) -> Translati
     vendored = find_vendored(tree, {*tree.entries, *index.outlines})
     project = Project(tree, reader.tables, reader.assumptions, index, is_mirrored, build, reader)
     kept = tuple(library.folder for library in vendored)
+    if tree.settings.ignore_rocm_arms:
+        # In a port, a test of hipcc's macros is the translation of a test of nvcc's.
+        ported = project.ported_files
+        standing = (p for p in index.outlines if p in ported or p.startswith(kept) or not project.is_cuda(p))
+        if with_rocm_arms := frozenset(chain(standing, filter(tree.is_excluded, index.outlines))):
+            project = Project(
+                tree, reader.tables, reader.assumptions, index, is_mirrored, build, reader, with_rocm_arms
+            )
     paths = [path for path in index.outlines if not path.startswith(kept) and not tree.is_excluded(path)]
     paths = [path for path in paths if not tree.is_generated(path)]
     paths = [path for path in paths if path in tree.focus or not tree.focus]

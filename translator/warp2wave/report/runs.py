@@ -32,9 +32,10 @@ def translated(
     arch: str | None,
     cuda_arch: str | None,
     portable: bool,
+    ignore_rocm_arms: bool,
     progress: Progress = no_progress,
 ) -> Translation:
-    settings = load_settings(folder_of(located)).overridden(arch, cuda_arch, portable)
+    settings = load_settings(folder_of(located)).overridden(arch, cuda_arch, portable, ignore_rocm_arms)
     tree = find_files([path], folder_of(located), settings, skip=Path(os.path.realpath(output)) if output else None)
     return translate(tree, output is not None, progress)
 

@@ -26,6 +26,7 @@ PORTABLE = f"{SUPPORT_FOLDER}/portable.h"
 NOT_PORTED_HEADER = f"{SUPPORT_FOLDER}/not_ported.h"
 VENDOR = f"{SUPPORT_FOLDER}/vendor.h"
 LIBCUDACXX_NAMESPACES = f"{SUPPORT_FOLDER}/libcudacxx/namespaces.h"
+IGNORING = "W2W_IGNORES_ROCM_ARMS"  # in TARGET, if the port was made so
 PICK = "W2W_PICK"  # the macro of a portable source that chooses a spelling for each vendor
 # The prefix keeps torch's hipify from taking a stand-in for the toolkit's header.
 _STAND_IN = f"{SUPPORT_FOLDER}/portable/w2w_"

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from warp2wave.syntax.compilers import (
     CUDA_COMPILER_MACROS,
+    IGNORED,
     Assumptions,
     Compilation,
     Pass,
@@ -46,6 +47,19 @@ class Arm:
 
     @cached_property
     def condition(self) -> tuple[str, ...]:
+        """With the names that the port gives to the macros that it ignores."""
+        if not self.assumptions.ignores_rocm_arms:
+            return self.written_condition
+        return tuple(IGNORED * self.assumptions.is_ignored(word) + word for word in self.written_condition)
+
+    @cached_property
+    def is_ignored(self) -> bool:
+        """Whether it is the project's own for ROCm, or lies in such a one, and the port takes CUDA's in its place."""
+        ignores = any(word.startswith(IGNORED) for arm in self._through_self() for word in arm.condition)
+        return (ignores and self.is_dead) or bool(self.parent and self.parent.is_ignored)
+
+    @cached_property
+    def written_condition(self) -> tuple[str, ...]:
         """Empty for `#else`, an include guard, the whole file, and a linked header's search for a support header."""
         if self.directive is None or self.is_guard or self.directive.keyword == "else":
             return ()
@@ -72,6 +86,8 @@ class Arm:
     def side(self) -> Side:
         if self.parent and self.parent.side in (Side.HIP, Side.NVIDIA):
             return self.parent.side
+        if self.is_ignored:
+            return Side.NVIDIA
         if not any(arm.mentions_hip or arm.has_hip_twin for arm in self.chain):
             return self.parent.side if self.parent else Side.SHARED
         if self._is_hip_only:

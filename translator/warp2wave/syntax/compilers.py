@@ -32,6 +32,13 @@ class Assumptions:
     cuda_version: tuple[int, int] = (12, 4)
     defines: dict[str, int | MacroState] = field(default_factory=dict)
     own_macros: dict[str, OwnMacro] = field(default_factory=dict)
+    ignores_rocm_arms: bool = False
+
+    def is_ignored(self, name: str) -> bool:
+        """Whether a condition is to find the macro undefined, as under nvcc, whatever defines it on AMD."""
+        if not self.ignores_rocm_arms:
+            return False
+        return is_hip_predefined(name) or (is_hip_switch(name) and self.is_switch(name))
 
     def is_switch(self, name: str) -> bool:
         return self.own_macros[name].is_switch if name in self.own_macros else is_hip_switch(name)
@@ -84,6 +91,7 @@ QUALIFIERS = frozenset(
         "__align__",
     }
 )
+IGNORED = "W2W_IGNORED_"  # before the name of a macro, it makes one that nothing defines
 CUDA_COMPILER_MACROS = frozenset({"__CUDACC__", "__NVCC__", "__CUDA__", "__CUDA_ARCH__"})
 _CUDA_VERSION_MACROS = frozenset({"CUDART_VERSION", "CUDA_VERSION", "W2W_CUDA_VERSION", "W2W_CUDART_VERSION"})
 _HIP_PLATFORM_MACROS = frozenset({"__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_HCC__"})
@@ -117,7 +125,8 @@ def is_amd_target(name: str) -> bool:
 
 def is_hip_switch(name: str) -> bool:
     """Whether `name` is spelled like a project's own switch for its ROCm build, such as USE_ROCM."""
-    return bool(_NAMES_HIP.search(name)) and not _IS_NO_SWITCH.search(name) and not is_hip_predefined(name)
+    is_named = bool(_NAMES_HIP.search(name)) and not _IS_NO_SWITCH.search(name)
+    return is_named and not is_hip_predefined(name) and not name.startswith(IGNORED)
 
 
 @dataclass(frozen=True)
@@ -141,7 +150,7 @@ class Compilation:
             return self.assumptions.defines[name]
         if own := self.assumptions.own_macros.get(name):
             return own.states.get((self.stage, self.amd, self.hip_switches), MacroState.UNKNOWN)
-        if name in _NEVER_DEFINED:
+        if name in _NEVER_DEFINED or name.startswith(IGNORED):
             return MacroState.UNDEFINED
         if name in ("__CUDA_ARCH__", "W2W_CUDA_ARCH"):
             holds = device and (self.cuda_macros or name == "W2W_CUDA_ARCH")

@@ -31,6 +31,7 @@ class Settings:
     cuda_version: tuple[int, int] = (12, 4)
     hip_version: str = HIP_VERSIONS[-1]  # the oldest that the port must build on
     portable: bool = False
+    ignore_rocm_arms: bool = False
     std: str = "c++17"
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
@@ -42,9 +43,12 @@ class Settings:
     tune: dict[str, Pin] = field(default_factory=dict)
     verify: Cases = field(default_factory=Cases)
 
-    def overridden(self, arch: str | None, cuda_arch: str | None, portable: bool = False) -> "Settings":
+    def overridden(
+        self, arch: str | None, cuda_arch: str | None, portable: bool = False, ignore_rocm_arms: bool = False
+    ) -> "Settings":
         """With the command line's values, which win."""
         given = {"arch": arch, "cuda-arch": cuda_arch, "portable": portable or None}
+        given["ignore-rocm-arms"] = ignore_rocm_arms or None
         return _apply(self, {key: value for key, value in given.items() if value is not None}, "--")
 
 
@@ -105,6 +109,7 @@ def _apply(settings: Settings, given: dict[str, Any], where: str) -> Settings:
         "cuda-version": _cuda_version,
         "hip-version": _hip_version,
         "portable": flag,
+        "ignore-rocm-arms": flag,
         "std": lambda value: text(value, r"(?:c|gnu)\+\+\d\w", 'a standard such as "c++17"'),
         "include-dirs": lambda value: tuple(
             Path(os.path.realpath(folder / each)) for each in texts(value, r"[^\0]+", "folders")

@@ -164,11 +164,13 @@ def locate(path: Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def find_projects(paths: Sequence[Path], arch: str | None, cuda_arch: str | None, selection: Selection) -> list[Tree]:
+def find_projects(
+    paths: Sequence[Path], arch: str | None, cuda_arch: str | None, selection: Selection, ignore_rocm_arms: bool = False
+) -> list[Tree]:
     """A tree for each settings file that governs some of `paths`, rooted at that file or else at the repository."""
     governed: dict[Path | None, tuple[Settings, list[Path]]] = {}
     for path in paths:
-        settings = load_settings(folder_of(locate(path))).overridden(arch, cuda_arch)
+        settings = load_settings(folder_of(locate(path))).overridden(arch, cuda_arch, ignore_rocm_arms=ignore_rocm_arms)
         governed.setdefault(settings.file, (settings, []))[1].append(path)
     trees = []
     for settings, own in governed.values():

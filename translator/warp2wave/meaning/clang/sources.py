@@ -72,5 +72,9 @@ def _declarations(project: Project, paths: list[str]) -> Iterator[str]:
         yield from (f"namespace {namespace} {{ int {name}(...); }}" for name in shared)
     for define in (*project.build.of(index.roots(paths[0])[0]).defines, *project.tree.settings.defines):
         name, equals, value = define.partition("=")
-        if define.isprintable() and not define.endswith("\\"):
+        if (
+            define.isprintable()
+            and not define.endswith("\\")
+            and not project.assumptions_for(paths[0]).is_ignored(name)
+        ):
             yield f"#define {name} {value if equals else 1}"

@@ -35,6 +35,7 @@ class Placed(NamedTuple, Generic[Item]):
     side: Side
     is_dead: bool
     is_certain: bool
+    is_ignored: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,9 @@ def _interned(names: frozenset[str]) -> frozenset[str]:
 def make_outline(path: str, file: LexedFile, tables: Tables) -> Outline:
     def placed(item: Item, offset: int) -> Placed[Item]:  # type: ignore[misc]
         arm = file.arms.at(offset)
-        return Placed(item, path, offset, file.source.line_number(offset), arm.side, arm.is_dead, arm.is_certain)
+        return Placed(
+            item, path, offset, file.source.line_number(offset), arm.side, arm.is_dead, arm.is_certain, arm.is_ignored
+        )
 
     names = shared_names = frozenset(file.names)
     if any(arm.side is not Side.SHARED for arm in file.arms.all):
@@ -113,7 +116,7 @@ def make_outline(path: str, file: LexedFile, tables: Tables) -> Outline:
         Packed(find_users(file, derived_types)),
         frozenset(_namespace_aliases(file)),
         derived_types,
-        {word: arm.start for arm in file.arms.all for word in arm.condition},
+        {word: arm.start for arm in file.arms.all for word in arm.written_condition},
         frozenset(line.subject.text for line in file.directives if line.keyword == "undef"),
         file.token_count,
         depends_on_width(file, tables),

@@ -33,7 +33,9 @@ class Reader:
         for name, equals, text in (define.partition("=") for define in settings.defines):
             value = integer_value(text) if equals else 1
             defines[name] = MacroState.DEFINED if value is None else value
-        return Assumptions(settings.cuda_arch, settings.cuda_version, defines)
+        return Assumptions(
+            settings.cuda_arch, settings.cuda_version, defines, ignores_rocm_arms=settings.ignore_rocm_arms
+        )
 
     def outlines(
         self, files: Mapping[str, Assumptions], progress: Progress = no_progress

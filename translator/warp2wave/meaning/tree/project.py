@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -70,6 +70,7 @@ class Project:
     is_mirrored: bool  # the output goes to another folder, where files beyond the root are not found
     build: Build
     reader: Reader
+    with_rocm_arms: frozenset[str] = frozenset()  # the files whose ROCm arms stand, whatever the settings say
     shortfalls: list[tuple[str, str, Problem]] = field(default_factory=list)  # path and rule, for the file in hand
     _files: dict[str, LexedFile] = field(default_factory=dict)
     short_lived: list[object] = field(default_factory=list)  # what serves only the file in hand
@@ -80,6 +81,9 @@ class Project:
 
     def __post_init__(self) -> None:
         """Outlines again the files whose arms turn on the tree's own switches, which only the index shows."""
+        if self.with_rocm_arms:
+            self._file_assumptions = {path: self._general_assumptions(path) for path in self.with_rocm_arms}
+            self._outline_again(self._file_assumptions)
         for _ in range(_LONGEST_DERIVATION):
             tested = find_tested_macros(self.index, self.assumptions)
             found = {path: self._judged(path, definitions) for path, definitions in tested}
@@ -88,9 +92,15 @@ class Project:
             if not changed:
                 break
             self._arms = {path: arms for path, arms in self._arms.items() if path not in changed}
-            outlines = {path: new for path, new in self.reader.outlines(changed).items() if isinstance(new, Outline)}
-            self.index = Index({**self.index.outlines, **outlines}, self.index.found)
+            self._outline_again(changed)
         self._arms.clear()
+
+    def _outline_again(self, files: Mapping[str, Assumptions]) -> None:
+        outlines = {path: new for path, new in self.reader.outlines(files).items() if isinstance(new, Outline)}
+        self.index = Index({**self.index.outlines, **outlines}, self.index.found)
+
+    def _general_assumptions(self, path: str) -> Assumptions:
+        return replace(self.assumptions, ignores_rocm_arms=False) if path in self.with_rocm_arms else self.assumptions
 
     def _judged(self, path: str, tested: Definitions) -> Assumptions:
         """Remembered between runs by the macros and files that decide it, as it needs their tokens."""
@@ -103,7 +113,7 @@ class Project:
             placed,
         )
         return self.reader.memo.one(
-            key, lambda: judge_macros(self.index, self.assumptions, path, tested, self._arms_of)
+            key, lambda: judge_macros(self.index, self._general_assumptions(path), path, tested, self._arms_of)
         )
 
     def _arms_of(self, path: str) -> Arms:

@@ -45,6 +45,9 @@ def find_tested_macros(index: Index, assumptions: Assumptions) -> Iterator[tuple
         if (is_hip_switch(name) or any(each.side is Side.HIP or each.is_dead for each in definitions))
         and not is_hip_predefined(name)
     }
+    for name, unbuilt in index.nvidia_only_macros.items():
+        if any(each.is_ignored for each in unbuilt) and not is_hip_predefined(name):
+            candidates[name] = [*index.macros.get(name, ()), *unbuilt]
     with_numbers = {name: found for name, found in index.macros.items() if _is_architecture(found)} | candidates
     for path, outline in index.outlines.items():
         wanted = candidates if outline.tested.keys().isdisjoint(_ARCHITECTURE) else with_numbers
@@ -64,7 +67,9 @@ def judge_macros(
         if not all(each.item.parameters is None and name not in index.outlines[each.path].undefined for each in placed):
             continue
         definitions = [(arms_of(each.path).at(each.offset), _value(index, each.item.body, path)) for each in placed]
-        if any(each.side is Side.HIP for each in placed):
+        if _is_set_under_nvcc(name, definitions, assumptions) or _follows_ignored_arm(name, placed):
+            macro: OwnMacro | None = OwnMacro(_states(name, definitions, assumptions), is_switch=False)
+        elif any(each.side is Side.HIP for each in placed):
             macro = _derived_switch(name, definitions, assumptions)
         elif _is_architecture(placed):
             is_set = index.precedes(placed[0], path, index.outlines[path].tested[name])
@@ -78,6 +83,19 @@ def judge_macros(
         if macro:
             own[name] = macro
     return replace(assumptions, own_macros=own) if own else assumptions
+
+
+def _is_set_under_nvcc(name: str, definitions: list[_Definition], assumptions: Assumptions) -> bool:
+    """Then it is no switch to ignore, however it is spelled."""
+    values = (value for arm, value in definitions if not arm.is_dead and (value != 0 or not _is_default(name, arm)))
+    return assumptions.is_ignored(name) and any(True for _ in values)
+
+
+def _follows_ignored_arm(name: str, placed: list[Placed[Macro]]) -> bool:
+    """Whether only such arms turn it on, so that it stays off."""
+    is_off = (each.is_ignored or each.item.body == ("0",) for each in placed)
+    is_own = not is_hip_switch(name) and not _TURNS_FEATURE_OFF.search(name)
+    return is_own and any(each.is_ignored for each in placed) and all(is_off)
 
 
 def _is_architecture(definitions: list[Placed[Macro]]) -> bool:

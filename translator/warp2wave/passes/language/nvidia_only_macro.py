@@ -18,11 +18,14 @@ def check(unit: Unit) -> Iterator[Problem]:
         return
     for name in names:
         visible = index.compiled_with(unit.path)
-        definitions = [each for each in index.nvidia_only_macros[name] if each.path in visible]
+        definitions = [each for each in index.nvidia_only_macros[name] if each.path in visible and not each.is_ignored]
         if not definitions or index.macros_seen_by(unit.path, name):
             continue
         place = f"{unit.project.tree.shown(definitions[0].path)}:{definitions[0].line}"
-        fact, help = f"`{name}` is defined at {place} for NVIDIA alone", "define it in the HIP arm too"
+        fact, help = (
+            f"`{name}` is defined at {place} for NVIDIA alone",
+            "define it in the HIP arm too, or port the CUDA arm with `--ignore-rocm-arms`",
+        )
         for token in unit.tokens(name):
             arm = unit.file.arms.at(token.start)
             if token.run is unit.file.code and arm.is_certain and name not in index.declarations:

@@ -40,7 +40,10 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
     for token in collectives:
         if spells_narrow_mask(unit, token):
             message = f"`{token.text}` has a 32-bit mask in code that keeps the hardware's width, which HIP rejects"
-            yield error(token, message, "use a 64-bit mask of the active lanes, or the form without `_sync`")
+            help = "use a 64-bit mask of the active lanes, or the form without `_sync`"
+            yield error(
+                token, message, f"{help}, or `--ignore-rocm-arms`" if unit.is_cuda and unit.hardware_width else help
+            )
     if unit.is_cuda and (width := unit.hardware_width):
         yield from _announce(unit, width, collectives)
         if unit.project.is_device_source(unit.path) and unit.file.code:
@@ -63,12 +66,18 @@ def _announce(unit: Unit, width: HardwareWidth, collectives: list[Token]) -> Ite
         subject = f"defines `{choice.name}`" if choice.name else "uses the whole wavefront"
         place = f"{unit.project.tree.shown(width.path)}:{choice.line}"
         message = f"the ROCm arm at {place} {subject}, so this code keeps the hardware's width and not 32 lanes"
-        yield warning(users[0], message, "check that nothing here assumes 32 lanes, or remove that arm")
+        yield warning(
+            users[0],
+            message,
+            "check that nothing here assumes 32 lanes, or port the CUDA arm with `--ignore-rocm-arms`",
+        )
     logical = [root for root in unit.index.roots(unit.path) if not unit.project.hardware_width(root)]
     if logical and collectives:
         other = unit.project.tree.shown(logical[0])
         message = f"this header is also built into {other}, which keeps 32-lane warps, so the two widths would mix"
-        yield error(collectives[0], message, "make both translation units see the ROCm arm, or neither")
+        yield error(
+            collectives[0], message, "make both translation units see the ROCm arm, or use `--ignore-rocm-arms`"
+        )
 
 
 def _shared_with_hip(unit: Unit, collectives: list[Token]) -> Iterator[Problem]:
