@@ -127,3 +127,45 @@ def test_independence(kernels, body, found):
         struct Place { int thread = threadIdx.x; };
         """
     assert kernels(f"{helpers}__global__ void k(int* p, int n) {{ {body} }}")[0].independence == found
+
+
+@pytest.mark.parametrize(
+    ("work", "is_independent"),
+    [
+        ("p[i] = q[i - 1] + q[i + 1] + scale;", True),
+        ("{ const size_t at = 2 * i; p[at] = p[at + 1]; }", True),
+        ("for (int j = 0; j < n; ++j) p[i * n + j] += q[j];", True),
+        ("{ int v[2] = {p[i], 1}; v[0]++; ((int2*)p)[i].x = v[0]; }", False),
+        ("reinterpret_cast<int2*>(p)[i].x += twice(q[i]);", True),
+        ("box.cells[i] = q[i];", True),
+        ("table[i] = q[i];", True),
+        ("p[i + 1] = p[i] + q[i];", False),
+        ("{ const int before = i - 1; p[i] += p[before]; }", False),
+        ("p[i] += p[0];", False),
+        ("p[q[i]] += 1;", False),
+        ("p[i / 2] += 1;", False),
+        ("p[i * n] += 1;", False),
+        ("p[2 * i] = p[2 * i + 2];", False),
+        ("for (int j = 0; j < 3; ++j) p[i + j] += 1;", False),
+        ("*(p + i + 1) = p[i];", False),
+        ("{ int* here = p + i; here[1] = here[0]; }", False),
+        ("{ int& next = p[i + 1]; next = p[i]; }", False),
+        ("add(p[i + 1], p[i]);", False),
+        ("pass_on(&p[i]);", False),
+        ("pass_on(p + i);", False),
+        ("box.cells[i] = box.cells[i - 1];", False),
+        ("p[i] = count();", False),
+        ("table[i + 1] = table[i];", False),
+    ],
+)
+def test_turns_must_keep_to_their_own_memory(kernels, work, is_independent):
+    helpers = """
+        struct Box { int* cells; int side; };
+        __device__ int total, table[64];
+        __device__ int twice(int x) { return 2 * x; }
+        __device__ int count() { return ++total; }
+        __device__ void add(int& sum, int x) { sum += x; }
+        __device__ void pass_on(int* at) { at[1] = at[0]; }
+        """
+    kernel = f"__global__ void k(int* p, const int* q, int n, float scale, Box box) {{ {LOOP} {work} }}"
+    assert bool(kernels(helpers + kernel)[0].independence) == is_independent

@@ -104,3 +104,27 @@ def test_measure_times_only_what_runs_as_a_gpu(rocm, tmp_path):
     flags = "--measure", "--runner=gpu", f"--launcher={stand_in}", "--format=json"
     report = json.loads(run("tune", tmp_path / "hip/a.hip", "--diff", *flags).stdout)
     assert (report["runner"], list(report["seconds"])) == ("gpu", ["untuned", "tuned"])
+
+
+def test_a_loop_over_arrays_that_overlap_keeps_its_shape(tune):
+    result = tune(
+        """
+        __global__ void add(int* sum, const int* in, int n) {
+            for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) sum[i] += in[i];
+        }
+        void apart(int* a, int* b) { add<<<4, 64>>>(a, b, 10); }
+        void in_place(int* a) { add<<<4, 64>>>(a, a, 11); }
+        void shifted(int* a) { add<<<1, 64>>>(a + 64, a, 12); }
+        void renamed(int* a) { int* later = &a[64]; add<<<1, 64>>>(later, a, 13); }
+        void serial(int* a, int* b) { add<<<1, 1>>>(a, b, 14); }
+        int main() {}
+        """,
+        "--reshape",
+    )
+    assert ["W2W_SHAPE" in line for line in result.text.splitlines() if "<<<" in line] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from functools import cache
+from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
-from warp2wave.syntax.brackets import closing, enclosing, statement_start
+from warp2wave.syntax.brackets import closing, enclosing, statement_start, top_level
 from warp2wave.syntax.expressions import tokens_until, unbracketed, words
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
@@ -123,3 +124,13 @@ def declared_type(name: Token) -> Written | None:
     while written and token.text == "[":
         written, token = Written(written.name, written.indirections + 1), closing(token).next
     return written
+
+
+def declared_after(qualifier: Token) -> list[str]:
+    """The variables of the declaration that it stands in. A function's has none."""
+    names: list[str] = []
+    for token in takewhile(lambda each: each.text not in ";}", top_level(qualifier)):
+        if token.text == "{" and not names:
+            break
+        names += [token.text] * (token.is_name and token.next.text in "[;,=" and token.previous.text not in "=)")
+    return names

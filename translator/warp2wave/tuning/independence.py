@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
@@ -14,6 +14,7 @@ from warp2wave.syntax.bodies import descendants, part, text_of
 from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.functions import holding_class
+from warp2wave.tuning.accesses import Arrays, find_arrays
 
 _INDEX = "((blockDim.x*blockIdx.x)+threadIdx.x)"
 _STRIDE = "(blockDim.x*gridDim.x)"
@@ -31,6 +32,7 @@ _TIES = re.compile(
 class Independence:
     is_strided: bool  # any number of threads will do
     limit: tuple[int, ...] = ()  # the places of the parameters from whose product on a thread does nothing
+    arrays: Arrays = field(default=Arrays(), compare=False)  # of a strided one, which no launch may let overlap
 
 
 def find_independence(model: Model, definition: Definition) -> Independence | None:
@@ -61,8 +63,9 @@ def find_independence(model: Model, definition: Definition) -> Independence | No
         statements.pop()
     if any(_normal(each, aliases) == _STRIDE for each in shapes):
         outer = {*values, *_parameters(function)}
-        is_strided = len(statements) == 1 and _is_stride_loop(summary, statements[0], values, outer)
-        return Independence(True) if is_strided else None
+        counter = _stride_counter(summary, statements[0], values, outer) if len(statements) == 1 else None
+        arrays = find_arrays(model, function, statements[0], counter) if counter else None
+        return Independence(True, arrays=arrays) if arrays else None
     return Independence(False, _guard(function, statements, values)) if shapes else None
 
 
@@ -167,15 +170,15 @@ def _parameters(function: Node) -> Iterator[str]:
     return (text_of(read_declarator(part(each, "declarator")).name) for each in listed.named_children)
 
 
-def _is_stride_loop(summary: Summary, loop: Node, values: dict[str, str], outer: set[str]) -> bool:
-    """`for (i = index; i < n; i += stride)` or such a `while`, where no turn leaves anything to the next."""
+def _stride_counter(summary: Summary, loop: Node, values: dict[str, str], outer: set[str]) -> str | None:
+    """Of `for (i = index; i < n; i += stride)` or such a `while`, where no turn leaves a variable to the next."""
     start, test, step, body = (part(loop, name) for name in ("initializer", "condition", "update", "body"))
     work = [body] if body else []
     if loop.type == "while_statement" and test and body and body.type == "compound_statement" and body.named_children:
         *work, last = body.named_children
         test, step = part(test, "value"), last.children[0] if "continue" not in text_of(body).split() else None
     if not (test and step and body) or text_of(part(step, "operator")) != "+=":
-        return False
+        return None
     counter = text_of(part(step, "left"))
     first = values.get(counter)
     if start:
@@ -187,7 +190,7 @@ def _is_stride_loop(summary: Summary, loop: Node, values: dict[str, str], outer:
     shaped = {name for name, value in values.items() if _SHAPE.search(value)} - {counter}
     is_counted = text_of(part(test, "left")) == counter and text_of(part(test, "operator")) in ("<", "<=")
     if first != _INDEX or _normal(part(step, "right"), values) != _STRIDE or not is_counted:
-        return False
+        return None
     inside = [each for code in (*work, part(test, "right") or test) for each in descendants(code)]
     own = {text_of(read_declarator(d).name) for n in inside for d in n.children_by_field_name("declarator")}
     changed = {change.name for code in work for change in summary.changes_in(code)}
@@ -195,12 +198,13 @@ def _is_stride_loop(summary: Summary, loop: Node, values: dict[str, str], outer:
     arrays = {
         name for name, value in values.items() if value in ("", "lossy()", "[]")
     }  # declared outside, as scratch is
-    return changed - {""} <= own - outer - {counter} and not any(
+    is_clean = changed - {""} <= own - outer - {counter} and not any(
         each.type in ("return_statement", "break_statement", "goto_statement")
         or _may_carry(each, own | {counter}, outer)
         or (each.type == "identifier" and (text_of(each) in shaped | arrays - {counter} or _SHAPE.match(text_of(each))))
         for each in inside
     )
+    return counter if is_clean else None
 
 
 def _may_carry(node: Node, own: set[str], outer: set[str]) -> bool:

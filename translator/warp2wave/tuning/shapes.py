@@ -1,7 +1,13 @@
 """New shapes for the launches of a kernel whose results do not depend on them."""
 
+from itertools import product, takewhile
+
 from warp2wave.meaning.tree.project import Project
+from warp2wave.syntax.brackets import enclosing
+from warp2wave.syntax.expressions import words
 from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.variables import Variables
+from warp2wave.tuning.accesses import Arrays
 from warp2wave.tuning.choices import Shape
 from warp2wave.tuning.kernels import Kernel
 from warp2wave.tuning.launches import LaunchSite
@@ -50,7 +56,35 @@ def _can_reshape(project: Project, kernel: Kernel, site: LaunchSite, wavefront: 
     # With no limit, the number of threads must stay exactly the same.
     is_exact = site.blocks is not None and site.threads is not None and site.blocks * site.threads % wavefront == 0
     is_free = kernel.independence.is_strided or bool(limit_factors(kernel, site)) or is_exact
-    return is_free and all(map(_is_pure, site.shape[:2]))
+    may_overlap = _may_overlap(Variables(project.read(site.path)), kernel.independence.arrays, site)
+    return is_free and not may_overlap and all(map(_is_pure, site.shape[:2]))
+
+
+def _may_overlap(variables: Variables, arrays: Arrays, site: LaunchSite) -> bool:
+    """Whether an array that is written comes from the same pointer as another."""
+    places = (*arrays.written, *arrays.others)
+    if any(place >= len(site.arguments) for place in places):
+        return True
+    is_serial = (site.blocks, site.threads) == (1, 1)
+    origins = {place: _origin(variables, site.arguments[place], is_serial) for place in places}
+    return any(
+        origins[first] == origins[second]
+        and not (arrays.is_in_step and words(site.arguments[first]) == words(site.arguments[second]))
+        for first, second in product(arrays.written, places)
+        if first != second
+    )
+
+
+def _origin(variables: Variables, pointer: list[Token], is_serial: bool) -> list[str]:
+    """Without casts and offsets. A lone thread may be there to keep order, so then any two parameters overlap."""
+    start = next((at for at, token in enumerate(pointer) if variables.declarator(token)), 0)
+    stops = ("+", "-", ")", "[") if pointer[0].text == "&" else ("+", "-", ")")
+    base = list(takewhile(lambda token: token.text not in stops, pointer[start:]))
+    value = variables.local(base).value if base else []
+    if any(map(variables.declarator, value)) and not any("alloc" in word.lower() for word in words(value)):
+        return _origin(variables, value, is_serial)
+    is_parameter = base and enclosing(variables.declarator(base[0]) or base[0]).text == "("
+    return [] if is_serial and is_parameter else words(base)
 
 
 def _is_pure(expression: list[Token]) -> bool:
