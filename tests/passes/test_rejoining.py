@@ -48,6 +48,9 @@ def test_a_loop_in_a_header_is_marked_for_its_includers_functor(port):
     ("code", "is_set"),
     [
         ("int a, v; if (x) v = 1; vote(v);", True),
+        ("int v; if (x) v = 1; else v = 2; vote(v);", False),
+        ("int v; while (x--) { v = x; vote(v); }", False),
+        ("int v; while (x--) { if (x) { v = x; } vote(v); }", True),
         ("int v; v = x; vote(v);", False),
         ("int v; if (x) v = 1; plain(v);", False),
         ("int v; if (x) v = 1; __shfl_sync(~0u, v, 0);", False),

@@ -15,6 +15,12 @@ AXES = ("x", "y", "z")
 ATOMIC = re.compile(
     r"(?:unsafe|safe)?[aA]tomic[A-Z]\w+|__(?:hip_|nv_)?atomic_\w+|fetch_\w+|exchange|compare_exchange_\w+|test_and_set"
 )
+PROCESSOR_QUERIES = (
+    "multiProcessorCount",
+    "cudaDevAttrMultiProcessorCount",
+    "hipDeviceAttributeMultiprocessorCount",
+    "CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT",
+)
 _BALLOT = re.compile(r"__(?:ballot(?:64|_sync)?|activemask|match_any(?:_sync)?|builtin_amdgcn_ballot_w64)")
 _WARP_WIDE = re.compile(r"(?:__)?(?:(?:ballot|all|any|match_all|reduce_\w+)(?:_sync)?|activemask)")
 _SHUFFLE = re.compile(r"(?:__)?shfl(?P<kind>_xor|_up|_down)?(?P<sync>_sync)?")
@@ -56,7 +62,7 @@ class Machine:
             "threadIdx": [thread_index(axis).tagged(Tag.THREAD_INDEX) for axis in range(3)],
             "blockIdx": [block_index(count) for count in self.grid],
             "blockDim": [constant(size, Tag.BLOCK_SIZE) for size in self.block],
-            "gridDim": list(self.grid),
+            "gridDim": [count.tagged(Tag.GRID_SIZE) for count in self.grid],
         }
         variables = {name: Value(members=dict(zip(AXES, parts, strict=True))) for name, parts in vectors.items()}
         for name, parts in vectors.items():  # HIP's older spelling

@@ -16,6 +16,7 @@ class Tag(Enum):
 
     THREAD_INDEX = "threadIdx"
     BLOCK_INDEX = "blockIdx"
+    GRID_SIZE = "gridDim"
     BLOCK_SIZE = "blockDim"
     WARP_SIZE = "the hardware's warpSize, or its lane number"
     THIRTY_TWO = "a product or quotient with a literal 32"

@@ -10,6 +10,7 @@ from warp2wave.flow.focus import Focus
 from warp2wave.flow.screening import may_repeat
 from warp2wave.flow.traces import Found, KernelRun, Traces
 from warp2wave.flow.values import UNKNOWN, Value
+from warp2wave.meaning.model import Model
 from warp2wave.syntax.marks import POLL
 
 _LOCKING = re.compile(r"(?i)CAS|exch|test_and_set|or(?:$|_block|_system)|add|sub")
@@ -29,15 +30,25 @@ class Wait:
     is_released_inside: bool  # before the threads join for the next turn
 
 
+def polling_focus(model: Model) -> Focus:
+    """For a cheap walk, which finds the loops."""
+    of_atomics = ("load", "test") if model.visible.mentions(*ATOMIC_TYPES) else ()
+    words = frozenset({POLL, *of_atomics, *model.visible.volatile})
+    return Focus(words, is_sliced=True, results=words)
+
+
+def whole_focus(model: Model) -> Focus:
+    """The write that ends a wait may be anywhere."""
+    return Focus(polling_focus(model).words | _WRITES, watches_memory=True)
+
+
 def search_waits(traces: Traces, find: Callable[[KernelRun], Iterable[Found]]) -> Iterator[tuple[KernelRun, Found]]:
-    visible = traces.model.visible
     if not (traces.all_kernels or traces.defined_by_macros):
         return
-    of_atomics = ("load", "test") if visible.mentions(*ATOMIC_TYPES) else ()
-    words = frozenset({POLL, *of_atomics, *visible.volatile})
-    for usual in traces.usual_runs(traces.kernels(words, may_repeat), Focus(words, is_sliced=True, results=words)):
-        if any(find_waits(usual.trace)) or traces.may_differ(usual):  # the write that ends a wait may be anywhere
-            yield from traces.search([usual.function], Focus(words | _WRITES, watches_memory=True), find)
+    focus = polling_focus(traces.model)
+    for usual in traces.usual_runs(traces.kernels(focus.words, may_repeat), focus):
+        if any(find_waits(usual.trace)) or traces.may_differ(usual):
+            yield from traces.search([usual.function], whole_focus(traces.model), find)
 
 
 def find_waits(trace: Trace) -> Iterator[Wait]:

@@ -10,6 +10,7 @@ from warp2wave.syntax.tokens import Token, integer_value
 LAUNCH, PROCESSOR_ID = "<<<", "%smid"
 POLL = "a poll"  # a read that sees what other threads write
 PTX_BARRIER, PTX_COLLECTIVE, PTX_EXIT = "a barrier in PTX", "a collective in PTX", "an exit in PTX"
+FUNCTION_POINTER = "the type of a pointer to a function"
 PTX_ASYNC_COPY = "an asynchronous copy in PTX"
 _INSTRUCTIONS = {
     PTX_BARRIER: re.compile(r"(?:\b|\\[nt])bar(?:rier)?(?:\.cta)?\.(?:sync|red)"),
@@ -33,9 +34,15 @@ def find_marks(spellings: Mapping[str, list[Token]], launches: list[Chevrons]) -
         LAUNCH: [launch.opener[0] for launch in launches],
         PROCESSOR_ID: [token for token in strings if PROCESSOR_ID in token.text],
         POLL: polls,
+        FUNCTION_POINTER: [star for star in spellings.get("*", ()) if star.previous.text == "(" and _is_called(star)],
     }
     marks |= {mark: [token for token in strings if form.search(token.text)] for mark, form in _INSTRUCTIONS.items()}
     return {mark: tokens for mark, tokens in marks.items() if tokens}
+
+
+def _is_called(star: Token) -> bool:
+    closer = star.next.next if star.next.is_name else star.next
+    return closer.text == ")" and closer.next.text == "("
 
 
 def marks_in(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from warp2wave.core.outcomes import Problem, error, warning
 from warp2wave.engine.unit import Unit
+from warp2wave.flow.builtins import PROCESSOR_QUERIES
 from warp2wave.flow.events import Call, Event, Launch, Subscript, Tag
 from warp2wave.flow.focus import Focus
 from warp2wave.flow.screening import statements_fed_by
@@ -18,23 +19,17 @@ from warp2wave.syntax.marks import PROCESSOR_ID
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import spelling
 
-_QUERIES = (
-    "multiProcessorCount",
-    "cudaDevAttrMultiProcessorCount",
-    "hipDeviceAttributeMultiprocessorCount",
-    "CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT",
-)
 _READS_ID = frozenset({"__smid", PROCESSOR_ID})
 _CHECKS = frozenset({"assert", "TORCH_CHECK"})
 _H100 = 132
 _LARGEST_ID = 1023  # of the port's %smid
-TRIGGERS_IN_VIEW = (*_QUERIES, *_READS_ID)
+TRIGGERS_IN_VIEW = (*PROCESSOR_QUERIES, *_READS_ID)
 
 
 def check(unit: Unit) -> Iterator[Problem]:
     traces = traces_of(unit)
     count = traces.target["compute_units"]
-    statements = statements_fed_by(unit, unit.file.occurrences(_QUERIES))
+    statements = statements_fed_by(unit, unit.file.occurrences(PROCESSOR_QUERIES))
     is_used = any(_may_fail(unit, statement) for statement in statements)
     if failures := list(_failures(traces.with_processors(count))) if is_used else []:
         on_nvidia = {event.sites for event in _failures(traces.with_processors(_H100))}
@@ -60,7 +55,7 @@ def _may_fail(unit: Unit, statement: list[Token]) -> bool:
 
 
 def _failures(traces: Traces) -> Iterator[Event]:
-    for trace in traces.hosts(*_QUERIES):
+    for trace in traces.hosts(*PROCESSOR_QUERIES):
         yield from filter(_fails, trace.events)
         for launch in trace.of(Launch):
             if any(Tag.PROCESSOR_COUNT in each.tags for each in (*launch.grid, *launch.arguments)):

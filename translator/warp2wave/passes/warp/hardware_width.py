@@ -1,8 +1,9 @@
 """Warp operations stay at the hardware's width, because the code has already chosen it.
 
-A HIP file means 64 lanes on an MI300X. So does a project whose ROCm arm defines a warp size, a mask or a collective
-that shared code uses. Mixing that with 32-lane warps would give wrong results, so the whole translation unit is left
-at the project's width, and a warning names both lines. If the arm needs a switch such as `USE_ROCM`, it is defined.
+A HIP file means 64 lanes on an MI300X. So does a project whose ROCm arm defines a mask, a collective or a warp size
+that shared code uses, even as 6 bits or a last lane of 63. Mixing that with 32-lane warps would give wrong results, so
+the whole translation unit is left at the project's width, and a warning names both lines. If the arm needs a switch
+such as `USE_ROCM`, it is defined.
 
 Host files beside it report the hardware's warp size too. If their kernels are of both widths, they report 32, with a
 warning.

@@ -5,10 +5,12 @@ unset: every thread then runs the leader's code. The variable is set to zero whe
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 from warp2wave.core.edits import replace
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.flow.together import head_of, together_in
 from warp2wave.meaning.meetings import meeting_words
 from warp2wave.meaning.tree.width import WARP_RULE
 from warp2wave.meaning.ways import ways_to
@@ -26,7 +28,7 @@ _NOT_AUTOMATIC = frozenset({"__shared__", "static", "extern", "typedef", "using"
 def check(unit: Unit) -> Iterator[Change]:
     for function in filter(unit.may_run_on_device, unit.file.blocks.functions) if unit.is_cuda else ():
         for declarator, uses in _set_by_some(unit, function):
-            if unit.is_translated(declarator) and any(_is_handed_on(unit, use) for use in uses):
+            if unit.is_translated(declarator) and any(_is_handed_on(unit, u) and _may_be_unset(unit, u) for u in uses):
                 zero = f" {ON_AMD}({{}})" if unit.is_portable else "{}"
                 edit = replace(declarator.next, zero + declarator.next.text)
                 yield Change(declarator, [edit], also_includes=[PORTABLE] * unit.is_portable)
@@ -50,6 +52,23 @@ def _set_by_some(unit: Unit, function: Function) -> Iterator[tuple[Token, list[T
         specifiers = unit.words_of(statement_start(declarator).through(declarator))
         if not may_be_passed and _NOT_AUTOMATIC.isdisjoint(specifiers):
             yield declarator, later
+
+
+def _may_be_unset(unit: Unit, use: Token) -> bool:
+    together = together_in(unit)
+
+    def sets(tokens: list[Token]) -> bool:
+        if not tokens or not (parts := together.parts(tokens)):
+            return any(token.text == use.text and token.next.text == "=" for token in tokens)
+        if tokens[0].text == "if":
+            return sets(head_of(tokens)) or (len(parts) == 2 and all(map(sets, parts)))
+        return sets(head_of(tokens)) or any(map(sets, parts))
+
+    nest = together.nest(use)
+    before = (
+        each for outer in nest if outer[0].text == "{" for each in together.parts(outer) if each[-1].end < use.start
+    )
+    return not any(map(sets, chain(before, map(head_of, nest))))
 
 
 def _is_handed_on(unit: Unit, use: Token) -> bool:

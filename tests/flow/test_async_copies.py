@@ -1,0 +1,57 @@
+"""Where a copy gets a barrier, where it is left alone, and where it is reported. tests/cases runs the results."""
+
+import pytest
+
+COPY = "__pipeline_memcpy_async(&slots[{}][threadIdx.x], &in[step], 4); __pipeline_commit();"
+WAIT = "__pipeline_wait_prior(1); __syncthreads();"
+READ = "sum += slots[step % 3][63 - threadIdx.x];"
+SAME, NEXT = COPY.format("step % 3"), COPY.format("(step + 2) % 3")
+
+
+def kernel(turn):
+    return f"""
+        #include <cuda_pipeline_primitives.h>
+        __global__ void k(const int* in, int* out, int steps) {{
+            __shared__ int slots[3][64];
+            int sum = in[blockIdx.x];
+            for (int step = 0; step < 2; ++step) {{ {SAME} }}
+            for (int step = 0; step < steps; ++step) {{
+                {turn}
+            }}
+            out[threadIdx.x] = sum;
+        }}
+    """
+
+
+@pytest.mark.parametrize(
+    ("turn", "added"),
+    [
+        (f"{WAIT} {NEXT} {READ}", 0),
+        (f"{NEXT} {WAIT} {READ} __syncthreads();", 0),
+        (f"{READ} {SAME} __pipeline_wait_prior(0); __syncwarp();", 0),
+        (f"{WAIT} {READ} {SAME}", 1),
+        (f"{NEXT} {WAIT} {READ}", 1),
+        (f"{READ} if (threadIdx.x < 9) {{ {SAME} }} {NEXT} {WAIT}", 1),
+        (f"{WAIT} if (step + 2 < steps) {{ {READ} {SAME} }}", 1),
+        (f"{WAIT} if (in[step] < 0) break; {READ} {SAME}", 1),
+    ],
+)
+def test_a_barrier_is_added_only_after_a_use(port, turn, added):
+    result = port(kernel(turn))
+    assert (result.problems, result.text.count("__syncthreads") - turn.count("__syncthreads")) == ([], added)
+
+
+@pytest.mark.parametrize(
+    ("turn", "severity"),
+    [
+        (f"{WAIT} if (threadIdx.x < 40) {{ {READ} {SAME} }}", "error"),
+        (f"{WAIT} if (threadIdx.x > 40) continue; {READ} {SAME}", "error"),
+        (f"{SAME} {READ} {WAIT}", "error"),
+        (f"{WAIT} if (threadIdx.x < 40) {{ {READ} {NEXT} }}", "warning"),
+        (f"if (threadIdx.x < 64) {{ {READ} {NEXT} {WAIT} }} else __syncthreads();", "warning"),
+    ],
+)
+def test_no_barrier_goes_where_threads_may_part(port, turn, severity):
+    result = port(kernel(turn))
+    assert result.problems == [(severity, "async-copy-race", 7)]
+    assert result.text.count("__syncthreads") == turn.count("__syncthreads")

@@ -1,0 +1,152 @@
+"""An asynchronous copy starts while other threads may still use its target.
+
+On NVIDIA the data takes hundreds of cycles to arrive, which hides a copy that starts just before the barrier that ends
+the slot's use. A port's copy lands at once. So a barrier is put before a copy wherever shared memory may have been used
+since the last one, and all threads are shown to get there together.
+
+Where they are not, the line is reported. So is a copy whose target is read before anything waits for it.
+"""
+
+import re
+from collections.abc import Iterator
+
+from warp2wave.core.edits import Edit, replace
+from warp2wave.core.outcomes import Change, Problem, error, note, warning
+from warp2wave.engine.unit import Unit
+from warp2wave.flow.shared_use import COPIES, Effect, SharedUse, shared_use_in
+from warp2wave.flow.together import Statement, Together, head_of, together_in
+from warp2wave.meaning.meetings import BLOCK_BARRIERS
+from warp2wave.meaning.ways import ways_to
+from warp2wave.portable.spelling import ON_AMD
+from warp2wave.support.headers import PORTABLE
+from warp2wave.syntax.brackets import after_template_arguments, closing
+from warp2wave.syntax.expressions import words
+from warp2wave.syntax.marks import PTX_ASYNC_COPY, PTX_BARRIER
+from warp2wave.syntax.tokens import Token
+
+TRIGGERS_IN_VIEW = (PTX_ASYNC_COPY, "__pipeline_memcpy_async", "memcpy_async")
+_LOOPS = ("for", "while", "do")
+_BARRIER = "__syncthreads();"
+_HELP = "put a `__syncthreads()` that all threads reach between the last use of the slot and this copy"
+
+
+def check(unit: Unit) -> Iterator[Change | Problem]:
+    together, use, ways = together_in(unit), shared_use_in(unit), ways_to(unit, COPIES)
+    for function in unit.file.blocks.functions if unit.is_cuda else ():
+        for copy in filter(use.starts_copy, ways.among(function.body.through(function.last))):
+            nest = together.nest(copy)
+            if len(nest) < 2 or not unit.is_translated(copy):
+                continue
+            if read := _read_after(together, copy, nest):
+                line = unit.source.line_number(read.start)
+                message = f"line {line} reads the old contents of this copy's target, which a port overwrites at once"
+                yield error(copy, message, _HELP)
+            elif depth := _depth_of_use(together, use, nest):
+                yield from _separate(unit, copy, nest, depth)
+
+
+def _depth_of_use(together: Together, use: SharedUse, nest: list[Statement]) -> int:
+    """Which of the statements around the copy is the innermost to follow a use of shared memory. 0 for none."""
+    for depth in range(len(nest) - 1, 0, -1):
+        outer, inner = nest[depth - 1], nest[depth]
+        if outer[0].text in _LOOPS and use.effect(inner) is Effect.USES:  # in the turn before
+            return depth + (inner[0].text == "{")
+        earlier = [each for each in together.parts(outer) if each[0].index < inner[0].index]
+        effect = use.last_effect(earlier if outer[0].text == "{" else [head_of(outer)])
+        if effect is not Effect.NONE:
+            return depth if effect is Effect.USES else 0
+    return 0
+
+
+def _separate(unit: Unit, copy: Token, nest: list[Statement], depth: int) -> Iterator[Change | Problem]:
+    together = together_in(unit)
+    places = [nest[: end + 1] for end in range(depth, len(nest))]
+    uses = [each for each in _same_slot(together, copy, nest[depth - 1]) if each.start < copy.start]
+    if uses and all(_subscripts(each) == _subscripts(_target(copy)) for each in uses) and _is_own(together, uses[0]):
+        return
+    # A barrier that is in the same block anyway runs as often as the new one, so that place costs least.
+    beside = [each for each in reversed(places) if together.has_barrier_beside(each)]
+    beside += [nest] * together.is_of_block(nest[-1], frozenset({"memcpy_async"}))
+    place = next(iter(beside), None) or next(filter(together.is_whole, places), None)
+    if place and not together.has_roles(copy):
+        if shared_use_in(unit).add_barrier(place[-1]):
+            yield _with_barrier(unit, place)
+            message = "a barrier is added here, as shared memory may still be in use and a port's copy lands at once"
+            yield note(place[-1][0], message, "if no thread uses the target since the last barrier, delete it")
+    elif ways_to(unit, BLOCK_BARRIERS | {PTX_BARRIER, "sync"}).among(_outermost_loop(nest)):
+        message = (
+            f"other threads {'still' if uses else 'may still'} use this copy's target, and a port writes it at once"
+        )
+        yield (error if uses else warning)(copy, message, _HELP)
+
+
+def _outermost_loop(nest: list[Statement]) -> Statement:
+    return next((each for each in nest if each[0].text in _LOOPS), nest[0])
+
+
+def _with_barrier(unit: Unit, nest: list[Statement]) -> Change:
+    """It follows the token before the statement, so that a pragma stays with its loop."""
+    first, last, source = nest[-1][0], nest[-1][-1], unit.source
+    before, also = first.previous, [PORTABLE] * unit.is_portable
+    barrier = f"{ON_AMD}({_BARRIER})" if unit.is_portable else _BARRIER
+    if nest[-2][0].text != "{":
+        edits = [replace(before, f"{before.text} {{ {barrier}"), replace(last, f"{last.text} }}")]
+        return Change(first, edits, also_includes=also)
+    gap, indent = source.text[before.end : first.start], source.text[source.line_start(first.start) : first.start]
+    if indent.strip() or re.search(r"#\s*pragma[^\n]*\s*$", gap):
+        return Change(first, [Edit(before.end, before.end, f" {barrier}")], also_includes=also)
+    start = source.line_start(first.start)
+    return Change(first, [Edit(start, start, f"{indent}{barrier}{source.newline}")], also_includes=also)
+
+
+def _target(copy: Token) -> Token:
+    """The first array among a call's arguments."""
+    opener = after_template_arguments(copy)
+    arguments = opener.until(closing(opener)) if opener.text == "(" else []
+    return next((token for token in arguments if token.is_name and token.next.text == "["), copy)
+
+
+def _subscripts(array: Token) -> list[list[str]]:
+    found, opener = [], array.next
+    while opener.text == "[" and closing(opener):
+        found.append(words(opener.until(closing(opener))))
+        opener = closing(opener).next
+    return found
+
+
+def _is_own(together: Together, array: Token) -> bool:
+    """Whether each thread has an element of its own."""
+    last = array
+    while last.next.text == "[":
+        last = closing(last.next)
+    return together.is_by_thread(array.next.through(last))
+
+
+def _same_slot(together: Together, copy: Token, tokens: list[Token]) -> Iterator[Token]:
+    """The reads of the target's array with the same first subscript, whose variables are not changed on the way."""
+    target = _target(copy)
+    slot = _subscripts(target)[:1]
+    for token in (each for each in tokens if slot and each.text == target.text and each is not target):
+        first, last = sorted((token, target), key=lambda each: each.index)
+        changed = (each for each in first.until(last) if each.text in slot[0] and each.is_name)
+        is_kept = not any(re.fullmatch(r"\+\+|--|[-+^%]?=", t.next.text) or t.previous.text == "++" for t in changed)
+        is_read = token.previous.text != "&" and not shared_use_in(together.model).is_in_copy(token)
+        if _subscripts(token)[:1] == slot and is_kept and is_read and not token.previous.is_name:
+            yield token
+
+
+def _read_after(together: Together, copy: Token, nest: list[Statement]) -> Token | None:
+    """A read of the very slot, before any call that may wait for the copy."""
+    target, use = _target(copy), shared_use_in(together.model)
+    rest = _subscripts(target)[1:]
+    if target is copy or together.is_by_thread(target.next.through(closing(target.next))) or not use.is_shared(target):
+        return None
+    later = []
+    for token in nest[-1][-1].until(_outermost_loop(nest)[-1]):
+        is_call = token.is_name and bool(together.bodies(token) or token.text in together.model.index.macros)
+        is_arm = token.text == "else" or (token.text == "}" and token.next.text == "else")
+        if is_arm or re.search("wait|sync(?<!async)", token.text) or (is_call and use.may_wait(token)):
+            break
+        later.append(token)
+    covers = all(len(each) == 1 or each[0] == "threadIdx" for each in rest)
+    return next(_same_slot(together, copy, later), None) if covers else None
