@@ -7,6 +7,8 @@
 #define W2W_CUDA_VERSION CUDA_VERSION
 #define W2W_WARP_SIZE 32
 #define W2W_PREFERRED
+#define W2W_HOST
+#define W2W_DEVICE
 #define W2W_LAUNCH_BOUNDS(...)
 
 // Only kernels keep their mark, so that launches resolve. Any other function may call any other.

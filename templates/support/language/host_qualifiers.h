@@ -1,6 +1,16 @@
-// The qualifiers that CUDA's headers define for gcc and g++, and HIP's do not.
+// Qualifiers for a file that other compilers than hipcc may read.
 #pragma once
 
+// Those that clang needs, where nvcc did without.
+#ifdef __HIP__
+#define W2W_HOST __attribute__((host))
+#define W2W_DEVICE __attribute__((device))
+#else
+#define W2W_HOST
+#define W2W_DEVICE
+#endif
+
+// Those that CUDA's headers define for gcc and g++, and HIP's do not.
 #if !defined(__align__) && !defined(__HIPCC__)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #endif

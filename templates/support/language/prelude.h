@@ -3,6 +3,12 @@
 
 #ifdef __HIPCC__
 
+// CUDA's calls may go unchecked with no warning, which matters under -Werror.
+#pragma push_macro("nodiscard")
+#define nodiscard
+#include <hip/hip_runtime_api.h>
+#pragma pop_macro("nodiscard")
+
 #include <assert.h>
 #include <ctype.h>
 #include <hip/hip_runtime.h>
@@ -15,6 +21,8 @@
 
 // nvcc accepts these, with the meaning that clang gives them once it stops calling them errors.
 #pragma clang diagnostic ignored "-Wc++11-narrowing"
+#pragma clang diagnostic ignored "-Waddress-of-temporary"
+#pragma clang diagnostic ignored "-Wincrement-bool"
 #pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
 #if __has_warning("-Wmissing-template-arg-list-after-template-kw")
 #pragma clang diagnostic ignored "-Wmissing-template-arg-list-after-template-kw"

@@ -47,6 +47,8 @@
 #define W2W_MISSING_ENUM(...) __VA_ARGS__
 #define W2W_MISSING_VALUE(...) __VA_ARGS__
 #define W2W_MISSING_CALL(...) __VA_ARGS__
+#define W2W_HOST
+#define W2W_DEVICE
 
 // Sources ask whether these are defined.
 #ifdef __CUDA_ARCH__

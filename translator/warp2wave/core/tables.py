@@ -18,7 +18,7 @@ _MEMBER_LIBRARIES = {"cub": "CUB", "thrust": "Thrust"}
 _TOOLKIT_FOLDER = re.compile(r"(?i)^(?:/usr|(?:[a-z]:)?/.*cuda.*?)/include/+(?:cccl/)?")
 _RESERVED = re.compile(
     r"(?i)_|(?:make_)?(?:cu|nv|nccl|cccl_)|.*cuda|warpSize$|thrust|cooperative_groups|(?:tex|surf)(?:\dD|Cube)|atomic"
-    r"|\w+4_\d+a$"
+    r"|\w+4_\d+a$|make_bfloat162$|h2?tanh"
 )
 
 
@@ -76,6 +76,7 @@ class Tables:
     headers: dict[str, Row] = field(default_factory=dict)
     unchanged: dict[str, str] = field(default_factory=dict)  # name: library
     hip_macros: set[str] = field(default_factory=set)
+    hip_only: set[str] = field(default_factory=set)  # HIP's headers have them, and no CUDA name becomes one
     device_pointer_fields: set[str] = field(default_factory=set)
     reordered_types: set[str] = field(default_factory=set)
     renumbered: set[str] = field(default_factory=set)  # enumerators with another value in HIP, and their types
@@ -119,7 +120,9 @@ class Tables:
         members = (
             name for space, rows in self.members.items() if not space.startswith(STANDARD_NAMESPACE) for name in rows
         )
-        return frozenset({*self.names, *self.hip_names, *self.fields, *self.device_pointer_fields, *members})
+        return frozenset(
+            {*self.names, *self.hip_names, *self.hip_only, *self.fields, *self.device_pointer_fields, *members}
+        )
 
     @cached_property
     def missing_members(self) -> frozenset[str]:
@@ -179,7 +182,8 @@ class Tables:
         self.reordered_types.update(table.get("reordered_types", ()))
         self.renumbered.update(table.get("renumbered", ()))
         self.moved_zero.update(table.get("moved_zero", ()))
-        self.hip_macros.update(table.get("hip_macros", ()))
+        self.hip_macros.update(table.get("hip_macros", ()), table.get("hip_only_macros", ()))
+        self.hip_only.update(table.get("hip_only_macros", ()), table.get("hip_only_globals", ()))
         self.device_pointer_fields.update(table.get("device_pointer_fields", ()))
 
 

@@ -10,6 +10,7 @@ from operator import attrgetter
 from warp2wave.core.edits import Edit, insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
 from warp2wave.meaning.tree.project import Project, remembered
 from warp2wave.support.headers import (
@@ -120,7 +121,7 @@ class _Planner:
         places = []
         for at in self._toolkit_includes:
             holder = file.arms.at(at)
-            if at <= offset and holder.requirements <= arm.requirements and file.is_at_file_scope(at):
+            if at <= offset and holder.requirements <= arm.requirements and self._unit.is_at_file_scope(at):
                 places.append((file.source.line_start(file.directive_at(at).start), holder))
         places += (
             (self._after(outer.start), outer)
@@ -128,7 +129,7 @@ class _Planner:
             if outer.requirements
             and not outer.is_guard
             and outer.start <= offset
-            and file.is_at_file_scope(outer.start)
+            and self._unit.is_at_file_scope(outer.start)
         )
         return max(places, key=lambda place: len(place[1].requirements), default=self._top_place)
 
@@ -188,6 +189,7 @@ class _Planner:
         closure = index.closure(path).keys() if self._unit.has_logical_warps else set()
         nesting = closure & project.files_where(_Planner, attrgetter("nested_headers"))
         nested = {target for p in nesting for at, target in index.includes(p) if at in index.outlines[p].nested_headers}
+        nested = nested.union(*(_included_in_macro_block(project, each) for each in closure))
 
         def needed_by(paths: Set[str]) -> set[str]:
             own = _replaced_includes(project, path) if path in paths else set()
@@ -210,6 +212,18 @@ class _Planner:
             lines.append("")
         needs_line_end = block.offset > source.start and source.text[block.offset - 1] not in "\r\n"
         return source.newline * needs_line_end + "".join(line + source.newline for line in lines)
+
+
+@remembered
+def _included_in_macro_block(project: Project, path: str) -> set[str]:
+    """With all that those include in turn."""
+    index = project.index
+    if index.outlines[path].outer_names.isdisjoint(project.block_macros):
+        return set()
+    model = Model(project, path)
+    return {
+        each for at, target in index.includes(path) if not model.is_at_file_scope(at) for each in index.closure(target)
+    }
 
 
 def _of_support(headers: Iterable[str | None]) -> set[str]:

@@ -87,7 +87,7 @@ def _preamble(unit: Unit, suppressions: Suppressions, changes: list[Change]) -> 
     def placed(edit: Edit) -> Edit | None:
         def fits(offset: int) -> bool:
             is_reached = file.arms.at(offset).requirements <= file.arms.at(edit.start).requirements
-            return is_reached and file.is_at_file_scope(offset)
+            return is_reached and unit.is_at_file_scope(offset)
 
         return suppressions.placed_lines(unit.source, edit, fits=fits)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from warp2wave.core.findings import Finding
 from warp2wave.core.workers import Progress, core_count
 from warp2wave.harness.diagnostics import PortFolder, likely_cause
-from warp2wave.harness.processes import run_limited
+from warp2wave.harness.processes import Finished, Watch, run_limited
 from warp2wave.harness.torch_compiling import Extension, prepare_extension
 from warp2wave.meaning.torch import includes_torch
 from warp2wave.meaning.tree.project import Project
@@ -117,16 +117,33 @@ def _compile(port: PortFolder, toolchain: Toolchain, path: str, extension: Exten
         return [extension.blocked[path]]
     file, flags = extension.sources.get(path, (port.path / path, ()))
     words = [*compile_flags(port, toolchain, path), *flags, "-c", str(file), "-o", os.devnull]
-    with hipcc_command(port, toolchain, words) as command:
-        done = run_limited(command, port.path, os.environ, TIME_LIMIT_SECONDS, _MOST_MEBIBYTES)
+    done = run_hipcc(port, toolchain, words)
     if done.status == 0:
         return []
     cause = f"it {done.ending}" if done.excess else likely_cause(done.stderr)
     return port.compile_errors(done.stderr) or [port.compile_error((path, 1), cause)]
 
 
+def run_hipcc(
+    port: PortFolder,
+    toolchain: Toolchain,
+    words: list[str],
+    limits: tuple[float, float] = (TIME_LIMIT_SECONDS, _MOST_MEBIBYTES),
+    watch: Watch | None = None,
+) -> Finished:
+    """As in the stand-in for nvcc, a file that fails is tried again with its templates checked only where used."""
+
+    def attempt(*flags: str) -> Finished:
+        with _hipcc_command(port, toolchain, [*flags, *words]) as command:
+            return run_limited(command, port.path, os.environ, *limits, watch)
+
+    first = attempt()
+    second = attempt("-fdelayed-template-parsing") if first.status and not first.excess else first
+    return first if second.status else second
+
+
 @contextmanager
-def hipcc_command(port: PortFolder, toolchain: Toolchain, words: list[str]) -> Iterator[list[str]]:
+def _hipcc_command(port: PortFolder, toolchain: Toolchain, words: list[str]) -> Iterator[list[str]]:
     """hipcc hands its arguments to a shell. So a stranger's file names and macros reach it only in a response file."""
     with tempfile.NamedTemporaryFile("w", dir=port.path, errors="surrogateescape") as arguments:
         arguments.write("\n".join('"{}"'.format(re.sub(r'(["\\])', r"\\\1", word)) for word in words))

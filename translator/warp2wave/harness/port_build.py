@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from warp2wave.builds.toolkit import DRIVER, TOOLKIT, toolkit_files
-from warp2wave.harness.compiling import compile_flags, hipcc_command
+from warp2wave.harness.compiling import compile_flags, run_hipcc
 from warp2wave.harness.diagnostics import PortFolder
 from warp2wave.harness.plan import PROGRAM, Subject
 from warp2wave.harness.processes import Finished, Watch, run_limited
@@ -40,8 +40,7 @@ def build_port(subject: Subject, port: PortFolder, toolchain: Toolchain, case: C
             str(port.path / subject.main),
         ]
         words += ["-o", str(output), "-Wl,--as-needed", *subject.libraries("hip")]
-        with hipcc_command(port, toolchain, words) as command:
-            return run_limited(command, port.path, os.environ, *limits, watch)
+        return run_hipcc(port, toolchain, words, limits, watch)
     words = with_one_output(build_command(case) or ":")
     return run_limited(words, port.path, install_driver(port, toolchain), *limits, watch)
 

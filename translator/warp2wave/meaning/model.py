@@ -33,15 +33,18 @@ from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.support.headers import PICK
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.classes import DerivedType
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, Piece
 from warp2wave.syntax.expressions import tokens_until
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.parts import Part
+from warp2wave.syntax.templates import Templates
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import Variables, is_constant
 
 ORIGINAL = "W2W_ORIGINAL"  # the macro around code that only NVIDIA's compiler reads
 _SETTLED = (PICK, ORIGINAL, *(f"W2W_MISSING_{kind}" for kind in ("TYPE", "ENUM", "VALUE", "CALL")))
+_ACCESS = frozenset({"public", "protected", "private", "virtual"})
 
 
 class Use(NamedTuple):
@@ -61,12 +64,13 @@ class Model:
         self.visible = Visible(project, path, lambda: self.pasting.results)
         self.reach = Reach(project, path, self.visible)
         self.variables = Variables(self.file)
+        self.templates = Templates(self.file)
         self.clang = Clang(project, path)
         self.resolver = Resolver(
             project, path, self.file, lambda token: self.clang.ask("is_projects", self.place(token))
         )
         self._memory: dict[Hashable, Any] = {}
-        project.short_lived += [self, self.visible, self.reach, self.variables]
+        project.short_lived += [self, self.visible, self.reach, self.variables, self.templates]
 
     def of_file(self, path: str) -> "Model":
         return self if path == self.path else self.remember((Model, path), lambda: Model(self.project, path))
@@ -198,6 +202,13 @@ class Model:
     def pasting(self) -> Pasting:
         return study_pasting(self.project, self.path, self.file)
 
+    def is_at_file_scope(self, offset: int) -> bool:
+        """Outside every class and namespace, also those that macros open."""
+        macros = self.project.block_macros
+        uses = (use for use in self.file.occurrences(macros.keys() & self.file.names.keys()) if use.start < offset)
+        outer = (use for use in uses if use.run is self.file.code and self.file.is_at_file_scope(use.previous.end))
+        return sum(macros[use.text] for use in outer) <= 0 and self.file.is_at_file_scope(offset)
+
     def is_translated(self, token: Token) -> bool:
         """False in an arm that is written for one vendor."""
         arm = self.file.arms.at(token.start)
@@ -232,6 +243,19 @@ class Model:
         if row.beside_thrust and "Thrust" in self.project.libraries(self.path):
             return row._replace(hip=row.beside_thrust, include="thrust/tuple.h")
         return row
+
+    def classes(self, name: str) -> list[DerivedType]:
+        """The aliases, and the classes with bases, that are in view under that name."""
+        outlines = (self.index.outlines[path] for path in self.index.naming(self.visible.paths, name))
+        return [each for outline in outlines for each in outline.derived_types if each.name == name]
+
+    def dependent_bases(self, token: Token) -> frozenset[str]:
+        """Of the class template whose member function holds the token."""
+        function = self.file.function_of(token)
+        owners = (
+            self.remember((DerivedType, function.owner), lambda: self.classes(function.owner or "")) if function else ()
+        )
+        return frozenset(base for each in owners if each.is_template and each.span[1] for base in each.bases) - _ACCESS
 
     def marks_device_code(self, specifiers: list[Token]) -> bool:
         return self._has_qualifier(specifiers, DEVICE_QUALIFIERS)
@@ -335,7 +359,8 @@ class Model:
             return True
         if row.kind == "functions":
             return token.next.text == "(" and bool(self.in_device_code(token))
-        return row.library in self.project.libraries(self.path) and (row.kind != "types" or token.next.text == "<")
+        is_template = token.text in ("texture", "surface")
+        return row.library in self.project.libraries(self.path) and (not is_template or token.next.text == "<")
 
 
 def _is_aliased(token: Token) -> bool:

@@ -70,4 +70,6 @@ def _macro_kinds(project: Project) -> list[list[str]]:
     index = project.index
     qualifying = index.macros_reaching(lambda macro: not {*DEVICE_QUALIFIERS, "__host__"}.isdisjoint(macro.body))
     contested = project.tables.contested & (index.macros.keys() | index.declarations.keys())
-    return [sorted(each) for each in (qualifying, index.macros_reaching(reshapes_names), contested)]
+    return [
+        sorted(each) for each in (qualifying, index.macros_reaching(reshapes_names), contested, project.block_macros)
+    ]

@@ -1,6 +1,10 @@
 """Following a tree's includes until every file that they reach is outlined."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 from warp2wave.builds.facts import BuildFacts
@@ -12,6 +16,8 @@ from warp2wave.meaning.tree.outline import Outline
 from warp2wave.meaning.tree.outlining import Reader
 from warp2wave.support.headers import support_header_name
 from warp2wave.syntax.directives import HeaderName
+from warp2wave.syntax.expansion import ExpansionLimitError, variants
+from warp2wave.syntax.tokens import Run
 from warp2wave.workspace.includes import Found, IncludeFinder
 from warp2wave.workspace.tree import SUPPORT_FOLDER, has_source_suffix
 from warp2wave.workspace.vendored import Vendored
@@ -65,6 +71,32 @@ def index_tree(
             else:
                 outlines[path] = result
                 found[path] = {h.offset: find(path, h.item) for h in result.headers}
-        targets = {place.path for path in pending for place in found.get(path, {}).values() if place.path}
+        computed = list(_computed_headers(outlines, found))
+        for path, header, text in computed:
+            found[path][header.start] = replace(find(path, header), computed=text)
+        changed = {*pending, *(path for path, _, _ in computed)}
+        targets = {place.path for path in changed for place in found.get(path, {}).values() if place.path}
         pending = sorted(path for path in targets - outlines.keys() - failures.keys() if not path.startswith(kept))
     return Index(dict(sorted(outlines.items())), found), failures
+
+
+def _computed_headers(
+    outlines: dict[str, Outline], found: dict[str, dict[int, Found]]
+) -> Iterator[tuple[str, HeaderName, str]]:
+    """Those that are still to be found, and whose macros leave no doubt."""
+    lines = [e for outline in outlines.values() for e in outline.computed_includes if e.offset not in found[e.path]]
+    macros = defaultdict(list)
+    for placed in (each for outline in outlines.values() for each in outline.macros if lines):
+        if not placed.is_dead:
+            macros[placed.item.name].append(placed.item)
+    for line in lines:
+        words, start, end = line.item
+        # A macro whose whole body is the name is translated where it is defined.
+        is_plain = len(words) == 1 and any(
+            macro.body[:1] == ("<",) or '"' in macro.body[0] for macro in macros[words[0]] if macro.body
+        )
+        with suppress(ExpansionLimitError):
+            expansions = variants(Run(list(words), [start] * len(words)), macros.__getitem__)
+            text, *others = {"".join(piece.text for piece in each.result) for each in expansions}
+            if not (is_plain or others) and re.fullmatch(r'<.+>|".+"', text):
+                yield line.path, HeaderName(text[1:-1], text[0] == '"', start, end, True), text

@@ -22,7 +22,7 @@ from warp2wave.support.headers import (
 )
 from warp2wave.workspace.tree import SUPPORT_FOLDER
 
-_FOR_BOTH_VENDORS = frozenset({VENDOR, f"{SUPPORT_FOLDER}/torch_properties.h"})
+_FOR_BOTH_VENDORS = frozenset({VENDOR, f"{SUPPORT_FOLDER}/class_of.h", f"{SUPPORT_FOLDER}/torch_properties.h"})
 _MAPPINGS_START, _MAPPINGS_END = "// For the CUDA names that this tree uses.\n", "// End of the names.\n"
 # One entry: a line, or a conditional around some.
 _ENTRY = re.compile(r"^#if.*?^#endif$|^[^\n]+$", re.MULTILINE | re.DOTALL)

@@ -125,6 +125,12 @@ class Arm:
         """Whether both of hipcc's passes build it, whatever the flags."""
         return all(self.is_active(stage) for stage in (Pass.DEVICE, Pass.HOST))
 
+    @cached_property
+    def only_in(self) -> Pass | None:
+        """The one of hipcc's two passes that builds it, if the other does not."""
+        passes = [stage for stage in (Pass.DEVICE, Pass.HOST) if self.is_active(stage) is not False]
+        return passes[0] if len(passes) == 1 else None
+
     def is_active(self, stage: Pass) -> bool | None:
         """Whether one pass over the port builds it."""
         return self._active(self._compilation(stage, True))

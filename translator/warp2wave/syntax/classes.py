@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from warp2wave.syntax.brackets import angle_depths, closing, last_before
-from warp2wave.syntax.functions import class_name
+from warp2wave.syntax.brackets import angle_depths, closing, enclosing, last_before, statement_start
+from warp2wave.syntax.functions import class_name, holding_class
 from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.templates import parameters_of
 from warp2wave.syntax.tokens import Token
+
+_NO_DATA_MEMBER = frozenset({"static", "using", "enum", "template", "typedef", "operator", "friend"})
 
 
 class DerivedType(NamedTuple):
@@ -31,13 +34,34 @@ def find_derived_types(file: LexedFile) -> Iterator[DerivedType]:
             yield DerivedType(last.text, _outer_names(keyword.until(last)), False)
 
 
+def find_constructed_types(file: LexedFile) -> Iterator[str]:
+    """The classes with member initialisers, virtual functions, or a constructor or destructor that does something."""
+    for first, end in file.blocks.declarations:
+        words = file.code.texts[first.index : end.index]
+        is_assigned = "=" in words and "(" not in words[: words.index("=")] and _NO_DATA_MEMBER.isdisjoint(words)
+        is_braced = not words and end.previous.text == "}" and _is_braced_value(end.previous)
+        if (is_assigned or is_braced or "virtual" in words) and (name := holding_class(first)):
+            yield name
+    for function in file.blocks.functions:
+        does_something = function.body.next is not function.last or closing(function.parameters).next.text == ":"
+        is_special = function.name.text == function.owner and function.takes(0)
+        if (is_special and does_something) or any(token.text == "virtual" for token in function.specifiers):
+            yield function.owner or ""
+
+
+def _is_braced_value(closer: Token) -> bool:
+    opener = enclosing(closer)
+    words = {token.text for token in statement_start(opener).through(opener)}
+    return words.isdisjoint({"struct", "class", "union", "(", *_NO_DATA_MEMBER})
+
+
 def _derived_class(file: LexedFile, keyword: Token) -> DerivedType | None:
     colon = last_before(keyword, frozenset(":{;=")).next
     brace = last_before(colon, frozenset("{;")).next
     if (colon.text, brace.text) != (":", "{") or keyword.run is not file.code:
         return None
     bases = colon.until(brace)
-    is_template = keyword.previous.text in (">", ">>") and any(token.text == "<" for token in bases)
+    is_template = not {*parameters_of(statement_start(keyword))}.isdisjoint(token.text for token in bases)
     return DerivedType(class_name(keyword) or "", _outer_names(bases), is_template, (brace.start, closing(brace).end))
 
 

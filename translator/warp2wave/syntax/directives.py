@@ -38,6 +38,14 @@ class HeaderName:
     is_include: bool
 
 
+class ComputedInclude(NamedTuple):
+    """The operand of an `#include` that macros turn into a header's name."""
+
+    words: Words
+    start: int
+    end: int
+
+
 class Macro(NamedTuple):
     name: str
     parameters: Words | None  # None for an object-like macro
@@ -74,6 +82,12 @@ def header_names(directive: Directive, source: Source) -> list[HeaderName]:
             name = (match[1] or match[2]).strip().encode("latin-1").decode("utf-8", "surrogateescape")
             names.append(HeaderName(re.sub(r"\\+", "/", name), bool(match[2]), *match.span(), is_include))
     return names
+
+
+def computed_include(directive: Directive) -> ComputedInclude | None:
+    is_computed = directive.keyword == "include" and directive.subject.is_name
+    words = tuple(token.text for token in directive.operands) if is_computed else ()
+    return ComputedInclude(words, directive.subject.start, directive.end) if words else None
 
 
 def macro_body(directive: Directive) -> list[Token]:

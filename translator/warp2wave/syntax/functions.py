@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from warp2wave.syntax.brackets import (
     after_template_arguments,
+    angle_depths,
     arguments,
     before_template_arguments,
     closing,
@@ -14,6 +15,7 @@ from warp2wave.syntax.brackets import (
     statement_start,
     top_level,
 )
+from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 # Brackets after these words hold no parameters.
@@ -92,10 +94,22 @@ class Blocks:
 
     def __init__(self, code: list[Token]) -> None:
         self.functions: list[Function] = []
+        self.declarations: list[tuple[Token, Token]] = []  # outside functions: the first token and the `;` of each
         self.outermost: list[tuple[int, int]] = []  # spans in which no #include can be put
         if code:
             self._scan(code[0])
         self.starts = [function.first.start for function in self.functions]
+
+    @cached_property
+    def prototypes(self) -> list[Function]:
+        """Each has its `;` for a body. A variable whose initialiser is in brackets is listed too."""
+        calls = ((first, end) for first, end in self.declarations if ")" in end.run.texts[first.index : end.index])
+        found = ((first, _parameter_list(first, end), end) for first, end in calls)
+        return [
+            Function(first, name, opener, end, end, not enclosing(first))
+            for first, opener, end in found
+            if opener and (name := name_before(opener)).is_name and _declares_function(first, name)
+        ]
 
     def _scan(self, token: Token) -> None:
         first, scope_end = token, -1
@@ -116,6 +130,8 @@ class Blocks:
                     token = last
                 first = token.next
             elif token.text in (";", "}"):
+                if token.text == ";":
+                    self.declarations.append((first, token))
                 first = token.next
             token = token.next
 
@@ -133,6 +149,12 @@ def _parameter_list(first: Token, brace: Token) -> Token:
         elif token.text == "namespace" or (token.text in _CLASS_KEYS and token.previous.text not in ("<", ",")):
             found = NO_TOKEN
     return found
+
+
+def _declares_function(first: Token, name: Token) -> bool:
+    before = first.through(name)
+    outer = {token.text for token, depth in zip(before, angle_depths(before), strict=True) if not depth}
+    return outer.isdisjoint(("=", "typedef", "using", "static_assert", ".")) and name.text not in BUILTIN_TYPES
 
 
 def is_attribute(name: str) -> bool:

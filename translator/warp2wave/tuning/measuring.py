@@ -18,9 +18,8 @@ from elftools.elf.elffile import ELFFile
 from warp2wave.core.findings import Finding
 from warp2wave.core.workers import Progress, core_count
 from warp2wave.emulator.description import kernel_metadata
-from warp2wave.harness.compiling import TIME_LIMIT_SECONDS, compile_flags, hipcc_command
+from warp2wave.harness.compiling import compile_flags, run_hipcc
 from warp2wave.harness.diagnostics import PortFolder, likely_cause
-from warp2wave.harness.processes import run_limited
 from warp2wave.harness.torch_compiling import Extension, prepare_extension
 from warp2wave.pipeline.translation import Translation
 from warp2wave.toolchain.finding import Toolchain
@@ -31,7 +30,6 @@ from warp2wave.workspace.writing import File, Update
 
 # With the last, a kernel that calls into another file is still linked.
 _FLAGS = ("--cuda-device-only", "--no-gpu-bundle-output", "-Xoffload-linker", "--noinhibit-exec")
-_MOST_MEBIBYTES = 64
 
 Instances = dict[str, Resources]  # by demangled name
 
@@ -98,8 +96,7 @@ class Measurer:
         with tempfile.TemporaryDirectory(dir=port.path) as folder:
             output = Path(folder, "kernels")
             listing = ("-Xclang", "-header-include-file", "-Xclang", f"{folder}/headers", "-Xclang", "-sys-header-deps")
-            with hipcc_command(port, self.toolchain, [*words, *listing, "-o", str(output)]) as command:
-                done = run_limited(command, port.path, os.environ, TIME_LIMIT_SECONDS, _MOST_MEBIBYTES)
+            done = run_hipcc(port, self.toolchain, [*words, *listing, "-o", str(output)])
             if done.status or not output.exists():
                 cause = f"it {done.ending}" if done.excess else likely_cause(done.stderr)
                 raise _CompileError(port.compile_errors(done.stderr) or [port.compile_error((path, 1), cause)])

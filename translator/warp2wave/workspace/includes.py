@@ -17,6 +17,7 @@ class Found:
     path: str | None = None  # in the tree
     outside: Path | None = None  # beyond its root
     spelling: str | None = None  # the name as it must be written, where the include has its case wrong
+    computed: str | None = None  # the name, with its delimiters, that the macros of an `#include` give
 
 
 class IncludeFinder:

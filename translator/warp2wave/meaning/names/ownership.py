@@ -67,6 +67,15 @@ class Resolver:
         is_built = not all(each.is_dead for each in at_top)
         return Owner.PROJECT if is_built or self.is_declarator(token) else Owner.TOOLKIT
 
+    def may_mean_own_global(self, token: Token) -> bool:
+        """Whether the project declares the name globally, and the token is no class's member."""
+        declarations = self.declarations(token)
+        members = [each for each in declarations if each.item.scope is Scope.CLASS]
+        is_qualified = (outer := qualifier(token)) and outer.text in {each.item.owner for each in members}
+        if token.previous.text in (".", "->") or is_qualified or self._scopes.has_member(token, members):
+            return False
+        return any(each.item.scope is Scope.GLOBAL and not each.is_dead for each in declarations)
+
     def follows_toolkit(self, row: Row) -> bool:
         """Whether a project's global declaration of the name stands beside the toolkit's, and is renamed with it.
 

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from warp2wave.core.graphs import reachable
 from warp2wave.meaning.tree.outline import Outline, Placed
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.declarations import Declaration
-from warp2wave.syntax.directives import Macro
+from warp2wave.syntax.directives import HeaderName, Macro
 from warp2wave.workspace.includes import Found
 from warp2wave.workspace.tree import HEADER_SUFFIXES, has_source_suffix, language_suffix
 
@@ -186,7 +187,14 @@ def _by_name(items: Iterable[Placed[Named]]) -> dict[str, list[Placed[Named]]]:
 
 
 def _respelled(outline: Outline, found: Mapping[int, Found]) -> Outline:
-    """Rules see each header's name in its right case."""
+    """Rules see each header's name in its right case, and with its macros expanded."""
+    known, computed = {header.offset for header in outline.headers}, list[Placed[HeaderName]]()
+    for line in outline.computed_includes:
+        if line.offset not in known and (text := found.get(line.offset, Found()).computed):
+            name = HeaderName(text[1:-1], text[0] == '"', line.item.start, line.item.end, True)
+            computed.append(Placed(name, *line[1:]))
+    if computed:
+        outline = replace(outline, headers=sorted([*outline.headers, *computed], key=attrgetter("offset")))
     spellings = {offset: place.spelling for offset, place in found.items() if place.spelling}
     if not spellings:
         return outline

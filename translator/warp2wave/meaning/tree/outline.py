@@ -10,10 +10,11 @@ from warp2wave.core.tables import Tables
 from warp2wave.meaning.tree.width import WidthChoice, depends_on_width, find_width_choices
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import arguments, last_before
-from warp2wave.syntax.classes import DerivedType, find_derived_types
+from warp2wave.syntax.classes import DerivedType, find_constructed_types, find_derived_types
 from warp2wave.syntax.compilers import Pass
 from warp2wave.syntax.declarations import Declaration, find_declarations
-from warp2wave.syntax.directives import HeaderName, Macro
+from warp2wave.syntax.directives import ComputedInclude, HeaderName, Macro, computed_include
+from warp2wave.syntax.heads import Head, find_heads
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.parts import Part, find_parts
 from warp2wave.syntax.type_uses import TypeUses, find_type_uses
@@ -36,6 +37,7 @@ class Placed(NamedTuple, Generic[Item]):
     is_dead: bool
     is_certain: bool
     is_ignored: bool = False
+    only_in: Pass | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,9 @@ class Outline:
     needs_gpu_compiler: bool = False
     type_uses: Packed[TypeUses] = field(default_factory=lambda: Packed(TypeUses()))
     packed_parts: Packed[list[Part]] = field(default_factory=lambda: Packed([]))
+    heads: Packed[list[Head]] = field(default_factory=lambda: Packed([]))
+    constructed_types: frozenset[str] = frozenset()
+    computed_includes: list[Placed[ComputedInclude]] = field(default_factory=list)
 
     @property
     def parts(self) -> list[Part]:
@@ -89,10 +94,8 @@ def _interned(names: frozenset[str]) -> frozenset[str]:
 
 def make_outline(path: str, file: LexedFile, tables: Tables) -> Outline:
     def placed(item: Item, offset: int) -> Placed[Item]:  # type: ignore[misc]
-        arm = file.arms.at(offset)
-        return Placed(
-            item, path, offset, file.source.line_number(offset), arm.side, arm.is_dead, arm.is_certain, arm.is_ignored
-        )
+        arm, line = file.arms.at(offset), file.source.line_number(offset)
+        return Placed(item, path, offset, line, arm.side, arm.is_dead, arm.is_certain, arm.is_ignored, arm.only_in)
 
     names = shared_names = frozenset(file.names)
     if any(arm.side is not Side.SHARED for arm in file.arms.all):
@@ -123,6 +126,9 @@ def make_outline(path: str, file: LexedFile, tables: Tables) -> Outline:
         _needs_gpu_compiler(file),
         Packed(find_type_uses(file)),
         Packed(find_parts(file, tables.missing_members)),
+        Packed(list(find_heads(file))),
+        frozenset(find_constructed_types(file)),
+        [placed(each, each.start) for each in map(computed_include, file.directives) if each],
     )
 
 

@@ -21,6 +21,7 @@ from warp2wave.syntax.arms import Arms, Side
 from warp2wave.syntax.compilers import Assumptions
 from warp2wave.syntax.directives import HeaderName, Macro
 from warp2wave.syntax.lexed import LexedFile
+from warp2wave.syntax.scope_macros import brace_counter
 from warp2wave.syntax.tokens import Token
 from warp2wave.workspace.build import Build
 from warp2wave.workspace.memo import digest
@@ -197,6 +198,16 @@ class Project:
         )
 
     @cached_property
+    def block_macros(self) -> dict[str, int]:
+        """Those that leave braces open, or close some, with how many."""
+        index = self.index
+        opened_by = brace_counter(lambda name: [each.item for each in index.macros.get(name, ()) if not each.is_dead])
+        spelled = set[str]().union(*(outline.names for outline in index.outlines.values()))
+        names = index.macros_reaching(lambda macro: macro.body.count("{") != macro.body.count("}"))
+        names |= {name for name in spelled if "NAMESPACE" in name or "_NS" in name}
+        return {name: count for name in names if (count := opened_by(name))}
+
+    @cached_property
     def stand_ins(self) -> dict[str, Row]:
         return {stand_in_for(row.name): row for row in self.tables.headers.values() if row.hip}
 
@@ -211,6 +222,15 @@ class Project:
     @remembered
     def is_reached_from_c(self, path: str) -> bool:
         return any(map(self.is_c_source, self.index.roots(path)))
+
+    def is_header(self, path: str) -> bool:
+        return language_suffix(path) in HEADER_SUFFIXES
+
+    @remembered
+    def may_reach_host_compiler(self, path: str) -> bool:
+        """A plain header may also be installed, and read by a consumer's compiler."""
+        readers = (each for each in (path, *self.index.roots(path)) if language_suffix(each) != ".cuh")
+        return any(self.is_header(each) or not self.is_device_source(each) for each in readers)
 
     def is_c_source(self, path: str) -> bool:
         return language_suffix(path) == ".c" and not self.is_device_source(path)

@@ -1,8 +1,8 @@
 """A name of the project's own is also the name of something in HIP.
 
 A local or a member named `hipMalloc` would capture the translated `cudaMalloc`, which is therefore written
-`::hipMalloc`. A global or a macro would collide with HIP's headers, as would any name that they define as a macro.
-That name of the project's gets an underscore at its end, wherever it is used.
+`::hipMalloc`. A global or a macro would collide with HIP's headers, as would any name that they define as a macro,
+such as `hipThreadIdx_x` or `MASK1`. That name of the project's gets an underscore at its end, wherever it is used.
 """
 
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ def context(project: Project, path: str) -> list[str]:
 
 
 def _owned(project: Project) -> list[str]:
-    index, names = project.index, project.tables.hip_names
+    index, names = project.index, project.tables.hip_names | project.tables.hip_only
     return project.remember(__name__, lambda: sorted(names & (index.declarations.keys() | index.macros.keys())))
 
 
@@ -54,7 +54,8 @@ def _collides(project: Project, path: str, name: str) -> bool:
         for macro in index.macros.get(name, ()):
             rows = (project.tables.names.get(word) for word in macro.item.body)
             is_shim = any(row and row.rule == "api-name" for row in rows) and macro.item.parameters is None
-            if macro.path in members and macro.side is Side.SHARED and macro.is_certain and not is_shim:
+            is_defined = macro.is_certain or (name in project.tables.hip_only and "hip" not in name)
+            if macro.path in members and macro.side is Side.SHARED and is_defined and not is_shim:
                 return True
         return any(
             each.item.scope is Scope.GLOBAL or name in project.tables.hip_macros or project.is_reached_from_c(each.path)

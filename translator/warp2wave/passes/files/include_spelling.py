@@ -17,7 +17,7 @@ def check(unit: Unit) -> Iterator[Change]:
     replaced = [placed for placed, row in project.toolkit_headers(unit.path) if row.hip not in (None, placed.item.name)]
     for placed in unit.index.outlines[unit.path].headers:
         header, found = placed.item, unit.index.found[unit.path][placed.offset]
-        if not found.spelling and "\\" not in unit.source.text[header.start : header.end]:
+        if found.computed or not (found.spelling or "\\" in unit.source.text[header.start : header.end]):
             continue
         is_settled = placed in replaced or project.reached_through_original(unit.path, placed)
         if not is_settled and (header.is_include or found.path):

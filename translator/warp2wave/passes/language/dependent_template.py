@@ -1,31 +1,47 @@
-"""A member template of a dependent class is called without the word `template`.
+"""A member template of a dependent class is named without the word `template`.
 
-nvcc lets `Cast<T>::to<4>(x)` pass. clang reads the `<` as a comparison, so it becomes `Cast<T>::template to<4>(x)`.
+nvcc lets `Cast<T>::to<4>(x)`, `tile.get<2>(x)` and `typename A::rebind<int>` pass. clang reads the `<` as a comparison,
+so they become `Cast<T>::template to<4>(x)` and the like. A `template` before a function that is none is taken out.
 """
 
 from collections.abc import Iterator
 
-from warp2wave.core.edits import insert
+from warp2wave.core.edits import insert, remove
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
-from warp2wave.syntax.brackets import after_template_arguments, before_template_arguments
+from warp2wave.meaning.spaces.marks import heads_titled
+from warp2wave.syntax.brackets import after_template_arguments
+from warp2wave.syntax.templates import object_before, qualifiers_before
+from warp2wave.syntax.tokens import Token
 
 TRIGGERS = ("template",)
+_SELECTORS = ("::", ".", "->")
 
 
 def check(unit: Unit) -> Iterator[Change]:
-    names = (angle.previous for angle in unit.file.occurrences(["<"]) if angle.previous.previous.text == "::")
-    for name in filter(unit.is_translated, names) if unit.is_cuda else ():
-        function = unit.file.function_of(name)
-        if not function or name.start < function.body.start or after_template_arguments(name).text != "(":
-            continue
-        parameters = {token.next.text for token in function.specifiers if token.text in ("typename", "class")}
-        last = name.previous.previous
-        is_dependent = any(token.text in parameters for token in (*before_template_arguments(last).until(last), last))
-        specifiers = (
-            (token for each in unit.visible.definitions(name.text) for token in each.function.specifiers)
-            if is_dependent
-            else ()
-        )
-        if any(token.text == "template" for token in specifiers):
+    if not unit.is_cuda:
+        return
+    for name in (angle.previous for angle in unit.file.spellings.get("<", ())):
+        is_member = name.previous.text in _SELECTORS and name.is_name and name.run is unit.file.code
+        if is_member and _needs_keyword(unit, name) and unit.is_translated(name):
             yield Change(name, [insert(name.start, "template ")])
+    for keyword in unit.tokens("template"):
+        if keyword.previous.text in _SELECTORS and keyword.next.next.text == "(":
+            members = heads_titled(unit, keyword.next.text)
+            if members and not any(head.is_template for head in members):
+                yield Change(keyword, [remove(unit.source, keyword, keyword)])
+
+
+def _needs_keyword(unit: Unit, name: Token) -> bool:
+    is_qualified = name.previous.text == "::"
+    owner = qualifiers_before(name) if is_qualified else object_before(name.previous)
+    if not owner or (is_qualified and owner[0].text == "std" and len(owner) == 2):
+        return False
+    if not (is_qualified and owner[0].previous.text == "typename"):
+        function = unit.file.function_of(name)
+        is_call = function and function.body.start < name.start and after_template_arguments(name).text == "("
+        if not is_call or not any(head.is_template for head in heads_titled(unit, name.text)):
+            return False
+    if owner[0].text == "this":
+        return bool(unit.dependent_bases(name))
+    return unit.templates.depends(owner, name)

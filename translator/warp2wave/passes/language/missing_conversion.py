@@ -18,11 +18,11 @@ from warp2wave.syntax.functions import holding_class
 _TRIPLES = frozenset({"uint3", "dim3"})
 _HALF = frozenset({"half", "__half", "nv_half", "__nv_half"})
 _BFLOAT16 = frozenset({"nv_bfloat16", "__nv_bfloat16"})
-TRIGGERS_IN_VIEW = ("uint3", *_BFLOAT16)
+TRIGGERS_IN_VIEW = ("uint3", "make_uint3", *_BFLOAT16)
 
 
 def check(unit: Unit) -> Iterator[Change]:
-    has_triples = unit.visible.mentions("uint3")
+    has_triples = unit.visible.mentions("uint3", "make_uint3")
     has_halves = unit.visible.mentions(*_HALF) and unit.visible.mentions(*_BFLOAT16)
     if not unit.is_cuda or not (has_triples or has_halves):
         return

@@ -3,6 +3,7 @@
 
 # clang warns of much that nvcc passes over, such as every error code that is not read.
 lenient=(-Wno-error -Wno-unused-command-line-argument -Wno-unknown-warning-option -Wno-unused-result -Wno-unused-value)
+late_templates=(-fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20)
 
 # Kernels often read one past an array's end and ignore the value. This pass would conclude that the last thread does
 # not exist, and delete its other work.

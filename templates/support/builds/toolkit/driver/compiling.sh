@@ -30,7 +30,20 @@ compile_for_gpu() {
     defaults+=(-include cuda_runtime.h)
   fi
   [[ -z ${W2W_STAMP-} ]] || defaults+=(-include "$W2W_STAMP")
-  run_hipcc "${defaults[@]}" "${clang[@]}" "${lenient[@]}" -idirafter "$root/include" -x hip "$@"
+  compile_leniently "${defaults[@]}" "${clang[@]}" "${lenient[@]}" -idirafter "$root/include" -x hip "$@"
+}
+
+# nvcc checks little of a template until it is used. clang can do the same, but a call in one may then reach a
+# function that is declared later. So that is only tried on a file that does not compile without it.
+compile_leniently() {
+  local status=0
+  run_hipcc "$@" 2>"$scratch/errors" || status=$?
+  if [[ $status != 0 ]] && run_hipcc "${late_templates[@]}" "$@" 2>"$scratch/late-errors"; then
+    mv "$scratch/late-errors" "$scratch/errors"
+    status=0
+  fi
+  cat "$scratch/errors" >&2
+  return $status
 }
 
 # usage: compile_for_host LANGUAGE SOURCE ARGUMENT...

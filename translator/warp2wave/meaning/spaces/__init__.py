@@ -1,0 +1,1 @@
+"""Execution spaces: whether a function is marked for the host, the device or both."""

@@ -1,0 +1,80 @@
+"""A template names a type of a dependent class without `typename`, or a function of a dependent base without `this->`.
+
+nvcc allows both in device code, which g++ never reads. clang looks such a name up before it knows the class, so
+`Traits<T>::Value(3)` becomes `typename Traits<T>::Value(3)`, and `scale(x)` becomes `this->scale(x)`.
+"""
+
+from collections.abc import Iterator
+
+from warp2wave.core.edits import insert
+from warp2wave.core.graphs import reachable
+from warp2wave.core.outcomes import Change
+from warp2wave.core.tables import STANDARD_NAMESPACE
+from warp2wave.engine.unit import Unit
+from warp2wave.meaning.spaces.marks import heads_titled
+from warp2wave.syntax.functions import Function
+from warp2wave.syntax.templates import qualifiers_before
+from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.variables import type_before
+
+TRIGGERS = ("template",)
+
+
+def check(unit: Unit) -> Iterator[Change]:
+    for function in unit.file.blocks.functions if unit.is_cuda else ():
+        is_candidate = unit.is_device_function(function) and unit.is_translated(function.name)
+        if is_candidate and ("template" in _words(function) or unit.templates.dependent_names(function.first)):
+            yield from _types(unit, function)
+            yield from _inherited_calls(unit, function)
+
+
+def _words(function: Function) -> list[str]:
+    return function.first.run.texts[function.first.index : function.name.index]
+
+
+def _types(unit: Unit, function: Function) -> Iterator[Change]:
+    for name in (colons.next for colons in unit.file.between("::", function.body, function.last)):
+        if name.next.text not in ("(", "{", ")") or not (owner := qualifiers_before(name)):
+            continue
+        is_measured = owner[0].previous.previous.text in ("sizeof", "alignof")
+        is_bare = owner[0].previous.text not in ("typename", ".", "->", "::", "struct", "new")
+        is_expression = is_bare and (is_measured or name.next.text != ")")
+        if is_expression and unit.templates.depends(owner, name) and _is_only_type(unit, name, owner):
+            yield Change(name, [insert(owner[0].start, "typename ")])
+
+
+def _is_only_type(unit: Unit, name: Token, owner: list[Token]) -> bool:
+    is_constructor = any(token.text == name.text for token in owner)
+    if is_constructor or any(head.scope != name.text for head in heads_titled(unit, name.text)):
+        return False
+    if unit.visible.is_common(name.text):
+        return name.text.endswith(("type", "_t"))
+    variable = unit.visible.variable(name.text)
+    return unit.visible.names_type(name.text) and (not variable or bool(unit.visible.aliased(name.text)))
+
+
+def _inherited_calls(unit: Unit, function: Function) -> Iterator[Change]:
+    if not (bases := unit.dependent_bases(function.body)):
+        return
+    may_be_any = not bases.isdisjoint(unit.templates.dependent_names(function.body.next))
+    ancestors = reachable(bases, lambda name: (base for each in unit.classes(name) for base in each.bases))
+    for name in (opener.previous for opener in unit.file.between("(", function.body, function.last)):
+        if not name.is_name or name.previous.text in (".", "->", "::", "template", "new") or _is_in_scope(unit, name):
+            continue
+        heads = [head for head in heads_titled(unit, name.text) if head.scope != name.text]
+        classes = {head.scope for head in heads if head.is_in_class}
+        is_inherited = classes and (may_be_any or not classes.isdisjoint(ancestors))
+        if is_inherited and function.owner not in classes and all(head.scope in classes for head in heads):
+            is_virtual = any(word == "virtual" for head in heads for word, _ in head.specifiers)
+            has_object = function.name.previous.text != "::" and "static" not in _words(function)
+            yield Change(name, [insert(name.start, "this->" if has_object or is_virtual else f"{function.owner}::")])
+
+
+def _is_in_scope(unit: Unit, name: Token) -> bool:
+    """Whether lookup finds something else, which nvcc then takes too."""
+    tables, text = unit.tables, name.text
+    is_known = text in tables.unchanged or text in tables.names or text in tables.members[STANDARD_NAMESPACE]
+    if is_known or text in unit.index.macros or unit.variables.declarator(name) or type_before(name):
+        return True
+    uses = unit.file.names[text]
+    return any(use.previous.text == "::" and use.next.text == ";" for use in uses)  # a using-declaration
