@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from typing import Any, TypeVar
 
 from warp2wave.core.errors import UsageError
@@ -17,7 +18,9 @@ Progress = Callable[[str, int, int], None]
 
 _FEWEST_FILES_FOR_PROCESSES = 12
 _MOST_GARBAGE = 1_200_000  # objects, counting the tokens that are kept
+_RUNS_BETWEEN_SEARCHES = 16
 _job: Any = None
+_runs = count(1)
 
 
 def core_count() -> int:
@@ -32,6 +35,8 @@ def no_progress(stage: str, done: int, total: int) -> None:
 def collecting_by_hand() -> Iterator[None]:
     """Python's collector would search all live tokens again and again, which takes a third of a run."""
     was_enabled = gc.isenabled()
+    if was_enabled and next(_runs) % _RUNS_BETWEEN_SEARCHES == 0:
+        gc.collect()  # what earlier runs left counts as old, and Python would never search it
     gc.disable()
     try:
         yield

@@ -25,7 +25,7 @@ def check(unit: Unit) -> Iterator[Change]:
         last = last_before(name, frozenset(";{"))
         last = closing(last.next) if last.next.text == "{" else last
         counts = {_argument_count(use) for use in unit.file.between(name.text, name.next, last)}
-        if len(counts) == 1 and (count := counts.pop()) and _may_get_values(unit):
+        if len(counts) == 1 and (count := counts.pop()) and _may_get_values(unit, name):
             yield Change(dots, [Edit(dots.start, dots.end, f", {keyword.text}" * (count - 1))])
 
 
@@ -37,14 +37,18 @@ def _argument_count(use: Token) -> int | None:
     return None if "..." in outer else outer.count(",") + 1
 
 
-def _may_get_values(unit: Unit) -> bool:
-    """Whether the file passes as an argument a class template with a defaulted value parameter."""
-    ends = (end.previous for end in unit.file.occurrences((",", ">")))
-    passed = {name.text for name in ends if name.is_name and name.previous.text in ("<", ",", "::")}
-    templates = (
-        use for name in passed if not unit.visible.is_common(name) for use in unit.visible.outside_bodies(name)
+def _may_get_values(unit: Unit, parameter: Token) -> bool:
+    """Whether the parameter's template is given a class template with a defaulted value parameter."""
+    head = next(token for token in statement_start(parameter).through(parameter) if token.text == "template")
+    owner = last_before(after_template_arguments(head), frozenset("(={:"))
+    uses = (use for _, use in unit.uses_in_view(owner.text) if use.next.text == "<")
+    given = {
+        token.text for use in uses for token in use.until(after_template_arguments(use)) if token.next.text in ",>"
+    }
+    declarations = (
+        use for name in given if not unit.visible.is_common(name) for use in unit.visible.outside_bodies(name)
     )
-    return any(use.previous.text in ("struct", "class") and _has_value_default(use) for use in templates)
+    return any(use.previous.text in ("struct", "class") and _has_value_default(use) for use in declarations)
 
 
 def _has_value_default(name: Token) -> bool:
