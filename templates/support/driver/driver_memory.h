@@ -46,7 +46,7 @@ static inline hipError_t w2wDrvMemAllocFromPoolAsync(w2wDeviceptr_t* address, si
 static inline hipError_t w2wDrvMemFree(w2wDeviceptr_t address) { return hipFree(w2wToPointer(address)); }
 
 static inline hipError_t w2wDrvMemFreeAsync(w2wDeviceptr_t address, hipStream_t stream) {
-    return hipFreeAsync(w2wToPointer(address), stream);
+    return address ? hipFreeAsync(w2wToPointer(address), stream) : hipSuccess;
 }
 
 static inline hipError_t w2wDrvMemGetAddressRange(w2wDeviceptr_t* base, size_t* byteCount, w2wDeviceptr_t address) {

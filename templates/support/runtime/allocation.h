@@ -21,6 +21,11 @@ static inline hipError_t w2wMallocPitch(void** pointer, size_t* pitch, size_t ro
     return hipMallocPitch(pointer, pitch, rowBytes, rowCount);
 }
 
+// Before HIP 7, a null pointer is an error.
+static inline hipError_t w2wFreeAsync(void* pointer, hipStream_t stream) {
+    return pointer ? hipFreeAsync(pointer, stream) : hipSuccess;
+}
+
 #ifdef __cplusplus
 
 // HIP 6.2 lacks this one.

@@ -18,6 +18,8 @@ static inline hipError_t w2wGetDevicePropertiesHardwareWidth(hipDeviceProp_t* pr
     if (properties->sharedMemPerBlockOptin == 0) properties->sharedMemPerBlockOptin = properties->sharedMemPerBlock;
     // HIP uses this member for direct access to host pages. Its address space is always unified.
     properties->unifiedAddressing = 1;
+    // HIP leaves this 0, and programs divide by it.
+    if (properties->singleToDoublePrecisionPerfRatio == 0) properties->singleToDoublePrecisionPerfRatio = 2;
     return hipSuccess;
 }
 
@@ -27,7 +29,63 @@ static inline hipError_t w2wGetDeviceProperties(hipDeviceProp_t* properties, int
     return status;
 }
 
+#define W2W_FROM_PROPERTY(name, member)                   \
+    case hipDeviceAttribute##name:                        \
+        if (properties) *value = (int)properties->member; \
+        return 1;
+
+// Whether some HIP refuses the attribute although its properties hold the answer. Given those, it stores the answer.
+static inline int w2wAttributeFromProperties(int* value, hipDeviceAttribute_t attribute,
+                                             const hipDeviceProp_t* properties) {
+    switch (attribute) {
+        W2W_FROM_PROPERTY(AsyncEngineCount, asyncEngineCount)
+        W2W_FROM_PROPERTY(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem)
+        W2W_FROM_PROPERTY(ComputePreemptionSupported, computePreemptionSupported)
+        W2W_FROM_PROPERTY(DeviceOverlap, deviceOverlap)
+        W2W_FROM_PROPERTY(GlobalL1CacheSupported, globalL1CacheSupported)
+        W2W_FROM_PROPERTY(HostNativeAtomicSupported, hostNativeAtomicSupported)
+        W2W_FROM_PROPERTY(HostRegisterSupported, hostRegisterSupported)
+        W2W_FROM_PROPERTY(LocalL1CacheSupported, localL1CacheSupported)
+        W2W_FROM_PROPERTY(MaxBlocksPerMultiProcessor, maxBlocksPerMultiProcessor)
+        W2W_FROM_PROPERTY(MaxRegistersPerMultiprocessor, regsPerMultiprocessor)
+        W2W_FROM_PROPERTY(MaxSurface1D, maxSurface1D)
+        W2W_FROM_PROPERTY(MaxSurface1DLayered, maxSurface1DLayered[0])
+        W2W_FROM_PROPERTY(MaxSurface2D, maxSurface2D[0])
+        W2W_FROM_PROPERTY(MaxSurface2DLayered, maxSurface2DLayered[0])
+        W2W_FROM_PROPERTY(MaxSurface3D, maxSurface3D[0])
+        W2W_FROM_PROPERTY(MaxSurfaceCubemap, maxSurfaceCubemap)
+        W2W_FROM_PROPERTY(MaxSurfaceCubemapLayered, maxSurfaceCubemapLayered[0])
+        W2W_FROM_PROPERTY(MaxTexture1DLayered, maxTexture1DLayered[0])
+        W2W_FROM_PROPERTY(MaxTexture1DLinear, maxTexture1DLinear)
+        W2W_FROM_PROPERTY(MaxTexture1DMipmap, maxTexture1DMipmap)
+        W2W_FROM_PROPERTY(MaxTexture2DGather, maxTexture2DGather[0])
+        W2W_FROM_PROPERTY(MaxTexture2DLayered, maxTexture2DLayered[0])
+        W2W_FROM_PROPERTY(MaxTexture2DLinear, maxTexture2DLinear[0])
+        W2W_FROM_PROPERTY(MaxTexture2DMipmap, maxTexture2DMipmap[0])
+        W2W_FROM_PROPERTY(MaxTexture3DAlt, maxTexture3DAlt[0])
+        W2W_FROM_PROPERTY(MaxTextureCubemap, maxTextureCubemap)
+        W2W_FROM_PROPERTY(MaxTextureCubemapLayered, maxTextureCubemapLayered[0])
+        W2W_FROM_PROPERTY(MultiGpuBoardGroupID, multiGpuBoardGroupID)
+        W2W_FROM_PROPERTY(PciDomainID, pciDomainID)
+        W2W_FROM_PROPERTY(SingleToDoublePrecisionPerfRatio, singleToDoublePrecisionPerfRatio)
+        W2W_FROM_PROPERTY(StreamPrioritiesSupported, streamPrioritiesSupported)
+        W2W_FROM_PROPERTY(SurfaceAlignment, surfaceAlignment)
+        W2W_FROM_PROPERTY(TccDriver, tccDriver)
+        W2W_FROM_PROPERTY(UnifiedAddressing, unifiedAddressing)
+        default:
+            return 0;
+    }
+}
+
+#undef W2W_FROM_PROPERTY
+
 static inline hipError_t w2wDeviceGetAttributeHardwareWidth(int* value, hipDeviceAttribute_t attribute, int device) {
+    if (value && w2wAttributeFromProperties(value, attribute, NULL)) {
+        hipDeviceProp_t properties;
+        hipError_t found = w2wGetDevicePropertiesHardwareWidth(&properties, device);
+        if (found == hipSuccess) w2wAttributeFromProperties(value, attribute, &properties);
+        return found;
+    }
     if (attribute == hipDeviceAttributeSharedMemPerBlockOptin) attribute = hipDeviceAttributeMaxSharedMemoryPerBlock;
     hipError_t status = hipDeviceGetAttribute(value, attribute, device);
     if (status != hipSuccess) return status;

@@ -5,14 +5,47 @@
 
 W2W_BEGIN_HOST_CALLS
 
+// Tries every multiple of 32 that the kernel's launch bounds and the limit allow, largest first. HIP's own search
+// ignores the bounds, and rounds the limit up to 64. It is given either the runtime's kernel or the driver's function.
+static inline hipError_t w2wBestBlockSize(int* minGridSize, int* bestBlockSize, const void* kernel,
+                                          hipFunction_t function, size_t (*sharedBytesFor)(void* state, int threads),
+                                          void* state, int blockSizeLimit) {
+    struct hipFuncAttributes attributes;
+    int device = 0, computeUnits = 0, mostThreads = 0;
+    if (!minGridSize || !bestBlockSize || blockSizeLimit < 0) return w2wFailWith(hipErrorInvalidValue);
+    hipError_t status = function ? hipFuncGetAttribute(&attributes.maxThreadsPerBlock,
+                                                       HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)
+                                 : hipFuncGetAttributes(&attributes, kernel);
+    if (status == hipSuccess) status = hipGetDevice(&device);
+    if (status == hipSuccess) {
+        status = hipDeviceGetAttribute(&computeUnits, hipDeviceAttributeMultiprocessorCount, device);
+    }
+    if (status != hipSuccess) return status;
+    int largest = attributes.maxThreadsPerBlock;
+    if (blockSizeLimit > 0 && blockSizeLimit < largest) largest = blockSizeLimit;
+    *minGridSize = *bestBlockSize = 0;
+    for (int candidate = largest; candidate > 0; candidate = (candidate - 1) / 32 * 32) {
+        int resident = 0;
+        size_t sharedBytes = sharedBytesFor ? sharedBytesFor(state, candidate) : *(size_t*)state;
+        status = function
+                     ? hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function, candidate, sharedBytes)
+                     : hipOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, candidate, sharedBytes);
+        if (status != hipSuccess) return status;
+        if (resident * candidate <= mostThreads) continue;
+        mostThreads = resident * candidate;
+        *minGridSize = resident * computeUnits;
+        *bestBlockSize = candidate;
+    }
+    return hipSuccess;
+}
+
 #ifdef __cplusplus
 
-// HIP's templates are hidden from host compilers, and the one chosen for an unsigned limit calls itself for ever.
 template <typename KernelType>
 static inline hipError_t w2wOccupancyMaxPotentialBlockSize(int* minGridSize, int* bestBlockSize, KernelType kernel,
                                                            size_t dynamicSharedBytes = 0, int blockSizeLimit = 0) {
-    return hipOccupancyMaxPotentialBlockSize(minGridSize, bestBlockSize, (const void*)kernel, dynamicSharedBytes,
-                                             blockSizeLimit);
+    return w2wBestBlockSize(minGridSize, bestBlockSize, (const void*)kernel, nullptr, nullptr, &dynamicSharedBytes,
+                            blockSizeLimit);
 }
 
 // The only flag concerns a caching mode that AMD's GPUs do not have.
@@ -21,6 +54,15 @@ static inline hipError_t w2wOccupancyMaxPotentialBlockSizeWithFlags(int* minGrid
                                                                     KernelType kernel, size_t dynamicSharedBytes = 0,
                                                                     int blockSizeLimit = 0, unsigned /*flags*/ = 0) {
     return w2wOccupancyMaxPotentialBlockSize(minGridSize, bestBlockSize, kernel, dynamicSharedBytes, blockSizeLimit);
+}
+
+template <typename BytesFor, typename KernelType>
+static inline hipError_t w2wOccupancyMaxPotentialBlockSizeVariableSMem(int* minGridSize, int* bestBlockSize,
+                                                                       KernelType kernel, BytesFor sharedBytesFor,
+                                                                       int blockSizeLimit = 0, unsigned /*flags*/ = 0) {
+    auto call = [](void* state, int threads) -> size_t { return (*static_cast<BytesFor*>(state))(threads); };
+    return w2wBestBlockSize(minGridSize, bestBlockSize, (const void*)kernel, nullptr, call, &sharedBytesFor,
+                            blockSizeLimit);
 }
 
 #endif
@@ -74,35 +116,16 @@ static inline hipError_t w2wOccupancyAvailableDynamicSMemPerBlock(size_t* dynami
 
 typedef size_t (*w2wDrvOccupancyB2DSize)(int threadsPerBlock);
 
-// HIP takes no function from block size to shared memory, so with one every multiple of 32 is tried, largest first.
+static inline size_t w2wDrvSharedBytesFor(void* state, int threads) {
+    return (*(w2wDrvOccupancyB2DSize*)state)(threads);
+}
+
 static inline hipError_t w2wDrvOccupancyMaxPotentialBlockSize(int* minGridSize, int* bestBlockSize,
                                                               hipFunction_t function,
                                                               w2wDrvOccupancyB2DSize sharedBytesFor,
                                                               size_t dynamicSharedBytes, int blockSizeLimit) {
-    if (!sharedBytesFor) {
-        return hipModuleOccupancyMaxPotentialBlockSize(minGridSize, bestBlockSize, function, dynamicSharedBytes,
-                                                       blockSizeLimit);
-    }
-    int device = 0, computeUnits = 0, largest = 0, mostThreads = 0;
-    hipError_t status = hipFuncGetAttribute(&largest, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
-    if (status == hipSuccess) status = hipGetDevice(&device);
-    if (status == hipSuccess) {
-        status = hipDeviceGetAttribute(&computeUnits, hipDeviceAttributeMultiprocessorCount, device);
-    }
-    if (status != hipSuccess) return status;
-    if (blockSizeLimit > 0 && blockSizeLimit < largest) largest = blockSizeLimit;
-    *minGridSize = *bestBlockSize = 0;
-    for (int candidate = largest; candidate > 0; candidate = (candidate - 1) / 32 * 32) {
-        int resident = 0;
-        status = hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function, candidate,
-                                                                    sharedBytesFor(candidate));
-        if (status != hipSuccess) return status;
-        if (resident * candidate <= mostThreads) continue;
-        mostThreads = resident * candidate;
-        *minGridSize = resident * computeUnits;
-        *bestBlockSize = candidate;
-    }
-    return hipSuccess;
+    return w2wBestBlockSize(minGridSize, bestBlockSize, NULL, function, sharedBytesFor ? w2wDrvSharedBytesFor : NULL,
+                            sharedBytesFor ? (void*)&sharedBytesFor : (void*)&dynamicSharedBytes, blockSizeLimit);
 }
 
 static inline hipError_t w2wDrvOccupancyMaxPotentialBlockSizeWithFlags(int* minGridSize, int* bestBlockSize,

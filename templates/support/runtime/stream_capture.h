@@ -5,6 +5,13 @@
 
 W2W_BEGIN_HOST_CALLS
 
+// HIP refuses the default streams, whose handles are 0, 1 and 2.
+static inline hipError_t w2wStreamGetFlags(hipStream_t stream, unsigned* flags) {
+    if ((uintptr_t)stream > 2 || !flags) return hipStreamGetFlags(stream, flags);
+    *flags = hipStreamDefault;
+    return hipSuccess;
+}
+
 #ifndef __cplusplus
 static inline hipError_t W2W_FORM(w2wStreamGetCaptureInfo, 3)(hipStream_t stream, hipStreamCaptureStatus* captureStatus,
                                                               unsigned long long* captureId) {

@@ -29,6 +29,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
     if (device > 1) return hipErrorInvalidDevice;
     *properties = {};
     properties->warpSize = 64;
+    properties->asyncEngineCount = 8;
     properties->major = 9;
     properties->minor = 4;
     properties->multiProcessorCount = 304;
@@ -39,6 +40,10 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
 
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
     if (device > 1) return hipErrorInvalidDevice;
+    if (attribute == hipDeviceAttributeTccDriver || attribute == hipDeviceAttributeAsyncEngineCount ||
+        attribute == hipDeviceAttributeSingleToDoublePrecisionPerfRatio) {
+        return hipErrorInvalidValue;
+    }
     *value = attribute == hipDeviceAttributeWarpSize                  ? 64
              : attribute == hipDeviceAttributeComputeCapabilityMajor  ? 9
              : attribute == hipDeviceAttributeComputeCapabilityMinor  ? 4
@@ -50,6 +55,7 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
 
 hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void*) {
     *attributes = {};
+    attributes->maxThreadsPerBlock = 256;
     attributes->ptxVersion = attributes->binaryVersion = 94;
     attributes->maxDynamicSharedSizeBytes = kSharedBytes - kStaticSharedBytes;
     return hipSuccess;
@@ -70,6 +76,9 @@ hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void*
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t, int threads, size_t bytes) {
     return *blocks = residentBlocks(threads, bytes), hipSuccess;
 }
+
+hipError_t hipGetSymbolAddress(void** address, const void*) { return *address = (void*)100, hipSuccess; }
+hipError_t hipGetSymbolSize(size_t* size, const void*) { return *size = 8, hipSuccess; }
 
 // Real arguments are always those of `void kernel(double, short)`.
 hipError_t hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t bytes,
