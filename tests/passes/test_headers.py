@@ -25,7 +25,7 @@ def test_the_projects_own_header_of_a_toolkit_name(port):
 
 def test_has_include_and_computed_includes(port):
     result = port({"a.h": "#if __has_include(<cuda_fp16.h>)\n#define HALF <cuda_fp16.h>\n#include HALF\n#endif\n"})
-    assert result.text.count("<hip/hip_fp16.h>") == 2
+    assert result.text.count('"warp2wave/half.h"') == 2 and (result.out / "warp2wave/half.h").exists()
 
 
 def test_blas_gets_the_current_types(port, builds):
@@ -114,7 +114,7 @@ def test_support_headers_come_before_the_projects_macros_and_namespaces(port, bu
 def test_only_the_headers_in_use_are_written(port):
     result = port("__global__ void k() {}\n")
     written = {path.name for path in (result.out / "warp2wave").rglob("*.*")}
-    overloads = {"intrinsic_overloads.h", "math_overloads.h", "per_thread_stream.h"}
+    overloads = {"intrinsic_overloads.h", "math_overloads.h", "special_functions.h", "per_thread_stream.h"}
     assert written == {"manifest.json", "prelude.h", "preferred.h", "host_routines.h", *overloads}
 
 

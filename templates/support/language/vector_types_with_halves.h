@@ -2,7 +2,9 @@
 // a float2 are adapted. It may come before or after vector_types.h.
 #pragma once
 
+#ifdef __HIPCC__
 #include "halves.h"
+#endif
 #include "vector_types.h"
 
 #ifdef __HIPCC__

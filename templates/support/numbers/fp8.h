@@ -3,8 +3,6 @@
 
 #include "math/formats.h"
 #include "math/half_raw.h"
-// After halves.h, which reads HIP's header with HIP's vector types.
-#include "bfloat16.h"
 
 extern "C++" {
 namespace w2w {
@@ -20,6 +18,11 @@ namespace detail {
 
 template <typename Real>
 W2W_INLINE fp8_storage_t encode_fp8(Real value, saturation_t saturation, fp8_interpretation_t format) {
+    // A double's NaN keeps its sign and leading digits, and a narrower one does not.
+    if (sizeof(Real) == 8 && value != value) {
+        const uint64_t bits = to_bits(value);
+        return (bits >> 56 & 0x80) | (format == e4m3 ? 0x7f : 0x7e | (bits >> 50 & 1));
+    }
     return format == e4m3 ? e4m3_format::encode(value, rounding::nearest, saturation == saturate_finite)
                           : e5m2_format::encode(value, rounding::nearest, saturation == saturate_finite);
 }

@@ -24,8 +24,9 @@ extern "C++" {
 #undef make_double2
 #undef make_double4
 
-#include <hip/hip_bf16.h>
-#include <hip/hip_fp16.h>
+#include "bfloat16.h"
+#include "half.h"
+// It reads both of HIP's, so it comes last.
 #include <hip/hip_fp8.h>
 
 #pragma pop_macro("float2")
@@ -38,4 +39,7 @@ extern "C++" {
 #pragma pop_macro("make_double4")
 
 }  // extern "C++"
+#elif defined(__cplusplus)
+#include "bfloat16.h"
+#include "half.h"
 #endif

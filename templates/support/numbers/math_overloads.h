@@ -4,6 +4,7 @@
 
 #include <hip/hip_runtime.h>
 
+#include "math/special_functions.h"
 #include "preferred.h"
 
 extern "C++" {
@@ -50,13 +51,10 @@ W2W_FLOATING_MIN_MAX(double, double, float, )
 W2W_FLOAT_OVERLOAD(rsqrt)
 W2W_FLOAT_OVERLOAD(rcbrt)
 W2W_FLOAT_OVERLOAD(exp10)
-W2W_FLOAT_OVERLOAD(sinpi)
-W2W_FLOAT_OVERLOAD(cospi)
 W2W_FLOAT_OVERLOAD(erfinv)
 W2W_FLOAT_OVERLOAD(erfcinv)
 W2W_FLOAT_OVERLOAD(erfcx)
 W2W_FLOAT_OVERLOAD(cyl_bessel_i0)
-W2W_FLOAT_OVERLOAD(cyl_bessel_i1)
 W2W_FLOAT_OVERLOAD(j0)
 W2W_FLOAT_OVERLOAD(j1)
 W2W_FLOAT_OVERLOAD(y0)
@@ -66,22 +64,13 @@ W2W_FLOAT_OVERLOAD(normcdfinv)
 
 __device__ inline void sincos(float angle, float* sine, float* cosine) W2W_PREFERRED { sincosf(angle, sine, cosine); }
 
-__device__ inline void sincospi(float angle, float* sine, float* cosine) W2W_PREFERRED {
-    sincospif(angle, sine, cosine);
+// glibc has this for double only.
+__host__ inline void sincos(float angle, float* sine, float* cosine) W2W_PREFERRED {
+    *sine = __builtin_sinf(angle);
+    *cosine = __builtin_cosf(angle);
 }
 
-// HIP has these on the device only.
-#define W2W_HOST_FUNCTION(name, formula)                                                         \
-    __host__ inline double name(double value) W2W_PREFERRED { return formula; }                  \
-    __host__ inline float name(float value) W2W_PREFERRED { return float(name(double(value))); } \
-    __host__ inline float name##f(float value) W2W_PREFERRED { return name(value); }
-
-W2W_HOST_FUNCTION(rsqrt, 1 / __builtin_sqrt(value))
-W2W_HOST_FUNCTION(rcbrt, 1 / __builtin_cbrt(value))
-W2W_HOST_FUNCTION(normcdf, __builtin_erfc(-value / __builtin_sqrt(2.0)) / 2)
-
 #undef W2W_FLOAT_OVERLOAD
-#undef W2W_HOST_FUNCTION
 #undef W2W_FLOATING_MIN_MAX
 #undef W2W_MIN_MAX_OF_WIDTH
 #undef W2W_INTEGER_MIN_MAX

@@ -14,6 +14,8 @@ from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
 from warp2wave.meaning.tree.project import Project, remembered
 from warp2wave.support.headers import (
+    BFLOAT16,
+    HALF,
     PORTABLE,
     PRELUDE,
     VECTOR_TYPES,
@@ -28,6 +30,7 @@ from warp2wave.syntax.directives import Directive
 from warp2wave.syntax.tokens import end_of_trivia
 
 _FIRST = (PRELUDE, VECTOR_TYPES_WITH_HALVES, VECTOR_TYPES)  # these set the scene for every other header
+_ORDER = (*_FIRST, HALF, BFLOAT16)  # the last two must precede the libraries that read HIP's
 _ON_AMD = "defined(__HIP_PLATFORM_AMD__) || defined(__HIPCC__)"
 _NEEDS_NO_HIP = ("target.h", "preferred.h", "portable.h", "host_qualifiers.h", "not_ported.h")
 
@@ -200,7 +203,7 @@ class _Planner:
 
     def _text(self, block: _Block) -> str:
         source = self._file.source
-        headers = sorted(block.headers, key=lambda name: (_FIRST.index(name) if name in _FIRST else len(_FIRST), name))
+        headers = sorted(block.headers, key=lambda name: (_ORDER.index(name) if name in _ORDER else len(_ORDER), name))
         lines = [*block.settings, *(include_line(header, self._unit.path) for header in headers)]
         if self._unit.is_portable:
             lines = _rocm_lines_guarded(lines)

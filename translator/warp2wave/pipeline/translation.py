@@ -35,7 +35,7 @@ from warp2wave.workspace.tree import SUPPORT_FOLDER, EntryKind, Tree
 from warp2wave.workspace.vendored import find_vendored
 
 _FEWEST_FILES_TO_REMEMBER = 12
-_QUOTED_INCLUDE = re.compile(r'#[ \t]*include[ \t]*"([^"\r\n]+)"')
+_QUOTED_INCLUDE = re.compile(r'(?:#[ \t]*(?:include|define[ \t]+\w+)|__has_include[ \t]*\()[ \t]*"([^"\r\n]+)"')
 
 
 @dataclass

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 PRELUDE = f"{SUPPORT_FOLDER}/prelude.h"
 VECTOR_TYPES = f"{SUPPORT_FOLDER}/vector_types.h"
 VECTOR_TYPES_WITH_HALVES = f"{SUPPORT_FOLDER}/vector_types_with_halves.h"
+HALF = f"{SUPPORT_FOLDER}/half.h"
+BFLOAT16 = f"{SUPPORT_FOLDER}/bfloat16.h"
 HALVES = f"{SUPPORT_FOLDER}/halves.h"
 TARGET = f"{SUPPORT_FOLDER}/target.h"
 PORTABLE = f"{SUPPORT_FOLDER}/portable.h"
@@ -115,7 +117,8 @@ def names_used_by(header: str) -> frozenset[str]:
     def names() -> list[str]:
         return sorted({name for text in texts for name in LexedFile(Source(text.encode()), Assumptions()).names})
 
-    return frozenset(cached("names", texts, names))
+    # HIP's switches are there to change it.
+    return frozenset(name for name in cached("names", texts, names) if not name.startswith("__HIP_NO_"))
 
 
 @cache

@@ -46,13 +46,26 @@ using tf32_format = float_format<8, 10>;
 
 struct half_format : float_format<5, 10> {
 #ifdef __HIP_DEVICE_COMPILE__
+    // Hides where a value comes from. Clang would merge a product and its conversion into an FMA that adds zero, and so
+    // lose the sign of a zero.
+    static W2W_INLINE float settled(float value) {
+        if (__builtin_constant_p(value)) return value;
+#if __has_cpp_attribute(clang::noconvergent)
+        [[clang::noconvergent]]
+#endif
+        {
+            asm("" : "+v"(value));
+        }
+        return value;
+    }
+
     static W2W_INLINE float decode(unsigned bits) { return from_bits<_Float16>(bits); }
 
     template <typename Real>
     static W2W_INLINE unsigned encode(Real value, rounding mode = rounding::nearest, bool stays_finite = false) {
         const bool is_native = sizeof(Real) == 4 && mode == rounding::nearest && !stays_finite;
         if (!is_native) return float_format::encode(value, mode, stays_finite);
-        return value != value ? +nan : to_bits(static_cast<_Float16>(value));
+        return value != value ? +nan : to_bits(static_cast<_Float16>(settled(static_cast<float>(value))));
     }
 #endif
 };
@@ -68,6 +81,15 @@ struct bfloat16_format : float_format<8, 7> {
         return value != value ? +nan : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
     }
 };
+
+// The float that rounds to fewer bits as the integer itself would: it is odd if it is inexact.
+template <typename Integer>
+W2W_INLINE float integer_to_float_for_rounding(Integer value) {
+    const double wide = integer_to_double(value, rounding::nearest, true);
+    const float nearest = static_cast<float>(wide);
+    return to_bits(nearest) & 1 ? nearest
+                                : nudged(nearest, wide - nearest, wide > nearest ? rounding::up : rounding::down);
+}
 
 // To the nearest, and ties away from zero.
 W2W_INLINE uint32_t round_to_tf32(float value) {

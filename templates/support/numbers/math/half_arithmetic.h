@@ -1,23 +1,10 @@
 // Arithmetic on half and bfloat16 that HIP lacks, or computes differently for a NaN, a zero or a tie.
 #pragma once
 
-#ifdef __HIPCC__
+#ifdef __cplusplus
 extern "C++" {
 
 #include "half_types.h"
-
-namespace w2w {
-namespace detail {
-
-// Clang turns a float's product that becomes a half into an FMA with zero, which loses the sign of a zero.
-template <typename Half>
-W2W_INLINE float product(float a, float b) {
-    W2W_UNFUSED
-    return std::is_same<Half, __half>::value ? float(_Float16(a) * _Float16(b)) : a * b;
-}
-
-}  // namespace detail
-}  // namespace w2w
 
 // Each defines a function and its counterpart for pairs. A formula has floats, and its result is rounded once.
 
@@ -50,20 +37,19 @@ W2W_INLINE float product(float a, float b) {
         return w2w::detail::pairwise<Half>([](Half x, Half y, Half z) { return __hfma##suffix(x, y, z); }, a, b, c); \
     }
 
-// HIP's rounds twice for bfloat16. For half it is one instruction, and right.
-W2W_HALF_FMA(__hip_bfloat16, __hip_bfloat162, , sum)
+#define W2W_HALF_ARITHMETIC(Half, Pair, half)                             \
+    W2W_HALF_BINARY(Half, Pair, __hadd, _rn, a + b)                       \
+    W2W_HALF_BINARY(Half, Pair, __hsub, _rn, a - b)                       \
+    W2W_HALF_BINARY(Half, Pair, __hmul, _rn, a* b)                        \
+    W2W_HALF_BINARY(Half, Pair, __hadd, _sat, saturated(a + b))           \
+    W2W_HALF_BINARY(Half, Pair, __hsub, _sat, saturated(a - b))           \
+    W2W_HALF_BINARY(Half, Pair, __hmul, _sat, saturated(a* b))            \
+    W2W_HALF_BINARY(Half, Pair, __hmin, , extreme(a, b, false, false))    \
+    W2W_HALF_BINARY(Half, Pair, __hmax, , extreme(a, b, true, false))     \
+    W2W_HALF_BINARY(Half, Pair, __hmin, _nan, extreme(a, b, false, true)) \
+    W2W_HALF_BINARY(Half, Pair, __hmax, _nan, extreme(a, b, true, true))
 
-#define W2W_HALF_ARITHMETIC(Half, Pair)                                                                \
-    W2W_HALF_BINARY(Half, Pair, __hadd, _rn, a + b)                                                    \
-    W2W_HALF_BINARY(Half, Pair, __hsub, _rn, a - b)                                                    \
-    W2W_HALF_BINARY(Half, Pair, __hmul, _rn, product<Half>(a, b))                                      \
-    W2W_HALF_BINARY(Half, Pair, __hadd, _sat, saturated(a + b))                                        \
-    W2W_HALF_BINARY(Half, Pair, __hsub, _sat, saturated(a - b))                                        \
-    W2W_HALF_BINARY(Half, Pair, __hmul, _sat, saturated(a* b))                                         \
-    W2W_HALF_BINARY(Half, Pair, __hmin, , extreme(a, b, false, false))                                 \
-    W2W_HALF_BINARY(Half, Pair, __hmax, , extreme(a, b, true, false))                                  \
-    W2W_HALF_BINARY(Half, Pair, __hmin, _nan, extreme(a, b, false, true))                              \
-    W2W_HALF_BINARY(Half, Pair, __hmax, _nan, extreme(a, b, true, true))                               \
+#define W2W_HALF_ON_DEVICE(Half, Pair, half)                                                           \
     W2W_HALF_FMA(Half, Pair, _sat, saturated(sum))                                                     \
     W2W_HALF_FMA(Half, Pair, _relu, extreme(sum, 0.0, true, true))                                     \
     W2W_HALF_UNARY(Half, Pair, htanh, h2tanh, tanhf)                                                   \
@@ -74,8 +60,13 @@ W2W_HALF_FMA(__hip_bfloat16, __hip_bfloat162, , sum)
         return w2w::detail::paired<Pair>(__hfma(__hneg(a.y), b.y, real), __hfma(a.y, b.x, imaginary)); \
     }
 
-W2W_HALF_ARITHMETIC(__half, __half2)
-W2W_HALF_ARITHMETIC(__hip_bfloat16, __hip_bfloat162)
+W2W_FOR_EACH_HALF(W2W_HALF_ARITHMETIC)
+#ifdef __HIPCC__
+// HIP's rounds twice for bfloat16. For half it is one instruction, and right.
+W2W_HALF_FMA(__hip_bfloat16, __hip_bfloat162, , sum)
+W2W_FOR_EACH_HALF(W2W_HALF_ON_DEVICE)
+#endif
+#undef W2W_HALF_ON_DEVICE
 #undef W2W_HALF_ARITHMETIC
 #undef W2W_HALF_FMA
 #undef W2W_HALF_BINARY

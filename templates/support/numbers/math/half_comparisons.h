@@ -2,7 +2,7 @@
 // half.
 #pragma once
 
-#ifdef __HIPCC__
+#ifdef __cplusplus
 extern "C++" {
 
 #include "half_types.h"
@@ -22,7 +22,7 @@ extern "C++" {
     W2W_INLINE bool __hb##name##2(Pair a, Pair b)W2W_PREFERRED { return __h##name##2_mask(a, b) == 0xffffffffu; }
 
 // The forms that end in `u` are true for a NaN.
-#define W2W_HALF_COMPARISONS(Half, Pair)                                               \
+#define W2W_HALF_COMPARISONS(Half, Pair, half)                                         \
     W2W_HALF_COMPARISON(Half, Pair, eq, a == b)                                        \
     W2W_HALF_COMPARISON(Half, Pair, ne, (a < b) || (a > b))                            \
     W2W_HALF_COMPARISON(Half, Pair, lt, (a < b))                                       \
@@ -38,8 +38,7 @@ extern "C++" {
     W2W_INLINE Pair __hisnan2(Pair pair) W2W_PREFERRED { return __hneu2(pair, pair); } \
     W2W_INLINE int __hisinf(Half value) W2W_PREFERRED { return __builtin_isinf_sign(w2w::detail::widened(value)); }
 
-W2W_HALF_COMPARISONS(__half, __half2)
-W2W_HALF_COMPARISONS(__hip_bfloat16, __hip_bfloat162)
+W2W_FOR_EACH_HALF(W2W_HALF_COMPARISONS)
 #undef W2W_HALF_COMPARISONS
 #undef W2W_HALF_COMPARISON
 

@@ -1,7 +1,7 @@
 // Conversions to and from half and bfloat16. Most of HIP's ignore the rounding that their names state.
 #pragma once
 
-#ifdef __HIPCC__
+#ifdef __cplusplus
 extern "C++" {
 
 #include "half_types.h"
@@ -20,8 +20,10 @@ extern "C++" {
         return w2w::detail::narrowed<Half>(value, mode);                   \
     }
 
-#define W2W_HALF_CONVERSIONS(Half, half)                                         \
-    W2W_FOR_EACH_ROUNDING(W2W_HALF_FROM_FLOAT, Half, half)                       \
+#define W2W_HALF_CONVERSIONS(Half, Pair, half)                                   \
+    W2W_HALF_FROM_FLOAT(rz, w2w::rounding::zero, Half, half)                     \
+    W2W_HALF_FROM_FLOAT(rd, w2w::rounding::down, Half, half)                     \
+    W2W_HALF_FROM_FLOAT(ru, w2w::rounding::up, Half, half)                       \
     W2W_FOR_EACH_ROUNDING(W2W_HALF_INTEGER, Half, half, short, short)            \
     W2W_FOR_EACH_ROUNDING(W2W_HALF_INTEGER, Half, half, ushort, unsigned short)  \
     W2W_FOR_EACH_ROUNDING(W2W_HALF_INTEGER, Half, half, int, int)                \
@@ -32,8 +34,7 @@ extern "C++" {
     W2W_HALF_INTEGER(rz, w2w::rounding::zero, Half, half, uchar, unsigned char)  \
     W2W_INLINE Half __double2##half(double value) W2W_PREFERRED { return w2w::detail::narrowed<Half>(value); }
 
-W2W_HALF_CONVERSIONS(__half, half)
-W2W_HALF_CONVERSIONS(__hip_bfloat16, bfloat16)
+W2W_FOR_EACH_HALF(W2W_HALF_CONVERSIONS)
 #undef W2W_HALF_CONVERSIONS
 #undef W2W_HALF_FROM_FLOAT
 #undef W2W_HALF_INTEGER

@@ -2,13 +2,8 @@
 // structs.
 #pragma once
 
-#include "bits.h"
-
-#ifdef __HIPCC__
 #include "../halves.h"
-#else
-#include <hip/hip_fp16.h>
-#endif
+#include "bits.h"
 
 extern "C++" {
 namespace w2w {
@@ -19,7 +14,12 @@ struct half_raw {
     half_raw() = default;
     W2W_INLINE constexpr half_raw(unsigned short bits) : x(bits) {}
     W2W_INLINE half_raw(const __half& value) : x(detail::to_bits(value)) {}
+    W2W_INLINE half_raw(const volatile __half& value) : x(reinterpret_cast<const volatile unsigned short&>(value)) {}
+#ifdef W2W_HALF_HAS_MEMBERS
+    W2W_INLINE constexpr operator __half() const { return __half(detail::half_bits{x}); }
+#else
     W2W_INLINE operator __half() const { return detail::from_bits<__half>(x); }
+#endif
 };
 
 struct alignas(4) half2_raw {

@@ -1,7 +1,7 @@
 // Half and bfloat16 as bits in a format, so that one formula serves both, even where HIP's conversions are turned off.
 #pragma once
 
-#ifdef __HIPCC__
+#ifdef __cplusplus
 extern "C++" {
 
 #include "../halves.h"
@@ -48,6 +48,14 @@ W2W_INLINE Pair pairwise(Operation operation, Pair first, More... more) {
 
 }  // namespace detail
 }  // namespace w2w
+
+// Calls a macro with each type, its pair and its name in functions. A host compiler that has read HIP's half keeps
+// that.
+#if defined(__HIPCC__) || defined(W2W_HALF_HAS_MEMBERS)
+#define W2W_FOR_EACH_HALF(macro) macro(__half, __half2, half) macro(__hip_bfloat16, __hip_bfloat162, bfloat16)
+#else
+#define W2W_FOR_EACH_HALF(macro) macro(__hip_bfloat16, __hip_bfloat162, bfloat16)
+#endif
 
 }  // extern "C++"
 #endif
