@@ -69,6 +69,11 @@ __device__ void repeat(Step step) {
     }
 }
 
+template <typename Team>
+__device__ void recur(Queue* queue) {
+    if (turn<Team>(queue)) recur<Team>(queue);
+}
+
 #define FOREVER for (;;)
 
 template <typename Team, int Form>
@@ -105,6 +110,8 @@ __global__ void drain(Queue* queue) {
         FOREVER {
             if (!turn<Team>(queue)) break;
         }
+    } else if constexpr (Form == 9) {
+        recur<Team>(queue);
     } else {
         for (int turns = 0; turns <= kRows; ++turns) {
             if (!turn<Team>(queue)) break;
@@ -112,7 +119,7 @@ __global__ void drain(Queue* queue) {
     }
 }
 
-template <typename Team, int Form = 9>
+template <typename Team, int Form = 10>
 bool drains(Queue* queue) {
     *queue = {};
     drain<Team, Form><<<2, kThreads>>>(queue);

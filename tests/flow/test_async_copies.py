@@ -33,6 +33,7 @@ def kernel(turn):
         (f"{NEXT} {WAIT} {READ}", 1),
         (f"{READ} if (threadIdx.x < 9) {{ {SAME} }} {NEXT} {WAIT}", 1),
         (f"{WAIT} if (step + 2 < steps) {{ {READ} {SAME} }}", 1),
+        (f"{READ} if (step < 9) {{ {SAME} }} if (step < 9) {{ {WAIT} }}", 1),
         (f"{WAIT} if (in[step] < 0) break; {READ} {SAME}", 1),
     ],
 )
@@ -55,3 +56,31 @@ def test_no_barrier_goes_where_threads_may_part(port, turn, severity):
     result = port(kernel(turn))
     assert result.problems == [(severity, "async-copy-race", 7)]
     assert result.text.count("__syncthreads") == turn.count("__syncthreads")
+
+
+@pytest.mark.parametrize(
+    ("declarations", "use", "target"),
+    [
+        ("__shared__ int slot;", "sum = slot;", "&slot"),
+        ("__shared__ Pool pool;", "sum += first(pool.cells);", "pool.cells"),
+        ("extern __shared__ int raw[]; auto at = [&](int i) { return raw + i; };", "sum += *at(step);", "at(step)"),
+        ("__shared__ int raw[9]; View view; view.cells = raw;", "sum += view.read();", "raw"),
+        ("__shared__ int raw[9]; auto cells = (int2*)raw;", "int2* own = cells + step; sum += own->x;", "cells"),
+    ],
+)
+def test_a_use_is_seen_through_other_names(port, declarations, use, target):
+    result = port(f"""
+        #include <cuda_pipeline_primitives.h>
+        struct Pool {{ int cells[9]; }};
+        struct View {{ int* cells; __device__ int read() {{ return *(cells + 1); }} }};
+        __device__ int first(const int* cells) {{ return cells[0]; }}
+        __global__ void k(const int* in, int sum) {{
+            {declarations}
+            for (int step = 0; step < 9; ++step) {{
+                {use}
+                for (int i = threadIdx.x; i < 1; i += 64) __pipeline_memcpy_async({target}, in, 4);
+                {WAIT}
+            }}
+        }}
+    """)
+    assert (result.problems, result.notes) == ([], [("async-copy-race", 9)])

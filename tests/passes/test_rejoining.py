@@ -19,6 +19,8 @@ HELPERS = """
         ("search([](int y) { return vote(y); }, x);", True),
         ("for (int i = 0; i < x || y; ++i) __syncthreads();", True),
         ("while (x) { if (vote(y)) continue; --x; }", True),
+        ("for (unsigned i = 0; i >= 0; ++i) if (vote(x)) break;", True),
+        ("for (int left = 1; left > 0; left -= y) y = vote(x);", True),
         ("while (x) x = plain(x); vote(x);", False),
         ("search([](int y) { return plain(y); }, x); vote(x);", False),
         ("for (int i = 16; i > 0; i >>= 1) x += vote(i);", False),

@@ -20,7 +20,7 @@ from warp2wave.syntax.control import lambda_body
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.marks import PTX_ASYNC_COPY
-from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.tokens import Kind, Token
 from warp2wave.syntax.variables import declared_after, declared_type
 
 COPIES = frozenset({PTX_ASYNC_COPY, "__pipeline_memcpy_async", "memcpy_async"})
@@ -113,7 +113,7 @@ class SharedUse:
         model, function = self._model, self._model.file.function_of(statement[0])
         is_handed = not (function and model.is_kernel(function)) or any(map(self.is_shared, statement))
         declaring, effects = model.reach.leading_to(_SHARED | self._outer_arrays()).names, set()
-        for call in statement:
+        for call in (token for token in statement if token.next.text in "(<" and not self.is_in_copy(token)):
             for owner, body in self._together.bodies(call):
                 effect = shared_use_in(owner).effect(body.through(closing(body)))
                 if effect is not Effect.USES or is_handed or call.text in declaring or model.variables.declarator(call):
@@ -139,7 +139,9 @@ class SharedUse:
         model, function = self._model, self._model.file.function_of(token)
         if not function or not token.is_name:
             return False
-        is_member = not model.is_kernel(function) and token.next.text == "[" and not model.variables.declarator(token)
+        before = token.previous.previous if token.previous.text == "(" else token.previous
+        is_followed = token.next.text == "[" or (before.text == "*" and _starts_operand(before))
+        is_member = is_followed and not model.is_kernel(function) and not model.variables.declarator(token)
         return is_member or token.text in self._addresses(function)
 
     def _outer_arrays(self) -> frozenset[str]:
@@ -157,19 +159,30 @@ class SharedUse:
             if token.text in model.project.standing_for(_SHARED):
                 names.update(declared_after(token))
             elif token.text in names or token.text in giving:
-                first = statement_start(token)
+                first = self._together.nest(token)[-1][0]
+                first = first.next.next if first.text == "for" else first
                 if name := self._sets_address(first.through(last_before(first, frozenset(";")))):
                     names.add(name)
         return names
 
+    def _is_shared_variable(self, token: Token) -> bool:
+        declarator = self._model.variables.declarator(token)
+        return bool(declarator) and "__shared__" in words(statement_start(declarator).through(declarator))
+
     def _sets_address(self, statement: Statement) -> str | None:
         """The variable that it sets, if that is to an address and not to what lies there."""
         name = last_before(statement[0], frozenset({"=", "+=", "-=", "(", "{", ";"})) if statement else None
-        if not name or not (declarator := self._model.variables.declarator(name)):
+        if not name or name.next.text == ";" or not (declarator := self._model.variables.declarator(name)):
             return None
         kind, value = declared_type(declarator), name.next.until(statement[-1].next)
         is_lent = declarator.previous.text == "&" or any("cvta" in word or "smem_ptr" in word for word in words(value))
-        is_read = any(each.text == "[" or (each.text == "*" and each.previous.text in "=(,") for each in value)
+        is_read = any(each.text in ("[", "->") or (each.text == "*" and _starts_operand(each)) for each in value)
+        is_read |= bool(kind and size_of(kind.name)) and any(map(self._is_shared_variable, value))
         is_read &= "&" not in words(value[:1])
         is_number = bool(kind and size_of(kind.name) and "(" in words(value))
         return name.text if is_lent or (kind and kind.indirections) or not (is_read or is_number) else None
+
+
+def _starts_operand(token: Token) -> bool:
+    before = token.previous
+    return before.text == "return" or (before.kind is Kind.SYMBOL and before.text not in (")", "]", ">"))

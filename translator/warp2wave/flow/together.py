@@ -16,7 +16,8 @@ from warp2wave.syntax.marks import PTX_BARRIER
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 Statement = list[Token]
-HEADS = frozenset({"if", "for", "while", "do", "switch"})
+LOOPS = frozenset({"for", "while", "do"})
+HEADS = LOOPS | {"if", "switch"}
 _OF_GROUPS = frozenset({"sync", "synchronize", "wait", "wait_prior"})
 _BLOCK_GROUP = frozenset({"this_thread_block", "thread_block"})
 _OF_THREADS = re.compile(r"(?i)threadIdx|thread_rank|meta_group_rank|lane_?id|warp_?id\w*")
@@ -44,6 +45,10 @@ def head_of(statement: Statement) -> list[Token]:
     if statement[0].text == "do":
         return enclosing(statement[-2]).through(statement[-2])
     return statement[0].until(body_of(statement[0])) if statement[0].text in HEADS else []
+
+
+def outermost_loop(nest: list[Statement]) -> Statement | None:
+    return next((each for each in nest if each[0].text in LOOPS), None)
 
 
 class Together:
@@ -104,7 +109,7 @@ class Together:
 
     def is_plain_barrier(self, statement: Statement) -> bool:
         """Whether it is the barrier itself, and no call of the project's."""
-        spelled = self.model.words_of(statement)
+        spelled = set() if self.model.file.arm(statement[0]).is_dead else self.model.words_of(statement)
         if not _is_plain(list(spelled - {"do", "while", "{"} if statement[0].text.isupper() else spelled)):
             return False
         in_ptx = any(re.search(r"^[^@]*\bbar(?:rier)?(?:\.cta)?\.(?:sync|red)", word) for word in spelled)
@@ -125,6 +130,8 @@ class Together:
 
     def has_barrier_beside(self, nest: list[Statement]) -> bool:
         """Whether the last statement's threads are just those of a barrier in the same block."""
+        if any(each[0].text == "switch" for each in nest[-3:-1]):
+            return False
         siblings = self.parts(nest[-2]) if nest[-2][0].text == "{" else [nest[-1]]
         at = [each[0] for each in siblings].index(nest[-1][0])
         # Threads that break out of a loop with a barrier must all do so.
@@ -133,7 +140,10 @@ class Together:
         return any(map(self.is_barrier, reached))
 
     def is_whole(self, nest: list[Statement]) -> bool:
-        """Whether all threads run the last statement, as shown by a barrier and by conditions that they agree on."""
+        """Whether all threads run the last statement, in a kernel that has barriers."""
+        function = self.model.file.function_of(nest[0][0])
+        if len(nest) == 1 and function and function.body is nest[0][0] and self.model.is_kernel(function):
+            return self.may_hold_barrier(nest[0])
         if len(nest) == 1:
             return self._is_called_by_all(nest[0][0])
         if self.has_barrier_beside(nest):
@@ -182,20 +192,26 @@ class Together:
         model, function = self.model, self.model.file.function_of(token)
         if function and function.body not in self._splits:
             self._splits[function.body] = False
-            ways = ways_to(model, BLOCK_BARRIERS | {PTX_BARRIER, "sync"})
             tests = model.file.between("if", function.body, function.last)
             branches = (each.through(statement_end(each)) for each in [*tests, *self._switches(function.body)])
             self._splits[function.body] = any(
-                branch and self.is_by_thread(head_of(branch)) and any(map(self._may_be_barrier, ways.among(branch)))
-                for branch in branches
+                branch and self.is_by_thread(head_of(branch)) and self.may_hold_barrier(branch) for branch in branches
             ) or any(together.has_roles(use) for together, use in self._callers(function.body))
         return bool(function and self._splits[function.body])
 
     def _switches(self, body: Token) -> list[Token]:
         return self.model.file.between("switch", body, closing(body))
 
-    def _may_be_barrier(self, token: Token) -> bool:
-        return token.text != "sync" or self.is_plain_barrier(self.nest(token)[-1])
+    def is_among_barriers(self, nest: list[Statement]) -> bool:
+        """Whether a loop around the last statement may hold one, or else its function or a caller."""
+        if loop := outermost_loop(nest):
+            return self.may_hold_barrier(loop)
+        callers = ((together, together.nest(use)) for together, use in self._callers(nest[0][0]))
+        return self.may_hold_barrier(nest[0]) or any(t.may_hold_barrier(each[0]) for t, each in callers if each)
+
+    def may_hold_barrier(self, statement: Statement) -> bool:
+        leads = ways_to(self.model, BLOCK_BARRIERS | {PTX_BARRIER, "sync"}).among(statement)
+        return any(token.text != "sync" or self.is_plain_barrier(self.nest(token)[-1]) for token in leads)
 
     def is_uniform(self, tokens: list[Token]) -> bool:
         return words(tokens[:1]) == ["constexpr"] or not self._sources(tokens, set())

@@ -88,20 +88,22 @@ def _ends_do(keyword: Token) -> bool:
     return token.text == "do" and statement_end(token.next) is keyword.previous
 
 
-def counters(loop: Loop) -> set[str]:
-    """The variables that every turn ends by stepping, and that the next turn starts by testing."""
-    step, test = loop.step, [token.text for token in loop.test]
-    if not step and loop.body.text == "{" and "continue" not in loop.body.run.texts[loop.body.index : loop.last.index]:
+def is_counted(loop: Loop) -> bool:
+    """Whether every turn ends by stepping a variable, and the next starts with a test of it that may fail."""
+    step, test = loop.step, split([token.text for token in loop.test], "&&")[0]
+    body = loop.body.through(loop.last) if loop.body else []
+    if not step and loop.body.text == "{" and all(token.text != "continue" for token in body):
         step = next(reversed([*statements_in(loop.body)]), [])
-    if not step or step[0].text in _HEADED or "||" in test:
-        return set()
-    changes = ([token.text for token in part] for part in split(step) if part[1:])
-    stepped = {
-        words[words[0] in _STEPS]
-        for words in changes
-        if not _STEPS.isdisjoint(words[:2]) or (words[1] == "=" and words[2:3] == words[:1])
-    }
-    return stepped.intersection(split(test, "&&")[0])
+        body = loop.body.until(step[0]) if step else []
+    if not step or step[0].text in _HEADED or any(token.text == "||" for token in loop.test):
+        return False
+    changed = {token.previous.text for token in body if token.previous.is_name and token.text in ("=", *_STEPS)}
+    for words in ([token.text for token in part] for part in split(step) if part[1:]):
+        is_step = not _STEPS.isdisjoint(words[:2]) or (words[1] == "=" and words[2:3] == words[:1])
+        is_endless = not {"++", "+="}.isdisjoint(words) and test[1:] in ([], [">=", "0"], [">", "0"], ["!=", "0"])
+        if is_step and not is_endless and words[words[0] in _STEPS] in test and changed.isdisjoint(words):
+            return True
+    return False
 
 
 def lambda_body(bracket: Token) -> Token:

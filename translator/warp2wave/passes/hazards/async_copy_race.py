@@ -14,18 +14,16 @@ from warp2wave.core.edits import Edit, replace
 from warp2wave.core.outcomes import Change, Problem, error, note, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.shared_use import COPIES, Effect, SharedUse, shared_use_in
-from warp2wave.flow.together import Statement, Together, head_of, together_in
-from warp2wave.meaning.meetings import BLOCK_BARRIERS
+from warp2wave.flow.together import LOOPS, Statement, Together, head_of, outermost_loop, together_in
 from warp2wave.meaning.ways import ways_to
 from warp2wave.portable.spelling import ON_AMD
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, closing
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.marks import PTX_ASYNC_COPY, PTX_BARRIER
+from warp2wave.syntax.marks import PTX_ASYNC_COPY
 from warp2wave.syntax.tokens import Token
 
 TRIGGERS_IN_VIEW = (PTX_ASYNC_COPY, "__pipeline_memcpy_async", "memcpy_async")
-_LOOPS = ("for", "while", "do")
 _BARRIER = "__syncthreads();"
 _HELP = "put a `__syncthreads()` that all threads reach between the last use of the slot and this copy"
 
@@ -49,7 +47,7 @@ def _depth_of_use(together: Together, use: SharedUse, nest: list[Statement]) -> 
     """Which of the statements around the copy is the innermost to follow a use of shared memory. 0 for none."""
     for depth in range(len(nest) - 1, 0, -1):
         outer, inner = nest[depth - 1], nest[depth]
-        if outer[0].text in _LOOPS and use.effect(inner) is Effect.USES:  # in the turn before
+        if outer[0].text in LOOPS and use.effect(inner) is Effect.USES:  # in the turn before
             return depth + (inner[0].text == "{")
         earlier = [each for each in together.parts(outer) if each[0].index < inner[0].index]
         effect = use.last_effect(earlier if outer[0].text == "{" else [head_of(outer)])
@@ -73,15 +71,11 @@ def _separate(unit: Unit, copy: Token, nest: list[Statement], depth: int) -> Ite
             yield _with_barrier(unit, place)
             message = "a barrier is added here, as shared memory may still be in use and a port's copy lands at once"
             yield note(place[-1][0], message, "if no thread uses the target since the last barrier, delete it")
-    elif ways_to(unit, BLOCK_BARRIERS | {PTX_BARRIER, "sync"}).among(_outermost_loop(nest)):
+    elif together.is_among_barriers(nest):
         message = (
             f"other threads {'still' if uses else 'may still'} use this copy's target, and a port writes it at once"
         )
         yield (error if uses else warning)(copy, message, _HELP)
-
-
-def _outermost_loop(nest: list[Statement]) -> Statement:
-    return next((each for each in nest if each[0].text in _LOOPS), nest[0])
 
 
 def _with_barrier(unit: Unit, nest: list[Statement]) -> Change:
@@ -142,7 +136,7 @@ def _read_after(together: Together, copy: Token, nest: list[Statement]) -> Token
     if target is copy or together.is_by_thread(target.next.through(closing(target.next))) or not use.is_shared(target):
         return None
     later = []
-    for token in nest[-1][-1].until(_outermost_loop(nest)[-1]):
+    for token in nest[-1][-1].until((outermost_loop(nest) or nest[0])[-1]):
         is_call = token.is_name and bool(together.bodies(token) or token.text in together.model.index.macros)
         is_arm = token.text == "else" or (token.text == "}" and token.next.text == "else")
         if is_arm or re.search("wait|sync(?<!async)", token.text) or (is_call and use.may_wait(token)):

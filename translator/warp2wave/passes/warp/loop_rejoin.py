@@ -16,14 +16,16 @@ from warp2wave.meaning.meetings import meeting_words
 from warp2wave.meaning.ways import ways_to
 from warp2wave.portable.spelling import ON_AMD
 from warp2wave.support.headers import PORTABLE
-from warp2wave.syntax.brackets import last_before, statement_start
-from warp2wave.syntax.control import Loop, counters, read_loop
+from warp2wave.syntax.brackets import after_template_arguments, before_template_arguments, last_before, statement_start
+from warp2wave.syntax.control import Loop, is_counted, read_loop
 from warp2wave.syntax.expressions import words
+from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import SPECIFIER_MARK
 from warp2wave.syntax.variables import type_before
 
-TRIGGERS = ("while", "for", "goto")
+TRIGGERS = ("while", "for", "goto", "__device__")
+_BEFORE_STATEMENT = frozenset({*";{})", "else", "return"})
 _CALL, _HEADER = "w2w::rejoin()", "warp2wave/rejoin.h"
 
 
@@ -32,12 +34,30 @@ def check(unit: Unit) -> Iterator[Change]:
         return
     keywords = [token for token in unit.tokens("while", "for", "do", "goto") if _may_be_on_device(unit, token)]
     for loop in filter(None, (read_loop(token) for token in keywords if token.text != "goto")):
-        is_repeated = words(loop.test) not in (["0"], ["false"]) and not counters(loop)
+        is_repeated = words(loop.test) not in (["0"], ["false"]) and not is_counted(loop)
         if is_repeated and _may_meet(unit, loop.keyword.through(loop.last), is_open=not loop.body):
             yield from _marked(unit, _head(unit, loop))
     for label, jump in {_label(unit, token): token for token in keywords if token.text == "goto"}.items():
         if label and _may_meet(unit, label.through(jump)):
             yield from _marked(unit, {label.next: " " + _for_amd(unit, f"{_CALL};")})
+    for function in unit.file.blocks.functions:
+        if _ends_by_calling_itself(unit, function) and _may_meet(unit, function.body.through(function.last)):
+            yield from _marked(unit, _at_start(unit, function.body))
+
+
+def _ends_by_calling_itself(unit: Unit, function: Function) -> bool:
+    """The compiler makes a loop of that."""
+    uses = unit.file.between(function.name.text, function.body, function.last)
+    openers = (after_template_arguments(use) for use in uses if use.previous.text in _BEFORE_STATEMENT)
+    is_own = any(each.text == "(" and _repeats_instance(each) for each in openers)
+    is_own = is_own and unit.is_translated(function.name)
+    return is_own and unit.is_device_function(function) and len(unit.visible.definitions(function.name.text)) == 1
+
+
+def _repeats_instance(opener: Token) -> bool:
+    """As `f<Size / 2>()` does not."""
+    given = before_template_arguments(opener.previous).until(opener)
+    return all(token.is_name or token.text in "<,>" for token in given)
 
 
 def _may_be_on_device(unit: Unit, token: Token) -> bool:
@@ -78,7 +98,7 @@ def _head(unit: Unit, loop: Loop) -> dict[Token, str]:
     """What to put after which tokens, so that each turn starts with the call."""
     is_tested_first = loop.keyword.text != "do" and words(loop.test) not in ([], ["true"], ["1"])
     if loop.body.text == "{" and not is_tested_first:
-        return {loop.body: _space_before(unit, loop.body.next) + _for_amd(unit, f"{_CALL};")}
+        return _at_start(unit, loop.body)
     if not loop.test:
         return {loop.before_test: f" {_for_amd(unit, _CALL)}"}
     name = last_before(loop.test[0], frozenset("="))
@@ -88,12 +108,13 @@ def _head(unit: Unit, loop: Loop) -> dict[Token, str]:
     return {loop.before_test: " " * is_spaced + _for_amd(unit, f"{_CALL},") + " " * (not is_spaced)}
 
 
-def _space_before(unit: Unit, first: Token) -> str:
-    """Gives the call a line of its own, if the first statement has one."""
-    gap = unit.source.text[first.previous.end : first.start]
+def _at_start(unit: Unit, brace: Token) -> dict[Token, str]:
+    """The call gets a line of its own, if the first statement has one."""
+    first = brace.next
+    gap = unit.source.text[brace.end : first.start]
     indent = unit.source.text[unit.source.line_start(first.start) : first.start]
     is_on_next_line = gap.lstrip(" \t")[:1] in ("\r", "\n") and not indent.strip()
-    return unit.source.newline + indent if is_on_next_line else " "
+    return {brace: (unit.source.newline + indent if is_on_next_line else " ") + _for_amd(unit, f"{_CALL};")}
 
 
 def _for_amd(unit: Unit, code: str) -> str:
