@@ -9,8 +9,11 @@
 #ifdef __cplusplus
 extern "C++" {
 
+#define W2W_PLAIN_VECTOR using w2w_plain_vector = void;
+
 // rocRAND reads components by subscript from ROCm 7, and before that through a member named `data`.
 #define W2W_SUBSCRIPT(Scalar) \
+    W2W_PLAIN_VECTOR          \
     __host__ __device__ Scalar operator[](unsigned index) const { return (&x)[index]; }
 #ifdef __HIPCC__
 #define W2W_COMPONENTS(Scalar)                                          \
@@ -23,9 +26,9 @@ extern "C++" {
 
 // clang-format off
 #define W2W_VECTOR_TYPES(name, Scalar)                                                                           \
-    struct w2w_##name##1 { Scalar x; };                                                                          \
+    struct w2w_##name##1 { Scalar x; W2W_PLAIN_VECTOR };                                                         \
     struct alignas(2 * sizeof(Scalar)) w2w_##name##2 { Scalar x, y; W2W_COMPONENTS(Scalar) };                    \
-    struct w2w_##name##3 { Scalar x, y, z; };                                                                    \
+    struct w2w_##name##3 { Scalar x, y, z; W2W_PLAIN_VECTOR };                                                   \
     struct alignas(sizeof(Scalar) < 8 ? 4 * sizeof(Scalar) : 16) w2w_##name##4 {                                 \
         Scalar x, y, z, w;                                                                                       \
         W2W_COMPONENTS(Scalar)                                                                                   \
@@ -55,6 +58,7 @@ W2W_VECTOR_TYPES(double, double)
 #undef W2W_VECTOR_TYPES
 #undef W2W_COMPONENTS
 #undef W2W_SUBSCRIPT
+#undef W2W_PLAIN_VECTOR
 
 }  // extern "C++"
 

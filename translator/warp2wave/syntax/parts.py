@@ -145,7 +145,7 @@ class _Scanner:
     def _statement(self, outer: list[Token], last: Token, scope: _Scope) -> Iterator[Part]:
         first, texts = outer[0], [token.text for token in outer]
         if texts[-1] == "{" and outer[-1] not in self._functions:
-            is_internal = scope.is_internal or texts[-2] == "namespace"
+            is_internal = scope.is_internal or texts[-2:-1] == ["namespace"]
             yield self._part(Form.OTHER, first, outer[-1])._replace(words=tuple(filter(str.isupper, texts)))
             inner = _Scope(is_internal=is_internal, has_c_linkage="extern" in texts)
             yield from self._scope(outer[-1].next, last.index, inner)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "atomic_operations.h"
+#include "locked_operations.h"
 
 #ifdef __cplusplus
 extern "C++" {
@@ -35,13 +36,18 @@ private:
     T* const address_;
 };
 
+template <typename T, cuda::thread_scope Scope>
+using owned_operations =
+    ::std::conditional_t<fits_atomic_word<T>, atomic_operations<T, Scope, owned_value<T>>, locked_operations<T, Scope>>;
+
 }  // namespace w2w::detail
 
 namespace w2w::cuda {
 
 template <typename T, thread_scope Scope = thread_scope_system>
-struct atomic : detail::atomic_operations<T, Scope, detail::owned_value<T>> {
-    using atomic::atomic_operations::atomic_operations;
+struct atomic : detail::owned_operations<T, Scope> {
+    using Operations = detail::owned_operations<T, Scope>;
+    using Operations::Operations;
 
     W2W_ANYWHERE T operator=(T value) noexcept { return this->store(value), value; }
     W2W_ANYWHERE T operator=(T value) volatile noexcept { return this->store(value), value; }

@@ -3,7 +3,8 @@
 HIP's are classes with operators and constructors. A project's own operator is then ambiguous, or silently loses to
 HIP's element-wise one, and `float2 a{3.f}` is (3, 3) where CUDA gives (3, 0). `double4` is also aligned differently.
 Where the code has such an operator, initialiser or type, or a structured binding, `warp2wave/vector_types.h` puts
-CUDA's plain structs behind the same names, in every file that could be linked with it.
+CUDA's plain structs behind the same names, in every file that could be linked with it. A project that builds its
+operators only for NVIDIA gets element-wise ones, as it would from HIP.
 """
 
 import re
@@ -20,7 +21,10 @@ from warp2wave.meaning.tree.outline import Outline
 from warp2wave.meaning.tree.project import Project, per_group, remembered
 from warp2wave.meaning.unknown import Type, Unknown
 from warp2wave.support.headers import VECTOR_TYPES, VECTOR_TYPES_WITH_HALVES
+from warp2wave.syntax.arms import Side
+from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.directives import Macro
+from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.type_uses import ANY_TYPE, WHOLE, TypeUse
 
 _VECTOR = re.compile(
@@ -37,11 +41,20 @@ def check(unit: Unit) -> Iterator[Change]:
     if not any(_may_name_vectors(project, path) for path in paths):
         return
     include = VECTOR_TYPES_WITH_HALVES if may_read_halves(project, paths) else VECTOR_TYPES
+    if any(_is_for_nvidia_alone(unit, token) for token in unit.file.names.get("operator", ())):
+        yield Change(unit.file.tokens[0], include=include, also_includes=["warp2wave/vector_operators.h"])
     if project.is_device_source(unit.path):
         yield from (Change(token, include=include) for token in unit.file.tokens[:1])
     elif not all(project.is_device_source(root) or project.is_c_source(root) for root in unit.index.roots(unit.path)):
         headers = project.toolkit_headers(unit.path)
         yield from (Change(header.item, include=include) for header, _ in headers if header.item.is_include)
+
+
+def _is_for_nvidia_alone(unit: Unit, operator: Token) -> bool:
+    """Whether it is one on vectors, in whose place the project's HIP build takes HIP's."""
+    if unit.file.side(operator) not in (Side.NVIDIA, Side.CUDA_DEFAULT):
+        return False
+    return any(_VECTOR.fullmatch(token.text) for token in operator.through(last_before(operator, frozenset("{;"))))
 
 
 @remembered
