@@ -9,6 +9,10 @@
 #define W2W_PREFERRED
 #define W2W_HOST
 #define W2W_DEVICE
+#define W2W_CLAMPING
+#define W2W_ROTATING
+#define W2W_SATURATING
+#define W2W_SATURATING_TO(...)
 #define W2W_LAUNCH_BOUNDS(...)
 
 // Only kernels keep their mark, so that launches resolve. Any other function may call any other.
@@ -27,10 +31,23 @@
 
 #define NULL __null
 #define INT_MAX 0x7fffffff
+#define INT_MIN (-INT_MAX - 1)
+#define INT32_MAX INT_MAX
+#define INT32_MIN INT_MIN
+#define INT64_MAX 0x7fffffffffffffffl
+#define INT64_MIN (-INT64_MAX - 1)
+#define LLONG_MAX 0x7fffffffffffffffll
+#define LLONG_MIN (-LLONG_MAX - 1)
 #define UINT_MAX 0xffffffffu
 #define UINT32_MAX 0xffffffffu
 #define UINT64_MAX 0xffffffffffffffffull
 #define ULLONG_MAX UINT64_MAX
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#define FLT_MAX __FLT_MAX__
+#define DBL_MAX __DBL_MAX__
+#define M_PI 3.14159265358979323846
+#define CHAR_BIT 8
 #define assert(...) ((void)(__VA_ARGS__))
 
 typedef __SIZE_TYPE__ size_t;
@@ -127,6 +144,21 @@ struct array {
     T& operator[](size_t) const;
 };
 }  // namespace std
+
+namespace w2w {
+template <class T>
+constexpr T clamping(T count) {
+    return count;
+}
+template <class T>
+constexpr T rotating(T count) {
+    return count;
+}
+template <class = int, class T>
+constexpr T saturating(T value) {
+    return value;
+}
+}  // namespace w2w
 
 struct dim3 {
     unsigned x, y, z;

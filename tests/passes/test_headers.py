@@ -115,7 +115,15 @@ def test_only_the_headers_in_use_are_written(port):
     result = port("__global__ void k() {}\n")
     written = {path.name for path in (result.out / "warp2wave").rglob("*.*")}
     overloads = {"intrinsic_overloads.h", "math_overloads.h", "special_functions.h", "per_thread_stream.h"}
-    assert written == {"manifest.json", "prelude.h", "preferred.h", "host_routines.h", *overloads}
+    assert written == {
+        "manifest.json",
+        "prelude.h",
+        "preferred.h",
+        "host_routines.h",
+        "shift.h",
+        "saturate.h",
+        *overloads,
+    }
 
 
 def test_a_file_with_nothing_to_translate_is_the_same(port):

@@ -38,13 +38,13 @@ def test_names_that_merely_begin_with_cuda(port):
         "struct B { int cudaFree; }; struct D : B { int get() { return cudaFree; } };",
         "int f(int cudaFree) { return cudaFree; }",
         "int f() { long a = 1, cudaFree = 2; return a + cudaFree; }",
-        "int f() { for (Count cudaFree : counts) return cudaFree; }",
+        "int f() { for (Count cudaFree : counts) return cudaFree; return 0; }",
         "namespace n { int cudaFree(int); } namespace n { int g() { return cudaFree(1); } } int h = n::cudaFree(2);",
         "enum class Step { cudaFree, other }; Step s = Step::cudaFree;",
         "template <int cudaFree> int f() { return cudaFree; }",
         "#define TWICE(cudaFree) (2 * cudaFree)",
         "#define cudaFree(p) release(p)\nvoid f(int* p) { cudaFree(p); }\n#undef cudaFree",
-        "int f() {\n#ifdef SOMETIMES\n  int cudaFree = 1; return cudaFree;\n#endif\n}",
+        "int f() {\n#ifdef SOMETIMES\n  int cudaFree = 1; return cudaFree;\n#endif\n  return 0;\n}",
     ],
 )
 def test_the_projects_own_name_keeps_its_meaning(port, own):

@@ -1,6 +1,9 @@
 // What nvcc gives every .cu file before its first line: the runtime, parts of the C library, and a lenient dialect.
 #pragma once
 
+#include "saturate.h"
+#include "shift.h"
+
 #ifdef __HIPCC__
 
 // CUDA's calls may go unchecked with no warning, which matters under -Werror.

@@ -33,6 +33,10 @@
 #define w2wWarpSize warpSize
 #define W2W_WARP_SIZE 32
 #define W2W_CLAMPED(...) (__VA_ARGS__)
+#define W2W_CLAMPING
+#define W2W_ROTATING
+#define W2W_SATURATING
+#define W2W_SATURATING_TO(...)
 #define W2W_COORDINATES(...) __VA_ARGS__
 #define W2W_DEVICE_POINTER(...) __VA_ARGS__
 #define W2W_BEGIN_OVERLOAD

@@ -1,5 +1,6 @@
 """Edits on spans of the original text. Whatever no edit touches is kept."""
 
+import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,11 @@ class Edit:
     start: int
     end: int
     text: str
+    rank: int = 0  # orders insertions at one place, which collide only if they have the same
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        return self.start, self.end, self.rank
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Composite:
     def resolved(self, source: Source, inner: Sequence[Edit]) -> Edit:
         def copied(part: Copy) -> str:
             text, position = "", part.start
-            for edit in sorted(dict.fromkeys(inner), key=lambda edit: (edit.start, edit.end)):
+            for edit in sorted(dict.fromkeys(inner), key=lambda edit: edit.place):
                 if position <= edit.start and edit.end <= part.end:
                     text, position = text + source.text[position : edit.start] + edit.text, edit.end
             return text + source.text[position : part.end]
@@ -63,6 +69,13 @@ def insert(offset: int, text: str) -> Edit:
     return Edit(offset, offset, text)
 
 
+def wrap(first: Span, last: Span, opening: str, closing: str) -> list[Edit]:
+    """These nest with each other: brackets close first, from the inside, and then open from the outside."""
+    length = last.end - first.start
+    edits = Edit(first.start, first.start, opening, -length), Edit(last.end, last.end, closing, length - sys.maxsize)
+    return [edit for edit in edits if edit.text]
+
+
 def remove(source: Source, first: Span, last: Span) -> Edit:
     """Removes the tokens and one space after them."""
     return Edit(first.start, last.end + source.text.startswith(" ", last.end), "")
@@ -71,13 +84,13 @@ def remove(source: Source, first: Span, last: Span) -> Edit:
 def collisions(edits: Iterable[Edit]) -> list[tuple[Edit, Edit]]:
     """Pairs whose result would depend on their order. Equal edits are one edit."""
     found = []
-    ordered = sorted(set(edits))
+    ordered = sorted(set(edits), key=lambda edit: (edit.place, edit.text))
     widest = None
     for earlier, later in pairwise(ordered):
         widest = earlier if widest is None or earlier.end >= widest.end else widest
         if later.start < widest.end:
             found.append((widest, later))
-        elif earlier.start == later.end:  # two insertions at one place
+        elif earlier.start == later.end and earlier.rank == later.rank:  # two insertions at one place
             found.append((earlier, later))
     return found
 
@@ -104,7 +117,7 @@ class LineMap:
 def apply_edits(source: Source, edits: Iterable[Edit]) -> tuple[str, LineMap]:
     """Insertions at one place keep the order in which they are given."""
     parts, shifts, position, added = [], [], 0, 0
-    for edit in sorted(dict.fromkeys(edits), key=lambda edit: (edit.start, edit.end)):
+    for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit.place):
         parts += [source.text[position : edit.start], edit.text]
         position = edit.end
         growth = len(LINE_END.findall(edit.text)) - len(LINE_END.findall(source.text, edit.start, edit.end))

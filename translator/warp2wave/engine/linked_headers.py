@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from warp2wave.core.edits import Edit, insert
 from warp2wave.engine.unit import Unit
@@ -28,4 +29,4 @@ def for_every_depth(unit: Unit, edits: Sequence[Edit]) -> Iterator[Edit]:
             opening, _, rest = choice(name[1]).partition("#include ")
             yield from (insert(directive.start, opening), Edit(edit.start, edit.end, rest))
         else:
-            yield Edit(edit.start, edit.end, re.sub(f"#include {_SUPPORT_HEADER}", lambda m: choice(m[1]), edit.text))
+            yield replace(edit, text=re.sub(f"#include {_SUPPORT_HEADER}", lambda m: choice(m[1]), edit.text))

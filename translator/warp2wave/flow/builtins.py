@@ -80,6 +80,8 @@ class Machine:
         name, arguments = call.name, call.arguments
         if name in ("min", "max", "MIN", "MAX", "umin", "umax") and len(arguments) > 1:
             return reduce(lambda left, right: operate(name[-3:].lower(), left, right), arguments)
+        if name in ("clamping", "rotating", "saturating") and len(arguments) == 1:
+            return arguments[0]
         if name == "dim3":
             return Value(members=dict(zip(AXES, dimensions(*arguments), strict=True)))
         if group := self._group(name, [*template_arguments, *arguments[1:]]):

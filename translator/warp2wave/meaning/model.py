@@ -21,6 +21,7 @@ from warp2wave.core.tables import Row
 from warp2wave.meaning.clang.places import Place
 from warp2wave.meaning.clang.questions import Clang
 from warp2wave.meaning.constants import value_of
+from warp2wave.meaning.device_code import DeviceCode
 from warp2wave.meaning.names.members import Member, find_members
 from warp2wave.meaning.names.ownership import Owner, Resolver
 from warp2wave.meaning.names.pasting import Pasting, study_pasting
@@ -288,6 +289,10 @@ class Model:
     def _lambda_marks(self) -> dict[Function | None, list[Token]]:
         marks = (token for token in self.file.names.get("__device__", ()) if token.previous.text == "]")
         return {key: list(run) for key, run in groupby(marks, lambda token: self.file.function_at(token.start))}
+
+    @cached_property
+    def device_code(self) -> DeviceCode:
+        return DeviceCode(self)
 
     def reaches_device(self, token: Token) -> bool:
         """Whether the GPU can run it, which for a macro or a `constexpr` function depends on who uses that."""

@@ -1,48 +1,269 @@
-"""The range of a small integer expression, such as a lane number."""
+"""The type of an arithmetic expression, and the values that it can have. It errs only towards knowing less."""
 
-from functools import partial
+import math
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from itertools import islice
 
+from warp2wave.meaning import intervals
+from warp2wave.meaning.constants import LIMITS
+from warp2wave.meaning.intervals import BOOL, FLOATING, INT, OTHER, UNKNOWN, UNSIGNED, Number, Sort, constant, integer
+from warp2wave.meaning.locals import Locals
 from warp2wave.meaning.model import Model
-from warp2wave.syntax.brackets import last_before
-from warp2wave.syntax.conditions import MacroState, evaluate
-from warp2wave.syntax.expressions import LOOSER_THAN_SUM, operand_ending_at, unbracketed, words
-from warp2wave.syntax.tokens import Token
+from warp2wave.meaning.written_types import WrittenTypes
+from warp2wave.syntax.brackets import arguments
+from warp2wave.syntax.c_types import FLOATING_FUNCTION, size_of
+from warp2wave.syntax.directives import macro_body
+from warp2wave.syntax.expressions import words
+from warp2wave.syntax.operands import ASSIGNMENTS, Form, Operand, Parser
+from warp2wave.syntax.tokens import Kind, Token, integer_value
 
-Range = tuple[int, int]  # both ends are included
-
-# For each operator that limits a value, those that would take its result as their operand.
-_OUTER_OPERATORS = {"&": LOOSER_THAN_SUM - {"<<", ">>"}, "%": LOOSER_THAN_SUM | {"+", "-", "%"}}
-
-
-def value_range(model: Model, expression: list[Token]) -> Range | None:
-    """Known for a constant, for `x & constant` and `x % constant`, and for simple arithmetic on one local of those."""
-    if direct := _direct_range(model, expression):
-        return direct
-    ranges = {}
-    for token in expression:
-        local = model.variables.local([token])
-        if token.is_name and (found := _direct_range(model, local.value if local.is_set_once else [token])):
-            ranges[token.text] = found
-    if sum(low != high for low, high in ranges.values()) > 1:
-        return None
-
-    def at_end(end: int, name: str) -> int | MacroState:
-        return ranges[name][end] if name in ranges else MacroState.UNKNOWN
-
-    first, second = (evaluate(words(expression), partial(at_end, end)) for end in (0, 1))
-    return None if first is None or second is None else (min(first, second), max(first, second))
+_DEEPEST, _MOST_USES = 40, 100
+_INDICES = {"threadIdx": (0, 1023), "blockDim": (1, 1024), "blockIdx": (0, 2**31 - 2), "gridDim": (1, 2**31 - 1)}
+_WARP_SIZES = ("warpSize", "warp_size", "w2wWarpSize", "W2W_WARP_SIZE")
+_WRAPPERS = re.compile(r"clamp(?:ed|ing)|rotating|saturating|W2W_(?:CLAMPED|CLAMPING|ROTATING|SATURATING|PICK)")
+_EXTREME = re.compile(r"(?:u?(?:ll)?|f)(min|max)f?")
+_WHOLE = re.compile(r"(?:floor|ceil|trunc|round|rint|nearbyint)f?")
+_RESULTS = {"saturatef": FLOATING.between(0, 1), "curand_uniform": FLOATING.between(0, 1)}
+_RESULTS |= {"hiprand_uniform": FLOATING.between(0, 1), "ballot_sync": UNSIGNED, "activemask": UNSIGNED}
+_RESULTS |= {name: INT.between(0, 32) for name in ("popc", "clz", "ffs")}
+_RESULTS |= {f"{name}ll": INT.between(0, 64) for name in ("popc", "clz", "ffs")}
+_RESULTS |= dict.fromkeys(("clock", "clock64"), integer(64))
+_COUNTING_MEMBERS = ("size", "thread_rank", "num_threads", "meta_group_rank", "meta_group_size")
+_FLOATING_CONSTANT = re.compile(r"INFINITY|NAN|HUGE_VALF?|(?:FLT|DBL)_(?:MAX|MIN|EPSILON)|M_PI|(?:CUDART|HIP)_\w+_F")
+Bound = Mapping[str, Number]  # the arguments of the macro whose body is being read
 
 
-def _direct_range(model: Model, expression: list[Token]) -> Range | None:
-    tokens = unbracketed(expression)
-    if not tokens:
-        return None
-    if isinstance(value := model.constant(tokens), int):
-        return value, value
-    limit = operand_ending_at(tokens[-1]) or tokens
-    operator = limit[0].previous
-    outer = _OUTER_OPERATORS.get(operator.text)
-    if outer is None or operator.index <= tokens[0].index or last_before(tokens[0], outer) is not operator.previous:
-        return None
-    value = model.constant(limit)
-    return (0, value - (operator.text == "%")) if isinstance(value, int) and value > 0 else None
+def ranges(model: Model) -> "Ranges":
+    return model.remember(Ranges, lambda: Ranges(model))
+
+
+class Ranges:
+    def __init__(self, model: Model) -> None:
+        self._model, self.types = model, WrittenTypes(model)
+        self.parser = Parser(self._is_variable, self.types.is_type)
+        self.locals = Locals(model, self.parser, self.types, self.of)
+        self._of_parameter = cache(self._find_parameter)
+        self._known: dict[tuple[Token, Token], Number] = {}
+        self._depth = model.project.remember(Ranges, lambda: [0])  # macros lead from file to file
+        model.project.short_lived += [self, self.types, self.locals]
+
+    def of(self, operand: Operand | None, bound: Bound | None = None) -> Number:
+        if not operand or self._depth[0] > _DEEPEST:
+            return UNKNOWN
+        key = operand.first, operand.last
+        if bound is None and key in self._known:
+            return self._known[key]
+        if bound is None:
+            self._known[key] = UNKNOWN  # for a value that rests on itself
+        self._depth[0] += 1
+        try:
+            found = self._evaluated(operand, bound)
+        finally:
+            self._depth[0] -= 1
+        if bound is None:
+            self._known[key] = found
+        return found
+
+    def type_of(self, operand: Operand | None) -> Number:
+        """Spares the search for a local's values."""
+        is_name = operand and operand.form is Form.NAME and operand.first.run is self._model.file.code
+        declarator = operand and is_name and self._model.variables.declarator(operand.mark)
+        return self.locals.declared(declarator) if declarator else self.of(operand).of_any_value
+
+    def is_bit_field(self, operand: Operand) -> bool:
+        name = self.parser.unbracketed(operand).mark
+        return name.is_name and not self._model.variables.declarator(name) and self.types.is_bit_field(name.text)
+
+    def arguments_for(self, name: Token) -> list[tuple[Model, list[Token]]] | None:
+        """What device code passes for a macro's parameter. None for another name."""
+        macro = self._model.file.macro_of(name)
+        if not macro or name.text not in (macro.parameters or ()):
+            return None
+        at = (macro.parameters or ()).index(name.text)
+        uses = ((user, use) for user, use in self._model.uses_in_view(macro.name) if use.start != _named(user, use))
+        lists = (
+            (user, use.next.text == "(" and arguments(use.next)) for user, use in uses if user.device_code.holds(use)
+        )
+        return [(user, given[at] if given and at < len(given) else []) for user, given in islice(lists, _MOST_USES + 1)]
+
+    def _is_variable(self, name: Token) -> bool:
+        if name.previous.text in (".", "->"):
+            return name.text in ("x", "y", "z", "w")
+        return bool(self._model.variables.declarator(name))
+
+    def _evaluated(self, operand: Operand, bound: Bound | None) -> Number:
+        form, _, _, mark, parts = operand
+        of = partial(self.of, bound=bound)
+        match form:
+            case Form.LITERAL:
+                return _literal(mark)
+            case Form.NAME:
+                return bound[mark.text] if bound and mark.text in bound else self._name(operand, bound)
+            case Form.GROUP:
+                return of(listed[-1]) if (listed := self.parser.listed(mark)) else UNKNOWN
+            case Form.CAST:
+                return intervals.converted(of(parts[0]), self.types.spelled(words(operand.cast_type)))
+            case Form.CALL:
+                return self._call(parts[0], mark, bound)
+            case Form.ELEMENT:
+                return _element(of(parts[0]))
+            case Form.MEMBER:
+                return self._member(parts[0], mark, bound)
+            case Form.PREFIX | Form.POSTFIX:
+                return _prefixed(mark.text, of(parts[0]))
+            case Form.CHOICE:
+                return intervals.either(map(of, parts[1:]))
+            case Form.BINARY if mark.text in ASSIGNMENTS:
+                return of(parts[0]).of_any_value
+            case Form.BINARY:
+                return intervals.operated(mark.text, *map(of, parts))
+        return UNKNOWN
+
+    def _name(self, operand: Operand, bound: Bound | None) -> Number:
+        model, name = self._model, operand.mark
+        text = name.text
+        if name.run is model.file.code and (declarator := model.variables.declarator(name)):
+            return self.locals.at(name, declarator)
+        if (macro := model.file.macro_of(name)) and text in (macro.parameters or ()):
+            return self._of_parameter(next(token for token in name.run if token.text == text))
+        if text in _WARP_SIZES and (text != "warp_size" or operand.first.text == "w2w"):
+            return INT.between(32, 32 if model.has_logical_warps else 64)
+        if model.visible.macros(text):
+            return self._expanded(text, None)
+        if text in ("true", "false"):
+            return BOOL
+        if text in LIMITS or text == "CHAR_BIT":
+            return constant(LIMITS.get(text, 8))
+        if _FLOATING_CONSTANT.fullmatch(text):
+            return FLOATING
+        declared = self.types.outer(text, False)
+        # A macro's body may mean a local of its user's, and a template's constant differs by instance.
+        is_plain = name.run is model.file.code or model.visible.variable(text)
+        if declared.sort in (Sort.INTEGER, Sort.UNKNOWN) and is_plain and text in model.visible.compile_time_names:
+            value = model.constant([name])
+            if isinstance(value, int):
+                return declared.between(value, value) if declared.bits else constant(value)
+        return declared if is_plain else UNKNOWN
+
+    def _find_parameter(self, name: Token) -> Number:
+        given = self.arguments_for(name) or []
+        if not 0 < len(given) <= _MOST_USES or not all(tokens for _, tokens in given):
+            return UNKNOWN
+        readers = ((ranges(user), tokens) for user, tokens in given)
+        # Without brackets of its own, the parameter would not take in all of a longer argument.
+        uses = [token for token in name.run if token.text == name.text][1:]
+        is_bracketed = all(use.previous.text in "(,[=" and use.next.text in "),];" for use in uses)
+        return intervals.either(reader.of(reader._whole(tokens, is_bracketed)) for reader, tokens in readers)
+
+    def _whole(self, tokens: list[Token], may_have_operators: bool) -> Operand | None:
+        operand = self.parser.at(tokens[0]) if tokens else None
+        is_whole = operand and operand.last is tokens[-1]
+        return operand if operand and is_whole and (may_have_operators or not _has_operator(operand)) else None
+
+    def _expanded(self, name: str, given: list[Number] | None) -> Number:
+        """What each definition that can be in force gives."""
+        model, found = self._model, []
+        for placed in model.index.macros[name]:
+            if placed.path in model.visible.paths and not placed.is_dead:
+                macro, home = placed.item, model.of_file(placed.path)
+                if (macro.parameters is None) != (given is None) or name in model.visible.given_macros:
+                    return UNKNOWN
+                reader, body = ranges(home), macro_body(home.file.directive_at(macro.start))
+                bound = None if given is None else dict(zip(macro.parameters or (), given, strict=False))
+                operand = reader._whole(body, True)
+                number = reader.of(operand, bound)
+                found.append(number.of_any_value if operand and _has_operator(operand) else number)
+        return intervals.either(found)
+
+    def _member(self, owner: Operand, name: Token, bound: Bound | None) -> Number:
+        if owner.form is Form.NAME and (limits := _INDICES.get(owner.mark.text)):
+            return UNSIGNED.between(*limits)
+        whole = self.of(owner, bound)
+        whole = _element(whole) if name.previous.text == "->" else whole
+        if whole.type_name and whole.element:
+            return whole.element
+        return self.types.outer(name.text, False) if whole.sort is Sort.OTHER or len(name.text) > 1 else UNKNOWN
+
+    def _call(self, callee: Operand, opener: Token, bound: Bound | None) -> Number:
+        name = callee.mark.text
+        if callee.form is not Form.NAME:
+            is_wrapper = callee.first.text == "W2W_SATURATING_TO"
+            if is_wrapper:
+                return self.of(self.parser.at(opener.next), bound)
+            return Number(Sort.INTEGER) if name in _COUNTING_MEMBERS else self.types.outer(name, True)
+        if name == "sizeof":
+            size = size_of(" ".join(words(opener.until(opener.next.next)))) if opener.next.next.text == ")" else None
+            return integer(64, True).between(size or 1, size or 2**31)
+        listed = self.parser.listed(opener) or []
+        given = (self.of(each, bound) for each in listed)
+        target = self.types.spelled(words(callee.tokens)) if callee.last is callee.mark else UNKNOWN
+        if target.sort in (Sort.INTEGER, Sort.FLOATING, Sort.DEPENDENT) and not self._is_variable(callee.mark):
+            return intervals.converted(next(given, UNKNOWN), target)
+        if self._model.visible.macros(name):
+            is_plain = not any(map(_has_operator, listed)) or self._brackets_its_parameters(name)
+            return self._expanded(name, [each if is_plain else each.of_any_value for each in given])
+        # The toolkit's `__popc` is `w2w::popc` in a port, and both must mean the same.
+        plain = name.removeprefix("__")
+        if _WRAPPERS.fullmatch(name):
+            return next(given, UNKNOWN)
+        if (extreme := _EXTREME.fullmatch(plain)) and len(listed) == 2:
+            first, second = map(partial(intervals.converted, target=FLOATING), given) if name[0] == "f" else given
+            return intervals.extreme(extreme[1] == "min", first, second)
+        if _WHOLE.fullmatch(plain) and (inner := next(given, UNKNOWN)).is_within(-1e38, 1e38):
+            return FLOATING.between(math.floor(inner.low), math.ceil(inner.high))
+        if plain.startswith(("shfl", "ldg")):
+            number = next(islice(given, plain.endswith("_sync"), None), UNKNOWN)
+            return _element(number) if plain == "ldg" else number.of_any_value
+        if name.startswith("tex") and callee.last is not callee.mark:
+            return self.types.spelled(words(callee.mark.next.until(callee.last)))
+        if (declared := self.types.outer(name, True)) != UNKNOWN or self._is_variable(callee.mark):
+            return declared
+        return _RESULTS.get(plain, FLOATING if FLOATING_FUNCTION.fullmatch(plain) else UNKNOWN)
+
+    def _brackets_its_parameters(self, name: str) -> bool:
+        def neighbours() -> Iterator[bool]:
+            for macro in self._model.visible.macros(name):
+                for before, word, after in zip(("", *macro.body), macro.body, (*macro.body[1:], ""), strict=False):
+                    yield word not in (macro.parameters or ()) or (before in "(,[" and after in "),]")
+
+        return all(neighbours())
+
+
+def _named(model: Model, use: Token) -> int:
+    """Where the directive that holds the token names its subject."""
+    directive = model.file.directive_of(use)
+    return directive.subject.start if directive else -1
+
+
+def _has_operator(operand: Operand) -> bool:
+    return operand.form in (Form.BINARY, Form.CHOICE)
+
+
+def _element(whole: Number) -> Number:
+    return whole.element if whole.element and not whole.type_name else UNKNOWN
+
+
+def _prefixed(symbol: str, number: Number) -> Number:
+    if symbol in ("+", "-"):
+        return intervals.operated(symbol, INT.between(0, 0), number)
+    if symbol == "~":
+        return intervals.operated("-", INT.between(-1, -1), number)
+    others = {"*": _element(number), "&": OTHER._replace(element=number.of_any_value), "!": BOOL}
+    return others.get(symbol, integer(64, True) if symbol == "sizeof" else number.of_any_value)
+
+
+def _literal(token: Token) -> Number:
+    if token.kind is not Kind.NUMBER:
+        return INT if token.kind is Kind.CHARACTER else OTHER
+    text = token.text.lower().replace("'", "")
+    if (value := integer_value(text)) is not None:
+        is_based = text.startswith("0")
+        bits = 64 if "l" in text or value >= 2 ** (31 + (is_based or "u" in text)) else 32
+        return integer(bits, "u" in text or value >= 2 ** (bits - 1)).between(value, value)
+    try:
+        real = float.fromhex(text.rstrip("fl")) if text.startswith("0x") else float(text.rstrip("fl"))
+    except ValueError:
+        return UNKNOWN
+    return intervals.converted(Number(Sort.UNKNOWN, real, real), FLOATING)

@@ -176,10 +176,10 @@ class Visible:
     def _find_macro(self, name: str) -> Macro | None:
         live = self.macros(name)
         is_settled = len({macro.body for macro in live}) == 1 or all(macro.parameters is not None for macro in live)
-        return live[0] if live and is_settled and name not in self._given_macros else None
+        return live[0] if live and is_settled and name not in self.given_macros else None
 
     @cached_property
-    def _given_macros(self) -> set[str]:
+    def given_macros(self) -> set[str]:
         """Those that the build defines, which wins over a default in the source."""
         builds = (self._project.build.of(root).defines for root in self._index.roots(self._path))
         return {flag.partition("=")[0] for given in (self._project.tree.settings.defines, *builds) for flag in given}

@@ -14,6 +14,15 @@ _SCALARS = {
     16: r"(?:cu|hip)DoubleComplex",
 }
 VECTOR = re.compile(r"(u?(?:char|short|int|long|longlong)|float|double)([1-4])")
+_OF_BOTH_SIZES = (
+    "r?sqrt|r?cbrt|exp(?:2|10|m1)?|log(?:2|10|1p)?|a?(?:sin|cos|tan)h?|atan2|fabs|floor|ceil|trunc|round|rint|nearbyint"
+    "|pow|fmin|fmax|fma|fmod|remainder|ldexp|scalbn|copysign|hypot|erfc?|fdivide|saturate"
+)
+# Those of the toolkit and the C library that give a float or a double, without any `__` before them.
+FLOATING_FUNCTION = re.compile(
+    rf"(?:{_OF_BOTH_SIZES})f?|[fd](?:add|sub|mul|div|maf?|rcp|sqrt)_r[nzud]|\w+(?:2|_as_)(?:float|double)(?:_r[nzud])?"
+    r"|(?:cu|hip)rand_(?:uniform|normal|log_normal)(?:_double)?"
+)
 _DECORATION = frozenset({"const", "volatile", "std", "::", "constexpr", "static"})
 
 

@@ -67,6 +67,26 @@ class Function:
         return before_template_arguments(colons.previous).text if colons.text == "::" else holding_class(self.first)
 
 
+def is_in_lambda(token: Token, function: Function) -> bool:
+    """Or in another function that this one holds."""
+    while (token := enclosing(token)) and token is not function.body:
+        head = enclosing(token.previous).previous if token.previous.text == ")" else token.previous
+        if token.text == "{" and head.text not in (
+            "if",
+            "for",
+            "while",
+            "switch",
+            "constexpr",
+            "else",
+            "do",
+            "try",
+            "catch",
+            *";{}:",
+        ):
+            return True
+    return False
+
+
 def holding_class(token: Token) -> str | None:
     """The name of the innermost class around the token, which is empty if it has none."""
     while token := enclosing(token):

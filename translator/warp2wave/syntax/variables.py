@@ -79,13 +79,29 @@ class Variables:
     def _find_declarators(self, name: str, function: Function | None) -> list[Token]:
         """In that function, or else outside all."""
         if function:
-            return list(filter(_is_declarator, self._file.between(name, function.first, function.last)))
+            uses = self._file.between(name, function.first, function.last)
+            return [use for use in uses if _is_declarator(use) and not _is_operand(use, function)]
         outer = (token for token in self._file.names.get(name, ()) if not self._file.function_at(token.start))
         return [t for t in outer if t.run is self._file.code and _is_declarator(t) and enclosing(t).text != "("]
 
 
 def is_constant(declarator: Token) -> bool:
     return not {"const", "constexpr"}.isdisjoint(words(statement_start(declarator).through(declarator)))
+
+
+def is_declared(declarator: Token, *specifiers: str) -> bool:
+    """Whether one of the words stands in its own declaration, and not in that of another parameter."""
+    stops = ("", ";", "{", "}", "(", *("," if enclosing(declarator).text == "(" else ()))
+    return any(each.text in specifiers for each in takewhile(lambda t: t.text not in stops, declarator.preceding()))
+
+
+def _is_operand(name: Token, function: Function) -> bool:
+    """As `mask` is in `(x & mask)`, which reads like a declaration."""
+    opener = enclosing(name)
+    if name.index < function.body.index or opener.text == "{" or name.next.text in ("=", ":"):
+        return False
+    heads_body = closing(opener).next.text in ("{", "const") and opener.previous.text not in ("if", "while", "switch")
+    return name.previous.text in ("&", "&&", "*") and opener.previous.text != "]" and not heads_body
 
 
 def _end_of_scope(declarator: Token, function: Function) -> int:

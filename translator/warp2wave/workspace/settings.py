@@ -32,6 +32,8 @@ class Settings:
     hip_version: str = HIP_VERSIONS[-1]  # the oldest that the port must build on
     portable: bool = False
     ignore_rocm_arms: bool = False
+    clamp_shifts: bool = True
+    saturate_casts: bool = True
     std: str = "c++17"
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
@@ -110,6 +112,8 @@ def _apply(settings: Settings, given: dict[str, Any], where: str) -> Settings:
         "hip-version": _hip_version,
         "portable": flag,
         "ignore-rocm-arms": flag,
+        "clamp-shifts": flag,
+        "saturate-casts": flag,
         "std": lambda value: text(value, r"(?:c|gnu)\+\+\d\w", 'a standard such as "c++17"'),
         "include-dirs": lambda value: tuple(
             Path(os.path.realpath(folder / each)) for each in texts(value, r"[^\0]+", "folders")

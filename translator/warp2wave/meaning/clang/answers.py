@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from clang import cindex
 from clang.cindex import Cursor, CursorKind, TypeKind
 
-from warp2wave.meaning.clang.places import PRELUDE, Instance, Place
+from warp2wave.meaning.clang.casts import CastFinder
+from warp2wave.meaning.clang.places import PRELUDE, Casts, Instance, Place
 from warp2wave.meaning.unknown import Type
 
 _FOLDER = "/warp2wave-virtual/"
@@ -29,7 +30,7 @@ _parsed: dict[str, "Parsed"] = {}
 _MOST_PARSED = 2  # a header, and the file that launches its kernel
 
 
-def answer(key: str, files: Mapping[str, bytes] | None, question: str, place: Place) -> Any:
+def answer(key: str, files: Mapping[str, bytes] | None, question: str, place: object) -> Any:
     """KeyError stands for "send the files"."""
     if files:
         for earlier in list(_parsed)[: 1 - _MOST_PARSED]:
@@ -59,6 +60,9 @@ class Parsed:
     def callees(self, place: Place) -> list[tuple[str, int]] | None:
         """Where each is defined. A macro may make several calls at one place."""
         return [_location(function) for function in self._called(place)] or None
+
+    def casts(self, files: frozenset[str]) -> Casts:
+        return CastFinder(self._unit, lambda location: _in_file(location, self._unit)).casts(files)
 
     def _called(self, place: Place) -> Iterator[Any]:
         for target in (cursor.referenced for cursor in self._at(place)):
@@ -128,9 +132,13 @@ def _is_invalid(cursor: Any) -> bool:
 
 def _location(cursor: Any) -> tuple[str, int]:
     """Where it is written, or else where the macro that holds it is used."""
+    return _in_file(cursor.location, cursor._tu)
+
+
+def _in_file(location: Any, unit: Any) -> tuple[str, int]:
     file, offset = cindex.c_object_p(), ctypes.c_uint()
-    _library().clang_getFileLocation(cursor.location, ctypes.byref(file), None, None, ctypes.byref(offset))
-    return _file_name(ctypes.addressof(file.contents), cursor._tu) if file else "", offset.value
+    _library().clang_getFileLocation(location, ctypes.byref(file), None, None, ctypes.byref(offset))
+    return _file_name(ctypes.addressof(file.contents), unit) if file else "", offset.value
 
 
 def _file_name(address: int, unit: Any) -> str:

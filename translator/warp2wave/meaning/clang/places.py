@@ -17,3 +17,17 @@ class Instance(NamedTuple):
 
     call: Place | None  # None where the walk starts
     definition: Place | None  # None for a lambda
+
+
+class Site(NamedTuple):
+    """Where an operand starts, as a file and an offset."""
+
+    spelled: tuple[str, int]  # which may be in a macro's body
+    placed: tuple[str, int]  # or else where that macro is used
+    is_in_instance: bool
+
+
+class Casts(NamedTuple):
+    from_floats: set[Site]  # the operands that are converted to integers
+    operands: set[tuple[str, int]]  # of the casts that libclang could type
+    instantiated: set[tuple[str, int]]  # the names of the templates that have an instance

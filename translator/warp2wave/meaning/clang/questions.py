@@ -1,13 +1,14 @@
 """Putting a question to libclang, which runs in a process of its own and parses a file when first asked about it."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from warp2wave.core.edits import Edit
 from warp2wave.core.outcomes import warning
-from warp2wave.meaning.clang.places import Instance, Place
-from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.clang.places import Casts, Instance, Place, Site
+from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
 from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
 
 if TYPE_CHECKING:
@@ -35,6 +36,23 @@ class Clang:
         if (question, place) not in self._answers and place.file in self._names and not self._has_failed:
             self._answers[question, place] = self._ask(question, self._renamed(place))
         return self._answers.get((question, place))
+
+    def casts(self) -> Casts:
+        """Files with no device code, and no launch, are read only for the templates that others use."""
+        project, paths = self._project, {name: path for path, name in self._names.items()}
+        marks = project.standing_for(DEVICE_QUALIFIERS, in_blocks=True) | {"constexpr"}
+        outlines = {name: project.index.outlines[path] for name, path in paths.items()}
+        read = (n for n, each in outlines.items() if each.needs_gpu_compiler or not marks.isdisjoint(each.names))
+        found = self._ask("casts", frozenset({"0", *read})) if paths and not self._has_failed else None
+        if found is None:
+            return Casts(set(), set(), set())
+
+        def renamed(places: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+            return [(paths[name], offset) for name, offset in places if name in paths]
+
+        sites = ((renamed(site[:2]), site.is_in_instance) for site in found.from_floats)
+        from_floats = {Site(places[0], places[-1], is_in_instance) for places, is_in_instance in sites if places}
+        return Casts(from_floats, set(renamed(found.operands)), set(renamed(found.instantiated)))
 
     @cached_property
     def _names(self) -> dict[str, str]:

@@ -7,12 +7,11 @@ from warp2wave.core.resources import TEMPLATES
 from warp2wave.core.source import Source
 from warp2wave.meaning.clang.places import PRELUDE
 from warp2wave.meaning.tree.project import Project
-from warp2wave.syntax.c_types import VECTOR, size_of
+from warp2wave.syntax.c_types import FLOATING_FUNCTION, VECTOR, size_of
 
 _SIZED = re.compile(r"_*half2?|\w*(?:_bfloat16|_fp8_|Complex)\w*")
 _ELEMENTS = {"char": "signed char", "uchar": "unsigned char", "longlong": "long long", "ulonglong": "uint64_t"}
 _ELEMENTS |= {f"u{name}": f"unsigned {name}" for name in ("short", "int", "long")}
-_ONE_FLOAT = "sqrt|rsqrt|exp2?|log2?|sin|cos|tanh?|fabs|floor|ceil|round|pow|fmin|fmax|fma"
 # By the pattern of a name. The first that matches is taken.
 _FUNCTIONS = {
     r"atomic[A-Z]\w+": "template <class T, class... Rest> T {}(T*, Rest...);",
@@ -20,7 +19,11 @@ _FUNCTIONS = {
     r"__ld(?:g|c[agsv])": "template <class T> T {}(const T*);",
     r"__ballot_sync|__activemask|__match_a\w+_sync": "unsigned {}(...);",
     r"min|max": "template <class T, class U> auto {}(T a, U b) -> decltype(a + b);",
-    rf"_*(?:{_ONE_FLOAT})f": "float {}(...);",
+    r"abs|fabs": "template <class T> T {}(T);",
+    rf"(?=\w*(?:f|float|_f\w+|float_r.|uniform|normal)$)_*(?:{FLOATING_FUNCTION.pattern})": "float {}(...);",
+    rf"__(?:{FLOATING_FUNCTION.pattern})|\w+rand_\w+_double": "double {}(...);",
+    FLOATING_FUNCTION.pattern: "template <class... T> auto {}(T... a) -> decltype((1.f + ... + a));",
+    r"tex\dD\w*|texCubemap\w*": "template <class T> T {}(...);",
 }
 _FUNCTION = re.compile("|".join(f"({pattern})" for pattern in _FUNCTIONS))
 
@@ -46,6 +49,8 @@ def _declarations(project: Project, paths: list[str]) -> Iterator[str]:
     index, tables, assumed = project.index, project.tables, project.assumptions
     spelled = set[str]().union(*(index.outlines[path].names for path in paths))
     own = {placed.item.name for path in paths for placed in index.outlines[path].declarations}
+    # `saturate` and `round` are everyday words, which a project may declare as anything.
+    outer = {name for name in spelled if FLOATING_FUNCTION.fullmatch(name) and name in own}
     yield from (f"#define {name} {assumed.version_number}" for name in ("CUDA_VERSION", "CUDART_VERSION"))
     yield f"#define __CUDA_ARCH__ {10 * assumed.cuda_arch}"
     vectors = {name for word in spelled if VECTOR.fullmatch(name := word.removeprefix("make_"))}
@@ -58,8 +63,9 @@ def _declarations(project: Project, paths: list[str]) -> Iterator[str]:
     for name in sorted(spelled - vectors):
         is_hips = name in tables.hip_names and name not in own
         kind = tables.names[name].kind if name in tables.names else kinds.get(name) if is_hips else None
-        if match := _FUNCTION.fullmatch(name):
+        if (match := _FUNCTION.fullmatch(name)) and not (name in outer and FLOATING_FUNCTION.fullmatch(name)):
             yield list(_FUNCTIONS.values())[(match.lastindex or 0) - 1].format(name)
+            yield f"namespace std {{ using ::{name}; }}" * (name not in ("min", "max"))
         elif _SIZED.fullmatch(name) and name not in own and (size := size_of(name) or 0):
             yield f"struct alignas({size}) {name} {{ char bytes[{size}]; }};"
         elif kind not in (None, "macros", "namespaces"):

@@ -1,0 +1,121 @@
+// `(int)w2w::saturating(x)` converts as NVIDIA GPUs do: a float out of range gives the nearest limit. C++ leaves that
+// undefined. Host code, and any operand but a float or a double, get the value as it is.
+// `w2w::saturating<T>(x)` is for a conversion to T, which may be no integer.
+#pragma once
+
+// For a macro that C reads too, and for a source that serves both vendors.
+#if defined(__cplusplus) && defined(__HIP__)
+#define W2W_SATURATING w2w::saturating
+#define W2W_SATURATING_TO(...) w2w::saturating<__VA_ARGS__>
+#else
+#define W2W_SATURATING
+#define W2W_SATURATING_TO(...)
+#endif
+
+#ifdef __cplusplus
+extern "C++" {
+#include <type_traits>
+
+namespace w2w {
+namespace casts {
+
+#ifdef __HIP_DEVICE_COMPILE__
+
+template <typename T, typename Plain = typename std::decay<T>::type>
+struct is_integer : std::integral_constant<bool, std::is_integral<Plain>::value && !std::is_same<Plain, bool>::value> {
+};
+
+// These cost no instruction. They keep the optimiser from finding a value out of range, and deleting its conversion.
+__attribute__((device, const)) int annotated(int, const void*, const void*, int) noexcept
+    __asm("llvm.annotation.i32.p0");
+__attribute__((device, const)) long annotated(long, const void*, const void*, int) noexcept
+    __asm("llvm.annotation.i64.p0");
+
+template <typename Floating>
+__attribute__((device, always_inline)) inline Floating hidden(Floating value) {
+    using Bits = typename std::conditional<sizeof(Floating) == 4, int, long>::type;
+    return __builtin_bit_cast(Floating, annotated(__builtin_bit_cast(Bits, value), nullptr, nullptr, 0));
+}
+
+// `Converted` is what the instruction gives: a char or a short is the low bits of a 32-bit result.
+template <typename Integer, typename Floating,
+          typename Converted = typename std::conditional<
+              (sizeof(Integer) >= 4), Integer,
+              typename std::conditional<std::is_signed<Integer>::value, int, unsigned>::type>::type>
+struct conversion {
+    static constexpr Converted top_bit = Converted(Converted(1) << (8 * sizeof(Converted) - 1));
+    static constexpr Converted least = std::is_signed<Converted>::value ? top_bit : 0;
+    static constexpr Converted most = Converted(~least);
+    static constexpr bool nan_is_zero = sizeof(Converted) == 4 && sizeof(Floating) == 4;
+
+    static constexpr Converted by_comparing(Floating value) {
+        return value >= Floating(most) ? +most : value <= Floating(least) ? +least : Converted(value);
+    }
+
+    // The GPU's own conversions to 32 bits saturate, and give 0 for a NaN.
+    __attribute__((always_inline)) static constexpr Integer of(Floating value) {
+        return Integer(sizeof(Converted) > 4 || __builtin_is_constant_evaluated() || __builtin_constant_p(value)
+                           ? (value != value ? (nan_is_zero ? 0 : +top_bit) : by_comparing(value))
+                           : (!nan_is_zero && value != value ? +top_bit : Converted(hidden(value))));
+    }
+};
+
+template <typename Floating>
+struct operand {
+    Floating value;
+
+    template <typename Integer, typename std::enable_if<is_integer<Integer>::value, int>::type = 0>
+    __attribute__((always_inline)) constexpr operator Integer() const {
+        return conversion<typename std::remove_cv<Integer>::type, Floating>::of(value);
+    }
+
+    template <typename Other,
+              typename std::enable_if<!is_integer<Other>::value && std::is_convertible<Floating, Other>::value,
+                                      int>::type = 0>
+    constexpr operator Other() const {
+        return value;
+    }
+};
+
+#define W2W_ASSIGNING(op, assigning)                                                           \
+    template <typename Number, typename Floating,                                              \
+              typename std::enable_if<std::is_arithmetic<Number>::value, int>::type = 0>       \
+    constexpr Number& operator assigning(Number& changed, operand<Floating> by) {              \
+        return changed = operand<decltype(changed op by.value)>{changed op by.value}, changed; \
+    }
+
+W2W_ASSIGNING(+, +=)
+W2W_ASSIGNING(-, -=)
+W2W_ASSIGNING(*, *=)
+W2W_ASSIGNING(/, /=)
+#undef W2W_ASSIGNING
+
+template <typename To, typename From>
+using wrapped = typename std::conditional<is_integer<To>::value &&
+                                              (std::is_same<From, float>::value || std::is_same<From, double>::value),
+                                          operand<From>, From>::type;
+
+#else
+
+template <typename To, typename From>
+using wrapped = From;
+
+#endif
+
+}  // namespace casts
+
+// By value, so that a bit-field or a constant with no definition will do.
+template <typename To = int, typename From, typename std::enable_if<std::is_scalar<From>::value, int>::type = 0>
+constexpr casts::wrapped<To, From> saturating(From value) {
+    return casts::wrapped<To, From>{value};
+}
+
+template <typename To = int, typename Class,
+          typename std::enable_if<!std::is_scalar<typename std::decay<Class>::type>::value, int>::type = 0>
+constexpr Class&& saturating(Class&& value) {
+    return static_cast<Class&&>(value);
+}
+
+}  // namespace w2w
+}  // extern "C++"
+#endif

@@ -1,0 +1,139 @@
+"""Functions that return nothing where they should, or the address of what ends with them."""
+
+import pytest
+
+VIEWS = """
+struct Span { const float* first; int count; };
+struct Copy { float x, y; __device__ Copy(const float* from) : x(from[0]), y(from[1]) {} };
+struct Ref { const float& to; __device__ Ref(const float& value) : to(value) {} };
+struct Four { float at[4]; };
+template <class T> struct Window { T* base; __device__ Window(T* from) { base = from; } };
+template <class T> __device__ Window<T> window(T* from) { return Window<T>(from); }
+template <class T> __device__ auto total(const T* from) { return from[0] + from[1]; }
+"""
+LINE = VIEWS.count("\n")
+
+
+def device_function(result, body):
+    return f"{VIEWS}__device__ {result} f(float* given, float x) {{ float own[4] = {{x}}; Four four; {body} }}\n"
+
+
+@pytest.mark.parametrize(
+    ("result", "body"),
+    [
+        ("float*", "return own;"),
+        ("float*", "return &x;"),
+        ("float*", "return four.at + 1;"),
+        ("const int*", "float* p = &own[1]; return x > 0 ? (const int*)p : nullptr;"),
+        ("float&", "return own[2];"),
+        ("const int&", "return *reinterpret_cast<int*>(&x);"),
+        ("Span", "return {own, 4};"),
+        ("Span", "Span s; s.first = own; s.count = 4; return s;"),
+        ("auto", "return Span{&four.at[0], 4};"),
+        ("Ref", "return Ref(x);"),
+        ("Window<float>", "return Window<float>(own);"),
+        ("auto", "auto made = window(&x); return made;"),
+        ("auto", "auto frag = convert(x); return make_tensor(make_rmem_ptr<half>(&frag), layout());"),
+        ("cuda::std::span<float>", "cuda::std::array<float, 2> a{}; return cuda::std::span<float>(a.data(), 2);"),
+    ],
+)
+def test_a_returned_local_is_an_error(port, result, body):
+    assert port(device_function(result, body)).problems == [("error", "returned-local", LINE)]
+
+
+@pytest.mark.parametrize(
+    ("result", "body"),
+    [
+        ("float*", "return given + 1;"),
+        ("float&", "float& first = given[0]; return first;"),
+        ("float*", "__shared__ float tile[4]; static float kept; return x ? tile : &kept;"),
+        ("auto", "return *reinterpret_cast<int*>(&x);"),
+        ("auto", "return total(own);"),
+        ("float", "return elsewhere(&x);"),
+        ("float4", "return elsewhere(own);"),
+        ("Four", "float* p = four.at; p[0] = x; return four;"),
+        ("auto", "return Copy(own);"),
+        ("Span", "return {given, int(own[0])};"),
+        ("auto", "auto at = [&](int i) { return &own[i]; }; return *at(0);"),
+        ("auto", "return &own[3] - own;"),
+    ],
+)
+def test_a_copy_is_no_view(port, result, body):
+    assert port(device_function(result, body)).problems == []
+
+
+def test_a_call_that_may_keep_the_address(port):
+    assert port(device_function("auto", "return elsewhere(own);")).problems == [("warning", "returned-local", LINE)]
+
+
+TYPES = """
+#define CHECK(call) do { if (call) exit(1); } while (0)
+#define FAIL() return -1
+[[noreturn]] void fatal();
+struct Plain { int a; float* b; };
+struct Built { Built(int); int a; };
+enum Kind { one, two };
+typedef void Nothing;
+__global__ void k() {}
+"""
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "int f(int* v) { for (int i = 0; i < 4; ++i) v[i] = i; }",
+        "__device__ float f(int n) { if (n) return 1; }",
+        "cudaError_t f() { CHECK(cudaDeviceSynchronize()); }",
+        "static const char* f(Kind kind) { switch (kind) { case one: return 0; default: break; } }",
+        "Plain f() {}",
+        "Kind f(int n) { while (true) { if (n) break; return one; } }",
+        "struct S { bool f(); }; bool S::f() { puts(0); }",
+        "auto f() -> unsigned long { puts(0); }",
+        "void f() { auto g = [](int n) -> int { puts(0); }; }",
+        "int f() {\n#ifdef FAST\n    return 1;\n#endif\n}",
+    ],
+)
+def test_a_missing_return_is_added(port, function):
+    result = port(TYPES + function)
+    assert (result.text.count("return {};"), result.problems) == (1, [])
+
+
+def test_an_assignment_returns_its_object(port):
+    text = port(TYPES + "struct S { int a; S& operator=(const S& other) { a = other.a; } };").text
+    assert "a = other.a; return *this; }" in text
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "int main() { puts(0); }",
+        "Nothing f() { puts(0); }",
+        "auto f() { puts(0); }",
+        "int f(int n) { if (n) { return 1; } else return 2; }",
+        "int f(int n) { if (n) return 1; FAIL(); }",
+        "int f(int n) { if (n) return 1; fatal(); }",
+        "int f(int n) { if (n) return 1; throw n; }",
+        "int f(int n) { for (;;) { switch (n) { case 1: break; default: return 1; } } }",
+        "int f(int n) { switch (n) { case 1: return 2; default: exit(1); } }",
+        "int f() {\n#ifdef FAST\n    return 1;\n#else\n    return 2;\n#endif\n}",
+        "template <int N> int f() { if constexpr (N == 1) return 1; else if constexpr (N == 2) return 2; }",
+        "Built::Built(int n) : a(n) {}",
+        "TEST(Suite, Name) { puts(0); }",
+        "Built f(Kind kind) { switch (kind) { case one: return 1; case two: return 2; } }",
+    ],
+)
+def test_an_end_that_needs_no_return(port, function):
+    result = port(TYPES + function)
+    assert ("return {};" in result.text, result.problems) == (False, [])
+
+
+@pytest.mark.parametrize(
+    ("function", "severity"),
+    [
+        ("Built f() { puts(0); }", "error"),
+        ("int& f(int* v) { v[0] = 1; }", "error"),
+        ("template <class T> T f(T x) { if (x) return x; } int one = f(1);", "warning"),
+    ],
+)
+def test_a_value_that_cannot_be_made_up(port, function, severity):
+    assert port(TYPES + function).problems == [(severity, "missing-return", TYPES.count("\n"))]

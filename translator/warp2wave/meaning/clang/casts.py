@@ -1,0 +1,129 @@
+"""libclang's list of a translation unit's conversions from floats to integers, in every instance that is used."""
+
+import ctypes
+from collections.abc import Callable, Set
+from functools import cache
+from typing import Any
+
+from clang import cindex
+from clang.cindex import Cursor, CursorKind, TypeKind
+
+from warp2wave.meaning.clang.places import Casts, Site
+
+Location = tuple[str, int]
+_CONTINUE, _RECURSE = 1, 2
+_IMPLICIT, _CALL, _NAME = (CursorKind.UNEXPOSED_EXPR.value, CursorKind.CALL_EXPR.value, CursorKind.DECL_REF_EXPR.value)
+_COMPOUND, _UNIT = CursorKind.COMPOUND_ASSIGNMENT_OPERATOR.value, CursorKind.TRANSLATION_UNIT.value
+_EXPLICIT = {getattr(CursorKind, f"{name}_CAST_EXPR").value for name in ("CSTYLE", "CXX_STATIC", "CXX_FUNCTIONAL")}
+_CONVERTING = {_IMPLICIT, _COMPOUND, _CALL, *_EXPLICIT}
+_EXPRESSIONS = range(100, 200)
+_INTEGERS = range(TypeKind.CHAR_U.value, TypeKind.INT128.value + 1)
+_FLOATS = (TypeKind.FLOAT.value, TypeKind.DOUBLE.value)
+_EXACT = {*_INTEGERS, *(each.value for each in (TypeKind.BOOL, TypeKind.POINTER, TypeKind.ENUM, TypeKind.RECORD))}
+_ALIASES = {each.value for each in (TypeKind.UNEXPOSED, TypeKind.TYPEDEF, TypeKind.ELABORATED, TypeKind.AUTO)}
+
+
+class CastFinder:
+    """It calls libclang without the binding's checks, which take ten times as long."""
+
+    def __init__(self, unit: Any, located: Callable[[Any], Location]) -> None:
+        self._unit, self._located, self._library = unit, located, _library()
+        self._found = Casts(set(), set(), set())
+        self._seen, self._pending = set[int](), list[Any]()
+        self._is_instance = False
+
+    def casts(self, files: Set[str]) -> Casts:
+        """Starting from what those files define."""
+
+        def visit(cursor: Any, parent: Any, _: object) -> int:
+            if (
+                parent._kind_id == _UNIT
+                and self._located(self._library.clang_getCursorLocation(cursor))[0] not in files
+            ):
+                return _CONTINUE
+            if cursor._kind_id in _EXPRESSIONS:
+                self._visit(cursor, parent)
+            return _RECURSE
+
+        visitor = cindex.callbacks["cursor_visit"](visit)
+        self._library.clang_visitChildren(self._unit.cursor, visitor, None)
+        self._is_instance = True
+        while self._pending:
+            self._library.clang_visitChildren(self._pending.pop(), visitor, None)
+        return self._found
+
+    def _visit(self, cursor: Any, parent: Any) -> None:
+        kind, outer = cursor._kind_id, parent._kind_id
+        if kind == _CALL or (kind == _NAME and outer != _IMPLICIT):
+            self._follow(self._library.clang_getCursorReferenced(cursor))
+        if outer not in _CONVERTING:
+            return
+        source = self._sort(cursor)
+        if source == TypeKind.FUNCTIONPROTO.value and kind == _NAME:
+            self._follow(self._library.clang_getCursorReferenced(cursor))
+        elif source in _FLOATS and self._sort(parent) in _INTEGERS and self._converts(parent, cursor):
+            self._found.from_floats.add(self._site(cursor))
+        elif outer in _EXPLICIT and source in _EXACT:
+            self._found.operands.add(self._site(cursor).spelled)
+
+    def _converts(self, parent: Any, cursor: Any) -> bool:
+        if parent._kind_id == _CALL:  # the prelude's atomics take any type
+            parent._tu = self._unit
+            return str(parent.spelling).startswith("atomic")
+        # What libclang could not type is not exposed either, and spans more than one of its parts.
+        extents = map(self._library.clang_getCursorExtent, (parent, cursor))
+        return parent._kind_id != _IMPLICIT or bool(self._library.clang_equalRanges(*extents))
+
+    def _follow(self, function: Any) -> None:
+        library, address = self._library, function.data[0]
+        if address not in self._seen:
+            self._seen.add(address)
+            definition = library.clang_getCursorDefinition(function)
+            is_instance = not library.clang_isInvalid(library.clang_getSpecializedCursorTemplate(function)._kind_id)
+            is_lambda = self._is_instance and function._kind_id == CursorKind.CXX_METHOD.value
+            if (is_instance or is_lambda) and not library.clang_isInvalid(definition._kind_id):
+                self._pending.append(definition)
+                self._found.instantiated.add(self._located(library.clang_getCursorLocation(definition)))
+
+    def _sort(self, cursor: Any) -> int:
+        found = self._library.clang_getCursorType(cursor)
+        return int((self._library.clang_getCanonicalType(found) if found._kind_id in _ALIASES else found)._kind_id)
+
+    def _site(self, cursor: Any) -> Site:
+        library = self._library
+        start = library.clang_getRangeStart(library.clang_getCursorExtent(cursor))
+        # Only its lexer tells where a token of a macro's body is written.
+        tokens, count = ctypes.POINTER(cindex.Token)(), ctypes.c_uint()
+        library.clang_tokenize(
+            self._unit, library.clang_getRange(start, start), ctypes.byref(tokens), ctypes.byref(count)
+        )
+        spelled = library.clang_getTokenLocation(self._unit, tokens[0]) if count.value else start
+        site = Site(self._located(spelled), self._located(start), self._is_instance)
+        library.clang_disposeTokens(self._unit, tokens, count)
+        return site
+
+
+@cache
+def _library() -> Any:
+    library = ctypes.CDLL(cindex.conf.get_filename())
+    location, span, unit = cindex.SourceLocation, cindex.SourceRange, cindex.TranslationUnit
+    for name, arguments, result in (
+        ("visitChildren", [Cursor, cindex.callbacks["cursor_visit"], ctypes.py_object], ctypes.c_uint),
+        ("getCursorType", [Cursor], cindex.Type),
+        ("getCanonicalType", [cindex.Type], cindex.Type),
+        ("getCursorReferenced", [Cursor], Cursor),
+        ("getCursorDefinition", [Cursor], Cursor),
+        ("getSpecializedCursorTemplate", [Cursor], Cursor),
+        ("getCursorLocation", [Cursor], location),
+        ("getCursorExtent", [Cursor], span),
+        ("getRangeStart", [span], location),
+        ("getRange", [location, location], span),
+        ("equalRanges", [span, span], ctypes.c_uint),
+        ("isInvalid", [ctypes.c_int], ctypes.c_uint),
+        ("tokenize", [unit, span, ctypes.c_void_p, ctypes.c_void_p], None),
+        ("getTokenLocation", [unit, cindex.Token], location),
+        ("disposeTokens", [unit, ctypes.c_void_p, ctypes.c_uint], None),
+    ):
+        function = getattr(library, f"clang_{name}")
+        function.argtypes, function.restype = arguments, result
+    return library

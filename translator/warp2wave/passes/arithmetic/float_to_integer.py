@@ -1,0 +1,52 @@
+"""A float is converted to an integer that may not hold it.
+
+NVIDIA GPUs give the nearest limit, so `(unsigned long long)-3.f` is 0. C++ leaves it undefined: AMD GPUs give other
+values for 64 bits, and clang deletes a conversion that it sees to be out of range. In device code the operand is
+wrapped in `w2w::saturating`, unless it is shown to fit. The setting `saturate-casts = false` turns this off.
+"""
+
+from collections.abc import Iterator
+
+from warp2wave.core.outcomes import Change, Problem, warning
+from warp2wave.engine.unit import Unit
+from warp2wave.meaning.casts import COMPOUND, CastReader, Conversion
+from warp2wave.meaning.intervals import Sort, integer
+from warp2wave.meaning.ranges import ranges
+from warp2wave.passes.wrapping import copied, is_cut_by_macro, is_evaluated_at_run_time, is_wrapped, wrapped
+from warp2wave.syntax.operands import ASSIGNMENT, UNARY
+
+
+def check(unit: Unit) -> Iterator[Change | Problem]:
+    if not unit.project.tree.settings.saturate_casts:
+        return
+    for conversion in CastReader(unit).conversions():
+        value = conversion.value
+        if is_wrapped(value.first) or not is_evaluated_at_run_time(value.first) or _fits(unit, conversion):
+            continue
+        target = _spelled_target(conversion) if conversion.varies else ""
+        is_compound = value.first.previous.text in COMPOUND
+        if is_cut_by_macro(unit, value, UNARY if value.first.previous.text == ")" else ASSIGNMENT):
+            obstacle = "a macro in it lacks brackets"
+        elif is_compound and conversion.changed and ranges(unit).is_bit_field(conversion.changed):
+            obstacle = "no helper can assign to a bit-field"
+        else:
+            yield wrapped(unit, value, "w2w::saturating", "warp2wave/saturate.h", target)
+            continue
+        message = f"this value may not fit its integer type, where only NVIDIA GPUs saturate, and {obstacle}"
+        yield warning(value.first, message, "clamp it first, or convert it with `__float2int_rz` or its kin")
+
+
+def _fits(unit: Unit, conversion: Conversion) -> bool:
+    target = conversion.target
+    if conversion.value.first.previous.text in COMPOUND:
+        return False
+    # Where the type is not known, these fit any.
+    limits = target.of_any_value if target.sort is Sort.INTEGER and target.bits else integer(7, True)
+    return ranges(unit).of(conversion.value).is_within(limits.low - 0.99, limits.high + 0.99)
+
+
+def _spelled_target(conversion: Conversion) -> str:
+    if conversion.type:
+        return copied(conversion.type[0], conversion.type[-1])
+    changed = conversion.changed
+    return f"decltype({copied(changed.first, changed.last)})" if changed else ""

@@ -1,0 +1,138 @@
+"""A shift's count may reach the width of the value.
+
+`0xffffffff >> (32 - lane)` is 0 for lane 0 on NVIDIA GPUs, which clamp the count. AMD GPUs take its low five bits,
+and give 0xffffffff. In device code the count is wrapped in `w2w::clamping`, unless it is shown to stay below the
+width. The setting `clamp-shifts = false` turns this off. Where `#if` evaluates the shift too, it gets a warning.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from warp2wave.core.edits import Edit
+from warp2wave.core.outcomes import Change, Problem, warning
+from warp2wave.engine.unit import Unit
+from warp2wave.meaning.intervals import Sort
+from warp2wave.meaning.ranges import ranges
+from warp2wave.passes.wrapping import copied, is_cut_by_macro, is_evaluated_at_run_time, is_wrapped, wrapped
+from warp2wave.syntax.brackets import CLOSERS, OPENERS, enclosing
+from warp2wave.syntax.expressions import words
+from warp2wave.syntax.operands import ASSIGNMENT, ASSIGNMENTS, LEVEL, SUM, Form, Operand
+from warp2wave.syntax.tokens import Kind, Token
+
+TRIGGERS = ("<<", ">>", "<<=", ">>=")
+_HEADER = "warp2wave/shift.h"
+_OF_STREAMS = frozenset({"cout", "cerr", "clog", "cin", "endl", "flush", "..."})
+_FARTHEST = 200  # tokens of an expression's own level
+
+
+def check(unit: Unit) -> Iterator[Change | Problem]:
+    if not unit.project.tree.settings.clamp_shifts:
+        return
+    chevrons = {token for launch in unit.file.launches for token in (*launch.opener, *launch.closer)}
+    for shift in unit.tokens(*TRIGGERS):
+        if shift in chevrons or is_wrapped(shift.next) or not unit.device_code.may_hold(shift):
+            continue
+        if _is_shift(unit, shift) and is_evaluated_at_run_time(shift):
+            yield from _clamped(unit, shift)
+
+
+def _clamped(unit: Unit, shift: Token) -> Iterator[Change | Problem]:
+    reader, assigns = ranges(unit), shift.text in ASSIGNMENTS
+    level = ASSIGNMENT if assigns else SUM
+    count, left = reader.parser.at(shift.next, level), reader.parser.before(shift, SUM)
+    places = reader.of(count)
+    if places.is_within(0, 31) or places.sort in (Sort.OTHER, Sort.FLOATING):
+        return
+    shifted = reader.of(left)
+    if shifted.sort is Sort.OTHER or places.is_within(0, shifted.bits - 1) or not unit.device_code.holds(shift):
+        return
+    if not count:
+        obstacle = "it could not be read"
+    elif is_cut_by_macro(unit, count, level):
+        obstacle = "a macro in it lacks brackets"
+    elif unit.file.macro_of(shift) and _reaches_condition(unit, shift):
+        obstacle = "`#if` evaluates this macro, so no helper can stand in it"
+    else:
+        change = wrapped(unit, count, "w2w::rotating" if _is_rotation(unit, shift) else "w2w::clamping", _HEADER)
+        if not (assigns and left and reader.is_bit_field(left)):
+            yield change
+            return
+        if not left.may_have_effects:
+            spelled_out = Edit(shift.start, shift.end, f"= {copied(left.first, left.last)} {shift.text[:-1]}")
+            yield Change(shift, [spelled_out, *change.edits], change.include)
+            return
+        obstacle = "no helper can assign to a bit-field"
+    message = f"this count may reach the value's width, which only NVIDIA GPUs clamp, and {obstacle}"
+    yield warning(shift, message, "handle that count separately")
+
+
+def _is_shift(unit: Unit, shift: Token) -> bool:
+    """And not output, an operator's name, or the end of two lists of template arguments."""
+    parser, before, after = ranges(unit).parser, shift.previous, shift.next
+    if before.text in ("operator", "<", "<<", ">", ">>", *OPENERS, ",") or after.text in ("", ";", ",", ">", *CLOSERS):
+        return False
+    if unit.file.macro_of(shift) and before.index <= 2:
+        return False
+    earlier = list(islice(_own_level(shift), _FARTHEST))
+    if any(token.text in _OF_STREAMS or token.kind is Kind.STRING for token in (*earlier[:20], after, after.next.next)):
+        return False
+    if shift.text != ">>":
+        return True
+    depth = 0
+    for token in earlier:
+        if token.text == "<" and token.previous.is_name and not parser.is_variable(token.previous):
+            depth += 1
+        depth -= {">": 1, ">>": 2 * (not _is_plain_shift(token))}.get(token.text, 0)
+        if depth >= 2:
+            return False
+    return True
+
+
+def _is_plain_shift(token: Token) -> bool:
+    return token.next.kind is Kind.NUMBER
+
+
+def _own_level(token: Token) -> Iterator[Token]:
+    """The tokens before it in its statement, nearest first, without what brackets hold."""
+    while (token := token.previous) and token.text not in (";", "}", *OPENERS):
+        yield token
+        token = enclosing(token) if token.text in CLOSERS else token
+
+
+def _reaches_condition(unit: Unit, shift: Token) -> bool:
+    """Whether the preprocessor must be able to evaluate the code."""
+    uses = ((user.file, use) for user, use in unit.uses_of_holder(shift) if use.previous.text != "undef")
+    return any(
+        use.run is not file.code and not file.macro_of(use) and not use.is_tested_by_defined for file, use in uses
+    )
+
+
+def _is_rotation(unit: Unit, shift: Token) -> bool:
+    """Whether it is a half of `x << n | x >> (32 - n)`."""
+    parser = ranges(unit).parser
+    left = parser.before(shift, SUM)
+    half = left and parser.at(left.first, LEVEL["<<"])
+    if not half or half.mark is not shift:
+        return False
+    first, last = half.first, half.last
+    while (first.previous.text, last.next.text) == ("(", ")"):
+        first, last = first.previous, last.next
+    others = (
+        parser.before(first.previous, LEVEL["^"]) if first.previous.text == "|" else None,
+        parser.at(last.next.next, LEVEL["^"]) if last.next.text == "|" else None,
+    )
+
+    def plain(operand: Operand) -> list[str]:
+        return [word for word in words(operand.tokens) if word not in "()"]
+
+    def is_rest(count: Operand, other: Operand) -> bool:
+        rest = parser.unbracketed(count)
+        is_difference = rest.form is Form.BINARY and rest.mark.text == "-" and plain(rest.parts[1]) == plain(other)
+        return is_difference and ("sizeof" in plain(rest.parts[0]) or ranges(unit).of(rest.parts[0]).low in (32, 64))
+
+    return any(
+        {other.mark.text, shift.text} == {"<<", ">>"}
+        and plain(other.parts[0]) == plain(half.parts[0])
+        and (is_rest(other.parts[1], half.parts[1]) or is_rest(half.parts[1], other.parts[1]))
+        for other in map(parser.unbracketed, filter(None, others))
+    )
