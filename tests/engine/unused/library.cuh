@@ -25,6 +25,9 @@ inline CUtensorMapDataType to_type(int n) noexcept {
     switch (n) { case 1: return CU_TENSOR_MAP_DATA_TYPE_UINT8; }
     return CUtensorMapDataType(-1);
 }
+template <class T, bool = true> struct Fence;
+template <class T> struct Fence<T, (sizeof(T) > 2)> { LIB_DEVICE static void copy() { wait<0>(); } };
+template <class T> void refused(Box<T> const& box, CUtensorMap const& map) = delete;
 using Encode = decltype(&cuTensorMapEncodeTiled);
 template <class T> constexpr auto type_v = CU_TENSOR_MAP_DATA_TYPE_UINT8;
 LIB_END

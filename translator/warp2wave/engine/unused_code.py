@@ -1,9 +1,10 @@
 """Blaming only code that is used: what stands in the way of the rest is a note, and is kept from the compiler."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 
 from warp2wave.core.edits import Edit, Span, insert
@@ -132,8 +133,8 @@ class _Stubber:
         return bool(stops) and stops[-1].index == function.last.index - 5
 
     def _is_marked(self, part: Part) -> bool:
-        marks = self._file.occurrences((stubs.UNAVAILABLE,))
-        return any(self._unit.part_at(mark) == part for mark in _within(marks, part))
+        marks = self._unit.remember((__name__, stubs.UNAVAILABLE), partial(self._file.occurrences, [stubs.UNAVAILABLE]))
+        return any(self._unit.part_at(mark) == part for mark in part.holds_of(marks))
 
     def _missing_names(self, part: Part, unused: Unused, reported: list[Span]) -> list[tuple[Token, Row | None]]:
         """A rule reports one name for a line, or for a library."""
@@ -145,10 +146,10 @@ class _Stubber:
 
         known = unit.remember(__name__, rows)
         ordered = unit.remember((__name__, "ordered"), lambda: sorted(known, key=attrgetter("start")))
-        tokens = set(_within(ordered, part)) if reported or unused.gaps else set()
+        tokens = set(part.holds_of(ordered)) if reported or unused.gaps else set()
         for gap in unused.gaps:
             if "::" not in gap and gap not in unit.tables.names:
-                tokens.update(_within(unit.remember((__name__, gap, 0), lambda gap=gap: unit.tokens(gap)), part))  # type: ignore[misc]
+                tokens.update(part.holds_of(unit.remember((__name__, gap, 0), partial(unit.tokens, gap))))
         own = (token for token in tokens if unit.part_at(token) == part and not self._file.arm(token).is_dead)
         return [(token, known.get(token)) for token in sorted(own, key=attrgetter("start"))]
 
@@ -177,11 +178,3 @@ class _Stubber:
     def _is_replaced(self, offset: int) -> bool:
         before = bisect_left(self._replaced, offset, key=attrgetter("start"))
         return bool(before) and offset < self._replaced[before - 1].end
-
-
-def _within(tokens: list[Token], part: Part) -> Iterator[Token]:
-    low, high = (
-        bisect_left(tokens, part.start, key=attrgetter("start")),
-        bisect_right(tokens, part.end - 1, key=attrgetter("start")),
-    )
-    return iter(tokens[low:high])

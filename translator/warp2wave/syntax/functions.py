@@ -158,8 +158,12 @@ class Blocks:
 
 def _parameter_list(first: Token, brace: Token) -> Token:
     """The bracket that opens the parameters, if the tokens from `first` to `brace` head a function."""
-    found = NO_TOKEN
+    found, key, angles = NO_TOKEN, NO_TOKEN, 0
     for token in takewhile(lambda token: token.index < brace.index, top_level(first)):
+        if key and not found and token.previous.text != "operator":
+            angles += {"<": 1, ">": -1, ">>": -2}.get(token.text, 0)
+        if angles > 0:  # among the arguments of a specialisation or a base
+            continue
         if token.text == "(" and not is_attribute(token.previous.text):
             # The last list wins over macro calls before it, unless it is itself a macro call.
             if not (found and token.previous.text.isupper() and token.previous.previous.text == ")"):
@@ -167,7 +171,7 @@ def _parameter_list(first: Token, brace: Token) -> Token:
         elif found and token.text in (":", "->"):
             break
         elif token.text == "namespace" or (token.text in _CLASS_KEYS and token.previous.text not in ("<", ",")):
-            found = NO_TOKEN
+            found, key, angles = NO_TOKEN, token, 0
     return found
 
 

@@ -18,6 +18,7 @@ from warp2wave.syntax.brackets import (
     arguments,
     before_template_arguments,
     closing,
+    enclosing,
 )
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.functions import class_name, is_attribute, name_before
@@ -58,6 +59,11 @@ class Part(NamedTuple):
     attribute_at: int = 0  # where an attribute for it can stand; 0 if nowhere
     head: Words = ()  # of a function: the words before its body
 
+    def holds_of(self, tokens: list[Token]) -> list[Token]:
+        """They must be in file order."""
+        low, high = (bisect_left(tokens, at, key=attrgetter("start")) for at in (self.start, self.end))
+        return tokens[low:high]
+
 
 class _Scope(NamedTuple):
     owner: str | None = None  # the class
@@ -91,6 +97,8 @@ class _Scanner:
                 triples = zip(body, body[1:], body[2:], strict=False)
                 qualified = (f"{a}::{b}" for a, colons, b in triples if colons == "::" and b in self._members)
                 words = {*body, *qualified}.difference(macro.parameters or ())
+                if all(before == "," for before, word in pairwise(body) if word == "##"):
+                    words.discard("##")  # it forms no name
                 yield Part(Form.MACRO, macro.start, macro.end, tuple(words), (macro.name,))
         if self._code:
             yield from self._scope(self._code[0], len(self._code), _Scope())
@@ -162,7 +170,7 @@ class _Scanner:
         elif first.text == "template" and first.next.text != "<":  # an explicit instantiation
             part = self._part(Form.OTHER, first, last)
             yield part._replace(words=(*part.words, *(ALL_MEMBERS + word for word in part.words)))
-        elif opener := _prototype(rest, scope.owner is not None):
+        elif opener := _prototype(rest, scope.owner is not None or bool(parameters)):
             part = self._function(self._part(Form.PROTOTYPE, first, last), first, opener, scope)
             yield part._replace(head=part.words)
         else:
@@ -248,7 +256,7 @@ def _calls(rest: list[Token]) -> list[Token]:
     return [token for token in rest if token.text == "(" and not is_attribute(token.previous.text)]
 
 
-def _prototype(rest: list[Token], is_member: bool) -> Token:
+def _prototype(rest: list[Token], is_surely_no_object: bool) -> Token:
     """The bracket of the parameters, if the statement plainly declares a function and no object."""
     opener = next(iter(_calls(rest)), NO_TOKEN)
     if opener.previous.text == "operator" and opener.next.text == ")":
@@ -258,11 +266,19 @@ def _prototype(rest: list[Token], is_member: bool) -> Token:
         return NO_TOKEN
     if not before.isdisjoint(("typedef", "using", "static_assert")) or ("=" in before and "operator" not in before):
         return NO_TOKEN
-    return opener if is_member or (len(before) > 1 and all(map(_is_parameter, arguments(opener) or ()))) else NO_TOKEN
+    return (
+        opener
+        if is_surely_no_object or (len(before) > 1 and all(map(_is_parameter, arguments(opener) or ())))
+        else NO_TOKEN
+    )
 
 
 def _is_parameter(tokens: list[Token]) -> bool:
-    if not tokens or tokens[-1].text in BUILTIN_TYPES | {"*", "&", "&&", "..."}:
+    if (
+        not tokens
+        or tokens[-1].text in BUILTIN_TYPES | {"*", "&", "&&", "..."}
+        or any(t.text == "const" for t in tokens[:-1] if enclosing(t) is enclosing(tokens[0]))
+    ):
         return True
     is_named = ((a.is_name or a.text == ")") and b.is_name for a, b in pairwise(tokens))
     is_pointer = len(tokens) == 3 and tokens[1].text in "*&" and not tokens[0].text.isupper()
@@ -286,7 +302,8 @@ def _declaration(part: Part, rest: list[Token], is_generic: bool) -> Part:
         elif token.text == "(" and token.next.text == "*" and token.next.next.is_name:
             declarators[is_value].append(token.next.next.text)
         is_value = token.text == "=" or (is_value and token.text != ",")
-    names = tuple(declarators[False])
+    specialised = (token.text for token in rest if is_generic and token.next.text == "<")
+    names = tuple(declarators[False]) or tuple(specialised)[:1]
     runs_code = "typedef" not in texts and not is_generic and "constexpr" not in texts and _calls(rest)
     if not names or runs_code or (len(rest) == 3 and texts[0] in _CLASS_KEYS and not is_generic):
         return part._replace(form=Form.ALIAS, names=names) if names and not runs_code else part

@@ -13,7 +13,9 @@ from warp2wave.core.graphs import reachable
 from warp2wave.meaning.tree.gaps import find_gaps, missing_headers
 from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.tree.spread import Spread
+from warp2wave.syntax.brackets import arguments, enclosing
 from warp2wave.syntax.parts import ALL_MEMBERS, ALWAYS, GENERIC, IN_CLASS, INTERNAL, Form, Part
+from warp2wave.syntax.tokens import Token
 from warp2wave.workspace.memo import digest
 
 ONLY_IF_USED = "W2W_ONLY_IF_USED"
@@ -131,8 +133,14 @@ class _Usage:
     def _pasted_names(self) -> list[str]:
         """Those that `##` could form from the words around its uses."""
         pasters = {name for name in self._macros.keys() & self._spelled if "##" in self._expanded(name)}
-        users = (self._parts[number].words for number in self._used if pasters)
-        pieces = {word for words in users if "##" in words or not pasters.isdisjoint(words) for word in words}
+        pieces = set(pasters)
+        for token in self._used_tokens(pasters):
+            opener = token.next if token.next.text == "(" else enclosing(token)  # or another macro calls it
+            if opener.text == "(":
+                pieces.add(opener.previous.text)
+                for argument in filter(None, arguments(opener) or ()):  # only its ends can be pasted
+                    is_expanded = argument[0].text in self._macros
+                    pieces.update(each.text for each in (argument if is_expanded else (argument[0], argument[-1])))
         pieces.update(*(self._expanded(word) for word in pieces & self._macros.keys()))
 
         @cache
@@ -142,6 +150,16 @@ class _Usage:
 
         names = (name for name in self._named.keys() - self._spelled if pieces and len(name) < 200)
         return list(filter(is_formed, names))
+
+    def _used_tokens(self, words: set[str]) -> Iterator[Token]:
+        holders = defaultdict[str, list[Part]](list)
+        for number in self._used if words else ():
+            if not words.isdisjoint(self._parts[number].words):
+                holders[self._paths[number]].append(self._parts[number])
+        for path, parts in holders.items():
+            tokens = self._project.read(path).occurrences(words)
+            for part in parts:
+                yield from part.holds_of(tokens)
 
     def _described(self, functions: Mapping[int, set[str]]) -> dict[str, UnusedInFile]:
         unused = {number: part for number, part in enumerate(self._parts) if number not in self._used}
