@@ -45,6 +45,11 @@ ARMS = {
         #define ON_AMD 1
         #endif
         """,
+    "included_by_none.cuh": """
+        #ifndef __gfx942__
+        __device__ int twice(int x) { return 2 * x; }
+        #endif
+        """,
     "qualifiers.h": """
         #pragma once
         #ifdef __CUDACC__

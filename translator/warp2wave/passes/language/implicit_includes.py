@@ -23,6 +23,7 @@ def check(unit: Unit) -> Iterator[Change]:
         return
     first = next((run[0] for run in (unit.file.code, *(d.tokens for d in unit.file.directives)) if run), None)
     knows_hip = language_suffix(unit.path) in HEADER_SUFFIXES and any(map(is_hip_predefined, unit.file.names))
+    knows_hip &= not unit.project.assumptions_for(unit.path).ignores_rocm_arms
     if first and not knows_hip and (_uses_cuda(unit) or _includes_cuda(unit)):
         yield Change(first, include=PRELUDE)
 
