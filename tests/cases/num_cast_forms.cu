@@ -46,7 +46,7 @@ __global__ void check(int* failures, u64* sum, float big, float nan, double wide
     u64 initialised = -big, assigned, product = 5, floored = floorf(big);
     assigned = big;
     product *= -big;
-    Pair pair{(long long)big, 0};
+    Pair pair{big, 0};
     pair.second -= wide;
     CHECK(initialised == 0 && assigned == ULLONG_MAX && product == 0 && floored == ULLONG_MAX);
     CHECK(pair.first == LLONG_MAX && pair.second == LLONG_MIN);

@@ -137,6 +137,8 @@ def test_a_count_that_may_be_too_large(port, body):
         "return (unsigned char)(__saturatef(r) * 256);",
         "return (int)(r < 0 ? 0 : r > 9 ? 9 : r);",
         "return pick(r);",
+        "Word both[] = {r, 1}; return both[0];",
+        "*p = Point{r, r}; return 0;",
         "return (Word)elsewhere::value(p);",
         "n = r * elsewhere::value(p); return 0;",
         "\n#ifdef OTHER\nw = p[1].x;\n#endif\nreturn 0;",

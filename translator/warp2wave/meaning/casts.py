@@ -219,8 +219,9 @@ class CastReader:
         if is_member or declared_type(name):
             return self._assignment(value, before)
         opener = enclosing(first)
-        given = zip(self._parser.listed(opener) or (), self._types.taken(opener.previous.text), strict=False)
-        return Conversion(value, next((taken for each, taken in given if each.first is first), UNKNOWN), [])
+        at = bisect_left(self._parser.listed(opener) or [], first.index, key=lambda each: each.first.index)
+        taken = self._types.taken(opener.previous.text) if self._parser.listed(opener) else []
+        return Conversion(value, taken[at] if at < len(taken) else UNKNOWN, [])
 
     def _names_type(self, value: Operand) -> bool:
         return value.form is Form.NAME and self._types.is_type(value.mark)

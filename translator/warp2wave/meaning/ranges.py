@@ -47,7 +47,7 @@ class Ranges:
         self._of_parameter = cache(self._find_parameter)
         self._known: dict[tuple[Token, Token], Number] = {}
         self._depth = model.project.remember(Ranges, lambda: [0])  # macros lead from file to file
-        model.project.short_lived += [self, self.types, self.locals]
+        model.project.short_lived += [self, self.types, self.locals, self.parser]
 
     def of(self, operand: Operand | None, bound: Bound | None = None) -> Number:
         if not operand or self._depth[0] > _DEEPEST:

@@ -8,14 +8,14 @@ from warp2wave.core.tables import read_table
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.ranges import ranges
 from warp2wave.support.headers import PRELUDE
-from warp2wave.syntax.brackets import depths, enclosing, statement_start, top_level
+from warp2wave.syntax.brackets import depths, enclosing, top_level
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.operands import LEVEL, Form, Operand
 from warp2wave.syntax.tokens import Token, is_name
 from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
 
 _NOT_EVALUATED = ("decltype", "sizeof", "static_assert", "alignas", "__launch_bounds__", "W2W_SATURATING_TO")
-_DEEPEST = 20
+_DEEPEST, _LONGEST_STATEMENT = 20, 200
 
 
 def wrapped(unit: Unit, operand: Operand, helper: str, header: str, target: str = "") -> Change:
@@ -48,7 +48,9 @@ def is_evaluated_at_run_time(token: Token) -> bool:
             break
         if opener.previous.text in _NOT_EVALUATED or opener.previous.text == "constexpr":
             return False
-    first = statement_start(token)
+    first = token
+    while first.previous.text not in ("", ";", "{", "}") and token.index - first.index < _LONGEST_STATEMENT:
+        first = first.previous
     head = words(first.run[first.index : min(first.index + 3, token.index)])
     is_constant = "constexpr" in head and "if" not in head
     return not (is_constant or head[:1] in (["using"], ["typedef"], ["__shared__"]) or _is_label(first, token))

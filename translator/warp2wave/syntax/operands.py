@@ -5,6 +5,7 @@ What brackets hold is parsed only when it is asked for, so a parse costs no more
 
 from collections.abc import Callable
 from enum import Enum
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -64,6 +65,7 @@ class Operand(NamedTuple):
 class Parser:
     def __init__(self, is_variable: Callable[[Token], bool], is_type: Callable[[Token], bool]) -> None:
         self.is_variable, self._is_type = is_variable, is_type
+        self.listed = cache(self._listed)
 
     def at(self, first: Token, level: int = ASSIGNMENT, depth: int = 0, stop: Token | None = None) -> Operand | None:
         """The longest expression that starts there and has no operator below that level. None if it is not read."""
@@ -90,7 +92,7 @@ class Parser:
         found = (self.at(start, level, stop=mark) for start in reversed(starts) if not _follows_operand(start))
         return next((each for each in found if each and each.last.next is mark), None)
 
-    def listed(self, opener: Token) -> list[Operand] | None:
+    def _listed(self, opener: Token) -> list[Operand] | None:
         """What a bracket holds, split at its commas."""
         found, token, closer = [], opener.next, closing(opener)
         while token is not closer:

@@ -17,6 +17,7 @@ _FOLDER = "/warp2wave-virtual/"
 _FLAGS = [
     *("-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", f"--cuda-path={_FOLDER}", "-std=c++20"),
     *("-nostdinc", "-fno-digraphs", "-w", "-ferror-limit=0", "-fno-spell-checking", "-include", _FOLDER + PRELUDE),
+    "-Wno-c++11-narrowing",
 ]
 _EVALUATES_TO_INTEGER, _RECURSE = 1, 2  # CXEval_Int and CXChildVisit_Recurse
 _FUNCTIONS = ("FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "CONVERSION_FUNCTION")

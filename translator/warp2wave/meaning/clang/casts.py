@@ -1,8 +1,10 @@
 """libclang's list of a translation unit's conversions from floats to integers, in every instance that is used."""
 
 import ctypes
+from collections import Counter
 from collections.abc import Callable, Set
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from clang import cindex
@@ -16,6 +18,7 @@ _IMPLICIT, _CALL, _NAME = (CursorKind.UNEXPOSED_EXPR.value, CursorKind.CALL_EXPR
 _COMPOUND, _UNIT = CursorKind.COMPOUND_ASSIGNMENT_OPERATOR.value, CursorKind.TRANSLATION_UNIT.value
 _EXPLICIT = {getattr(CursorKind, f"{name}_CAST_EXPR").value for name in ("CSTYLE", "CXX_STATIC", "CXX_FUNCTIONAL")}
 _CONVERTING = {_IMPLICIT, _COMPOUND, _CALL, *_EXPLICIT}
+_BRACES = CursorKind.INIT_LIST_EXPR.value
 _EXPRESSIONS = range(100, 200)
 _INTEGERS = range(TypeKind.CHAR_U.value, TypeKind.INT128.value + 1)
 _FLOATS = (TypeKind.FLOAT.value, TypeKind.DOUBLE.value)
@@ -30,7 +33,7 @@ class CastFinder:
         self._unit, self._located, self._library = unit, located, _library()
         self._found = Casts(set(), set(), set())
         self._seen, self._pending = set[int](), list[Any]()
-        self._is_instance = False
+        self._is_instance, self._listed = False, Counter[int]()
 
     def casts(self, files: Set[str]) -> Casts:
         """Starting from what those files define."""
@@ -56,6 +59,8 @@ class CastFinder:
         kind, outer = cursor._kind_id, parent._kind_id
         if kind == _CALL or (kind == _NAME and outer != _IMPLICIT):
             self._follow(self._library.clang_getCursorReferenced(cursor))
+        if outer == _BRACES:
+            self._visit_listed(cursor, parent)
         if outer not in _CONVERTING:
             return
         source = self._sort(cursor)
@@ -65,6 +70,21 @@ class CastFinder:
             self._found.from_floats.add(self._site(cursor))
         elif outer in _EXPLICIT and source in _EXACT:
             self._found.operands.add(self._site(cursor).spelled)
+
+    def _visit_listed(self, cursor: Any, braces: Any) -> None:
+        """An aggregate's braces are shown as written, without their conversions."""
+        at = self._listed[braces.data[1]]
+        self._listed[braces.data[1]] += 1
+        if self._sort(cursor) not in _FLOATS:
+            return
+        braces._tu = self._unit
+        target = braces.type.get_canonical()
+        if target._kind_id == TypeKind.RECORD.value:
+            target = next((field.type.get_canonical() for field in islice(target.get_fields(), at, None)), target)
+        while target._kind_id == TypeKind.CONSTANTARRAY.value:
+            target = target.get_array_element_type()
+        if target._kind_id in _INTEGERS:
+            self._found.from_floats.add(self._site(cursor))
 
     def _converts(self, parent: Any, cursor: Any) -> bool:
         if parent._kind_id == _CALL:  # the prelude's atomics take any type

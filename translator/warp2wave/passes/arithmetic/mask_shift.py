@@ -53,7 +53,8 @@ def _clamped(unit: Unit, shift: Token) -> Iterator[Change | Problem]:
     elif unit.file.macro_of(shift) and _reaches_condition(unit, shift):
         obstacle = "`#if` evaluates this macro, so no helper can stand in it"
     else:
-        change = wrapped(unit, count, "w2w::rotating" if _is_rotation(unit, shift) else "w2w::clamping", _HEADER)
+        is_rotation = left and _is_rotation(unit, left, count)
+        change = wrapped(unit, count, "w2w::rotating" if is_rotation else "w2w::clamping", _HEADER)
         if not (assigns and left and reader.is_bit_field(left)):
             yield change
             return
@@ -107,14 +108,10 @@ def _reaches_condition(unit: Unit, shift: Token) -> bool:
     )
 
 
-def _is_rotation(unit: Unit, shift: Token) -> bool:
+def _is_rotation(unit: Unit, left: Operand, count: Operand) -> bool:
     """Whether it is a half of `x << n | x >> (32 - n)`."""
-    parser = ranges(unit).parser
-    left = parser.before(shift, SUM)
-    half = left and parser.at(left.first, LEVEL["<<"])
-    if not half or half.mark is not shift:
-        return False
-    first, last = half.first, half.last
+    parser, shift = ranges(unit).parser, left.last.next
+    first, last = left.first, count.last
     while (first.previous.text, last.next.text) == ("(", ")"):
         first, last = first.previous, last.next
     others = (
@@ -125,14 +122,14 @@ def _is_rotation(unit: Unit, shift: Token) -> bool:
     def plain(operand: Operand) -> list[str]:
         return [word for word in words(operand.tokens) if word not in "()"]
 
-    def is_rest(count: Operand, other: Operand) -> bool:
-        rest = parser.unbracketed(count)
+    def is_rest(own: Operand, other: Operand) -> bool:
+        rest = parser.unbracketed(own)
         is_difference = rest.form is Form.BINARY and rest.mark.text == "-" and plain(rest.parts[1]) == plain(other)
         return is_difference and ("sizeof" in plain(rest.parts[0]) or ranges(unit).of(rest.parts[0]).low in (32, 64))
 
     return any(
         {other.mark.text, shift.text} == {"<<", ">>"}
-        and plain(other.parts[0]) == plain(half.parts[0])
-        and (is_rest(other.parts[1], half.parts[1]) or is_rest(half.parts[1], other.parts[1]))
+        and plain(other.parts[0]) == plain(left)
+        and (is_rest(other.parts[1], count) or is_rest(count, other.parts[1]))
         for other in map(parser.unbracketed, filter(None, others))
     )
