@@ -62,7 +62,7 @@ struct count {
     }                                                                                                \
     template <typename Integer, typename Count, if_integer<Integer> = 0>                             \
     constexpr Integer& operator assigning(Integer& shifted, count<Count, false> by) {                \
-        return shifted = shifted op by, shifted;                                                     \
+        return shifted = typename std::remove_cv<Integer>::type(shifted op by), shifted;             \
     }                                                                                                \
     W2W_SHIFT_OF_CLASS(op)                                                                           \
     W2W_SHIFT_OF_CLASS(assigning)
