@@ -11,7 +11,7 @@ PTX = '__device__ void f() { asm("wgmma.fence.sync.aligned;"); }\n'
 
 
 def test_json_and_exit_status(tmp_path, monkeypatch):
-    monkeypatch.chdir(write_tree(tmp_path, {"sub/a.cu": f"int x;\n{PTX}", "b.cu": "curandState s;\n"}))
+    monkeypatch.chdir(write_tree(tmp_path, {"sub/a.cu": f"int x;\n{PTX}", "b.cu": "curandStateMtgp32 s;\n"}))
     before = read_tree(tmp_path)
     result = run("check", "--format", "json")
     report = json.loads(result.stdout)

@@ -20,7 +20,7 @@ TREE = {
     "net/conv.cu": "#include <cudnn.h>\n" + FREE,
     "net/pool.cu": "#include <cudnn.h>\n" + TEXTURE,
     "net/norm.cu": "// filler\n" * 20 + "#include <cudnn.h>\n",
-    "noise.cu": "#include <curand_kernel.h>\ncurandState* states;\n",
+    "noise.cu": "#include <curand_kernel.h>\ncurandStateMtgp32* states;\n",
     "plain.cpp": "int main() {}\n",
     "sum.cu": FREE,
 }
