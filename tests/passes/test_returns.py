@@ -6,6 +6,7 @@ VIEWS = """
 struct Span { const float* first; int count; };
 struct Copy { float x, y; __device__ Copy(const float* from) : x(from[0]), y(from[1]) {} };
 struct Ref { const float& to; __device__ Ref(const float& value) : to(value) {} };
+template <class T> struct Row { T at[2]; __device__ T& operator[](int i) { return at[i]; } };
 struct Four { float at[4]; };
 template <class T> struct Window { T* base; __device__ Window(T* from) { base = from; } };
 template <class T> __device__ Window<T> window(T* from) { return Window<T>(from); }
@@ -31,6 +32,8 @@ def device_function(result, body):
         ("Span", "Span s; s.first = own; s.count = 4; return s;"),
         ("auto", "return Span{&four.at[0], 4};"),
         ("Ref", "return Ref(x);"),
+        ("Span", "Row<float> row; return Span{&row[0], 2};"),
+        ("float", "auto two = [](float y) { float both[2] = {y}; return Span{both, 2}; }; return *two(x).first;"),
         ("Window<float>", "return Window<float>(own);"),
         ("auto", "auto made = window(&x); return made;"),
         ("auto", "auto frag = convert(x); return make_tensor(make_rmem_ptr<half>(&frag), layout());"),

@@ -10,9 +10,9 @@ from warp2wave.meaning.ranges import ranges
 from warp2wave.meaning.written_types import result_type, written_before
 from warp2wave.syntax.brackets import arguments, closing, enclosing
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.functions import Function, is_in_lambda
+from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.operands import UNARY, Form, Operand
-from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import is_declared
 
 # What libraries call the things that refer to memory which they do not own.
@@ -37,15 +37,22 @@ class Addresses:
         self._ranges = ranges(model)
         self._parser, self._types = self._ranges.parser, self._ranges.types
         self._variables: dict[Token, Holds] = {}
-        self._nesting = 0
+        self._nesting, self._scope = 0, NO_TOKEN  # the lambda whose own variables are meant
 
     def returns(self) -> Iterator[tuple[Token, Holds]]:
         written = result_type(self._function)
         is_reference = words(written[-1:]) in (["&"], ["&&"])
-        if not is_reference and not self._can_hold(self._types.spelled(words(written))):
-            return
+        can_hold = is_reference or self._can_hold(self._types.spelled(words(written)))
         for keyword in self._model.file.between("return", self._function.body, self._function.last):
-            if (value := self._parser.at(keyword.next)) and not is_in_lambda(keyword, self._function):
+            scope = lambda_around(keyword, self._function)
+            is_followed = not self._parameter if scope else can_hold
+            if not is_followed or not (value := self._parser.at(keyword.next)):
+                continue
+            if scope is not self._scope and not self._parameter:
+                self._scope, self._variables = scope, {}
+            if scope:
+                yield keyword, self._of(value) if scope.previous.text in (")", "]", "*") else Holds.NO
+            else:
                 yield keyword, self._is_own(value) if is_reference else self._given_to(written, value)
 
     def _can_hold(self, held: Number) -> bool:
@@ -153,7 +160,7 @@ class Addresses:
         lasts = is_declared(
             declarator, "static", "extern", *self._model.project.standing_for(frozenset({"__shared__"}))
         )
-        return Holds.NO if lasts or self._parameter else Holds.YES
+        return Holds.NO if lasts or self._parameter or declarator.index < self._scope.index else Holds.YES
 
     def _owns_elements(self, operand: Operand) -> bool:
         if operand.form is Form.ELEMENT:
@@ -161,7 +168,11 @@ class Addresses:
                 (self._ranges.type_of(operand.parts[0]).element or Number()).element
             )
         declarator = self._model.variables.declarator(operand.mark)
-        return bool(declarator) and any(word in _OWNS_ELEMENTS for word in words(written_before(declarator)))
+        return bool(declarator) and self._is_array_class(words(written_before(declarator)))
+
+    def _is_array_class(self, written: list[str]) -> bool:
+        name = written[: written.index("<")][-1:] if "<" in written else written[-1:]
+        return "*" not in written and any(each in _OWNS_ELEMENTS or self._types.is_array_class(each) for each in name)
 
     def _of_call(self, callee: Operand, opener: Token) -> Holds:
         name = callee.mark.text
@@ -191,31 +202,23 @@ class Addresses:
         visible = self._model.visible
         if not self._can_hold(made := self._types.named(name, 0)) or not self._can_hold(self._types.outer(name, True)):
             return Holds.NO
-        definitions = (
-            [] if visible.is_common(name) else [d for d in visible.definitions(name) if d.function.takes(count)]
-        )
-        if self._depth > _DEEPEST_CALL or not definitions:
-            is_aggregate = made.sort is Sort.OTHER and not visible.is_common(name)
-            if by_reference:
-                return Holds.NO
-            return Holds.YES if is_aggregate or _VIEW.fullmatch(name) else Holds.MAYBE
+        is_view = not by_reference and _VIEW.fullmatch(name)
+        definitions = [] if visible.is_common(name) or self._depth > _DEEPEST_CALL else visible.definitions(name)
         found = set()
-        for path, function in definitions:
-            given = (arguments(function.parameters) or [])[at : at + 1]
-            parameter = next(
-                (t for tokens in given for t in reversed(tokens) if t.is_name and t.next.text in "=,)["), None
-            )
+        for path, function in (each for each in definitions if each.function.takes(count)):
+            declared = (arguments(function.parameters) or [])[at : at + 1]
+            names = (t for tokens in declared for t in reversed(tokens) if t.is_name and t.next.text in "=,)[")
+            parameter = next(names, None)
             if parameter and (not by_reference or parameter.previous.text in ("&", "&&")):
-                found.add(
-                    Addresses(self._model.of_file(path), function, parameter, self._depth + 1)._kept(by_reference)
-                )
-        return (
-            found.pop()
-            if len(found) == 1
-            else Holds.YES
-            if _VIEW.fullmatch(name) and not by_reference
-            else min(max(found, default=Holds.NO), Holds.MAYBE)
-        )
+                callee = Addresses(self._model.of_file(path), function, parameter, self._depth + 1)
+                found.add(callee._kept(by_reference))
+        # A function that says it makes a view is believed, as a library's may be too deep to follow.
+        if is_view and (name.startswith("make_") or found != {Holds.NO}):
+            return Holds.YES
+        if found or by_reference:
+            return found.pop() if len(found) == 1 else min(max(found, default=Holds.NO), Holds.MAYBE)
+        is_aggregate = made.sort is Sort.OTHER and not visible.is_common(name)
+        return Holds.YES if is_aggregate else Holds.MAYBE
 
     def _kept(self, by_reference: bool) -> Holds:
         """Whether the function returns its parameter's address, or a constructor stores it."""

@@ -20,7 +20,7 @@ from warp2wave.meaning.written_types import result_type, written_before
 from warp2wave.syntax.brackets import arguments, before_template_arguments, enclosing, statement_start
 from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.functions import Function, is_in_lambda
+from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.operands import ASSIGNMENT, UNARY, Form, Operand
 from warp2wave.syntax.tokens import NO_TOKEN, Token
@@ -201,7 +201,7 @@ class CastReader:
             return self._assignment(value, before)
         if before.text == "return":
             function = self._file.function_of(first)
-            written = result_type(function) if function and not is_in_lambda(first, function) else []
+            written = result_type(function) if function and not lambda_around(first, function) else []
             return Conversion(value, self._types.spelled(words(written)), written)
         if before.text not in ("(", "{", ",", "["):
             return None

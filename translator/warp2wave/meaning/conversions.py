@@ -65,10 +65,10 @@ class ConversionReader:
             elif token.text == "return":
                 function = file.function_at(token.start)
                 if function and (target := type_before(function.name)) and target.name in wanted:
-                    is_in_lambda = any(
+                    lambda_around = any(
                         not _ends_operand(each.previous) for each in file.between("[", function.body, token)
                     )
-                    yield tokens_until(token.next, frozenset(";")), None if is_in_lambda else target
+                    yield tokens_until(token.next, frozenset(";")), None if lambda_around else target
             elif token.text in wanted:
                 yield _cast_operand(token), Written(token.text)
             elif token.next.text == "(" and not type_before(token):

@@ -13,7 +13,7 @@ from warp2wave.meaning.model import Model
 from warp2wave.meaning.written_types import WrittenTypes, written_before
 from warp2wave.syntax.brackets import closing, enclosing
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.functions import Function, is_in_lambda
+from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.guards import Guard, guards_by_name, rest_of_block
 from warp2wave.syntax.operands import ASSIGNMENTS, UNARY, Form, Operand, Parser
 from warp2wave.syntax.tokens import Kind, Token
@@ -78,7 +78,7 @@ class Locals:
                 first, last = first.previous, last.next
             before, after = first.previous.text, last.next.text
             is_change = after in ASSIGNMENTS or after in _STEPS or before in _STEPS
-            if is_change and is_in_lambda(use, function) and not is_in_lambda(declarator, function):
+            if is_change and lambda_around(use, function).index > declarator.index:
                 return None
             if after in ASSIGNMENTS or (use is declarator and after in ("(", "{")):
                 value = self._parser.at(last.next.next)

@@ -111,6 +111,13 @@ class WrittenTypes:
         is_built = any(use.next.text == "(" for use in self._uses(name))
         return is_simple and not is_built and all(member.previous.text != "&" for member in members)
 
+    def is_array_class(self, name: str) -> bool:
+        """Whether it has an array, and no pointer that its `[]` or `data()` might go through."""
+        members = self._members(name) or []
+        return any(each.next.text == "[" for each in members) and all(
+            each.previous.text not in "*&" for each in members
+        )
+
     def may_refer(self, name: str, depth: int = 0) -> bool:
         """Whether an object of the class can hold an address."""
         members = self._members(name) if depth < _DEEPEST_ALIAS else None
@@ -224,5 +231,7 @@ def _agreed(types: Iterable[Number]) -> Number:
     distinct = set(types)
     if len(distinct) == 1:
         return distinct.pop()
+    if distinct and all(each.element and not each.type_name for each in distinct):
+        return OTHER._replace(element=_agreed(each.element or UNKNOWN for each in distinct))
     sorts = {each.sort for each in distinct}
     return Number(sorts.pop()) if len(sorts) == 1 else UNKNOWN

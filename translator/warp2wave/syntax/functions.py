@@ -24,6 +24,7 @@ _ATTRIBUTES = frozenset(
     | {"decltype", "noexcept", "throw", "requires", "sizeof", "W2W_LAUNCH_BOUNDS"}
     | {"W2W_UNAVAILABLE", "W2W_ORIGINAL", "W2W_MISSING_TYPE", "W2W_MISSING_ENUM", "W2W_MISSING_VALUE"}
 )
+_BEFORE_BLOCK = frozenset({"if", "for", "while", "switch", "constexpr", "else", "do", "try", "catch", *";{}:"})
 _CLASS_KEYS = frozenset({"struct", "class", "union", "enum"})
 
 
@@ -67,24 +68,13 @@ class Function:
         return before_template_arguments(colons.previous).text if colons.text == "::" else holding_class(self.first)
 
 
-def is_in_lambda(token: Token, function: Function) -> bool:
-    """Or in another function that this one holds."""
+def lambda_around(token: Token, function: Function) -> Token:
+    """The brace that opens the innermost lambda or local class, or NO_TOKEN."""
     while (token := enclosing(token)) and token is not function.body:
         head = enclosing(token.previous).previous if token.previous.text == ")" else token.previous
-        if token.text == "{" and head.text not in (
-            "if",
-            "for",
-            "while",
-            "switch",
-            "constexpr",
-            "else",
-            "do",
-            "try",
-            "catch",
-            *";{}:",
-        ):
-            return True
-    return False
+        if token.text == "{" and head.text not in _BEFORE_BLOCK:
+            return token
+    return NO_TOKEN
 
 
 def holding_class(token: Token) -> str | None:
