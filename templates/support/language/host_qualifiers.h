@@ -12,7 +12,7 @@
 
 // Those that CUDA's headers define for gcc and g++, and HIP's do not.
 #if !defined(__align__) && !defined(__HIPCC__)
-#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __align__(n) __attribute__((aligned(n)))
 #endif
 #if !defined(__managed__) && !defined(__HIPCC__)
 #define __managed__

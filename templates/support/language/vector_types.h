@@ -1,5 +1,6 @@
 // float2, int4 and their kin as CUDA has them: plain structs. HIP's are classes whose constructors and operators
 // compete with a project's own, so that `float2 a{3.f}` is (3, 3) and a complex product can become element-wise.
+// In C they lack their alignment, so a struct that holds one has another layout than in C++.
 //
 // Headers that come later, such as hip_complex.h, see these types.
 #pragma once
@@ -9,6 +10,8 @@
 #ifdef __cplusplus
 extern "C++" {
 
+#define W2W_MAKER __host__ __device__ constexpr
+#define W2W_RETURN(Vector) return
 #define W2W_PLAIN_VECTOR using w2w_plain_vector = void;
 
 // rocRAND reads components by subscript from ROCm 7, and before that through a member named `data`.
@@ -24,22 +27,34 @@ extern "C++" {
 #define W2W_COMPONENTS(Scalar) W2W_SUBSCRIPT(Scalar)
 #endif
 
+#else
+
+#define W2W_MAKER static __inline__
+#define W2W_RETURN(Vector) return __extension__(Vector)
+#define W2W_PLAIN_VECTOR
+#define W2W_COMPONENTS(Scalar)
+
+#endif
+
 // clang-format off
 #define W2W_VECTOR_TYPES(name, Scalar)                                                                           \
-    struct w2w_##name##1 { Scalar x; W2W_PLAIN_VECTOR };                                                         \
-    struct alignas(2 * sizeof(Scalar)) w2w_##name##2 { Scalar x, y; W2W_COMPONENTS(Scalar) };                    \
-    struct w2w_##name##3 { Scalar x, y, z; W2W_PLAIN_VECTOR };                                                   \
-    struct alignas(sizeof(Scalar) < 8 ? 4 * sizeof(Scalar) : 16) w2w_##name##4 {                                 \
+    typedef struct w2w_##name##1 { Scalar x; W2W_PLAIN_VECTOR } w2w_##name##1;                                   \
+    typedef struct __attribute__((aligned(2 * sizeof(Scalar)))) w2w_##name##2 {                                  \
+        Scalar x, y;                                                                                             \
+        W2W_COMPONENTS(Scalar)                                                                                   \
+    } w2w_##name##2;                                                                                             \
+    typedef struct w2w_##name##3 { Scalar x, y, z; W2W_PLAIN_VECTOR } w2w_##name##3;                             \
+    typedef struct __attribute__((aligned(sizeof(Scalar) < 8 ? 4 * sizeof(Scalar) : 16))) w2w_##name##4 {        \
         Scalar x, y, z, w;                                                                                       \
         W2W_COMPONENTS(Scalar)                                                                                   \
-    };                                                                                                           \
-    __host__ __device__ constexpr w2w_##name##1 w2w_make_##name##1(Scalar x) { return {x}; }                     \
-    __host__ __device__ constexpr w2w_##name##2 w2w_make_##name##2(Scalar x, Scalar y) { return {x, y}; }        \
-    __host__ __device__ constexpr w2w_##name##3 w2w_make_##name##3(Scalar x, Scalar y, Scalar z) {               \
-        return {x, y, z};                                                                                        \
+    } w2w_##name##4;                                                                                             \
+    W2W_MAKER w2w_##name##1 w2w_make_##name##1(Scalar x) { W2W_RETURN(w2w_##name##1){x}; }                       \
+    W2W_MAKER w2w_##name##2 w2w_make_##name##2(Scalar x, Scalar y) { W2W_RETURN(w2w_##name##2){x, y}; }          \
+    W2W_MAKER w2w_##name##3 w2w_make_##name##3(Scalar x, Scalar y, Scalar z) {                                   \
+        W2W_RETURN(w2w_##name##3){x, y, z};                                                                      \
     }                                                                                                            \
-    __host__ __device__ constexpr w2w_##name##4 w2w_make_##name##4(Scalar x, Scalar y, Scalar z, Scalar w) {     \
-        return {x, y, z, w};                                                                                     \
+    W2W_MAKER w2w_##name##4 w2w_make_##name##4(Scalar x, Scalar y, Scalar z, Scalar w) {                         \
+        W2W_RETURN(w2w_##name##4){x, y, z, w};                                                                   \
     }
 // clang-format on
 
@@ -59,8 +74,12 @@ W2W_VECTOR_TYPES(double, double)
 #undef W2W_COMPONENTS
 #undef W2W_SUBSCRIPT
 #undef W2W_PLAIN_VECTOR
+#undef W2W_RETURN
+#undef W2W_MAKER
 
+#ifdef __cplusplus
 }  // extern "C++"
+#endif
 
 // Macros, so that names formed by token pasting follow too.
 #define char1 w2w_char1
@@ -159,4 +178,3 @@ W2W_VECTOR_TYPES(double, double)
 #define make_double3 w2w_make_double3
 #define double4 w2w_double4
 #define make_double4 w2w_make_double4
-#endif

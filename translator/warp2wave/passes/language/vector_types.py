@@ -1,10 +1,10 @@
 """The code relies on `float2` and its kin being plain structs.
 
 HIP's are classes with operators and constructors. A project's own operator is then ambiguous, or silently loses to
-HIP's element-wise one, and `float2 a{3.f}` is (3, 3) where CUDA gives (3, 0). `double4` is also aligned differently.
-Where the code has such an operator, initialiser or type, or a structured binding, `warp2wave/vector_types.h` puts
-CUDA's plain structs behind the same names, in every file that could be linked with it. A project that builds its
-operators only for NVIDIA gets element-wise ones, as it would from HIP.
+HIP's element-wise one, and `float2 a{3.f}` is (3, 3) where CUDA gives (3, 0). `double4` is also aligned differently,
+as most are in C. Where the code has such an operator, initialiser or type, or a structured binding,
+`warp2wave/vector_types.h` puts CUDA's plain structs behind the same names, in every file that could be linked with it.
+A project that builds its operators only for NVIDIA gets element-wise ones, as it would from HIP.
 """
 
 import re
@@ -45,7 +45,7 @@ def check(unit: Unit) -> Iterator[Change]:
         yield Change(unit.file.tokens[0], include=include, also_includes=["warp2wave/vector_operators.h"])
     if project.is_device_source(unit.path):
         yield from (Change(token, include=include) for token in unit.file.tokens[:1])
-    elif not all(project.is_device_source(root) or project.is_c_source(root) for root in unit.index.roots(unit.path)):
+    elif not all(map(project.is_device_source, unit.index.roots(unit.path))):
         headers = project.toolkit_headers(unit.path)
         yield from (Change(header.item, include=include) for header, _ in headers if header.item.is_include)
 
@@ -102,6 +102,9 @@ def _has_cause(project: Project, outlines: dict[str, Outline], names: set[str]) 
     sizes = {match[0]: int(match["size"] or 2) for match in found if match}
     if not sizes or not _ALIGNED_DIFFERENTLY.isdisjoint(sizes):
         return bool(sizes)
+    aligned = {name for name, size in sizes.items() if size % 2 == 0}
+    if any(project.is_reached_from_c(path) and not aligned.isdisjoint(each.names) for path, each in outlines.items()):
+        return True
     by_file = {path: outline.type_uses.value for path, outline in outlines.items()}
     # HIP's names are aliases, which `struct` cannot precede.
     if any(file.elaborated & sizes.keys() or file.bindings & {*sizes.values()} for file in by_file.values()):

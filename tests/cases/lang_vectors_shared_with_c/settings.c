@@ -1,0 +1,3 @@
+#include "settings.h"
+
+void read_settings(Settings* settings) { settings->origin.x = 5; }
