@@ -71,3 +71,14 @@ def test_a_switch_is_set_before_the_early_include(flags, port, builds):
         "#undef __CUDA_NO_HALF_OPERATORS__\n#include <cublas_v2.h>\n__device__ __half f(__half a) { return a + a; }\n"
     )
     builds(port(code, *flags), "-D__HIP_NO_HALF_OPERATORS__", "-D__HIP_NO_HALF_CONVERSIONS__")
+
+
+@pytest.mark.parametrize("flags", [(), ("--portable",)])
+def test_a_library_comes_first_in_a_host_file(flags, port, host_compiler):
+    code = """
+        #include <cublas_v2.h>
+        #include <curand_kernel.h>
+        #include <cuda_fp16.h>
+        static_assert(sizeof(__half(1) + __half(2)) == 2 && sizeof(curandState) == 48);
+    """
+    host_compiler("g++", "-std=c++17", "-Wall", "-Werror", "-fsyntax-only", port({"a.cpp": code}, *flags).path)

@@ -2,6 +2,8 @@
 // and seed differently. The functions overload hipRAND's templates.
 #pragma once
 
+#include <stdio.h>
+// rocRAND calls printf without its header.
 #include <hiprand/hiprand_kernel.h>
 
 #include "../math/bits.h"

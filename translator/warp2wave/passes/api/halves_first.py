@@ -4,8 +4,9 @@
 are the first to read them. So they are included before the library.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from warp2wave.core.edits import Span
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.halves import library_may_read_halves
@@ -21,15 +22,25 @@ TRIGGERS_IN_VIEW = (*_TYPES[HALF], *_TYPES[BFLOAT16])
 
 
 def check(unit: Unit) -> Iterator[Change]:
-    project = unit.project
     paths = unit.index.closure(unit.path).keys()
-    if not (unit.is_cuda and project.is_device_source(unit.path) and library_may_read_halves(project, paths)):
+    if not (unit.is_cuda and library_may_read_halves(unit.project, paths)):
         return
     included = {support_header_name(header.name) for header in unit.file.headers}
     for header, names in _TYPES.items():
         if any(name in unit.index.outlines[path].names for path in paths for name in names):
-            switches = [] if header in included else list(_switches(unit, paths))
-            yield from (Change(token, include=header, settings=switches) for token in unit.file.tokens[:1])
+            for place in _places(unit):
+                switches = [] if header in included else list(_switches(unit, paths))
+                yield Change(place, include=header, settings=switches)
+
+
+def _places(unit: Unit) -> Sequence[Span]:
+    """A host file may be built without the GPU, so there the include goes with the toolkit's."""
+    project = unit.project
+    if project.is_device_source(unit.path):
+        return unit.file.tokens[:1]
+    if all(project.is_device_source(root) or project.is_c_source(root) for root in unit.index.roots(unit.path)):
+        return []
+    return [header.item for header, _ in project.toolkit_headers(unit.path) if header.item.is_include][:1]
 
 
 def _switches(unit: Unit, paths: Iterable[str]) -> Iterator[str]:
