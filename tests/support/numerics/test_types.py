@@ -61,7 +61,8 @@ KERNEL = """
 
 @pytest.mark.parametrize("flags", [(), ("--portable",)])
 def test_a_library_comes_first(flags, port, folded):
-    files = {"a.cu": '#include "first.h"\n#include <cuda_bf16.h>\n' + KERNEL, "first.h": "#include <cublas_v2.h>\n"}
+    head = '#include "first.h"\n#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n'
+    files = {"a.cu": head + KERNEL, "first.h": "#include <cublas_v2.h>\n"}
     assert folded(port(files, *flags)) == [0, 255, 127]
 
 

@@ -10,6 +10,7 @@ from operator import attrgetter
 from warp2wave.core.edits import Edit, insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.halves import library_may_read_halves
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.outline import TRANSLATED_SIDES
 from warp2wave.meaning.tree.project import Project, remembered
@@ -66,10 +67,15 @@ class _Planner:
             if header.is_include:
                 for each in with_dependencies([name]) or [name]:
                     self._present.setdefault(each, []).append((header.start, arm))
+        spelled_out = {name: list(self._present.get(name, ())) for name in (HALF, BFLOAT16)}
         if unit.is_portable:
             self._note_stand_ins()
         elif not self._is_device_source:
             self._note_renamed_headers()
+        # In a toolkit header's place, these may come after a library that has read HIP's.
+        is_replaced = any(self._present.get(name, []) != places for name, places in spelled_out.items())
+        if is_replaced and library_may_read_halves(unit.project, unit.index.closure(unit.path)):
+            self._present |= spelled_out
 
     def _note_renamed_headers(self) -> None:
         for header, row in self._unit.project.toolkit_headers(self._unit.path):
