@@ -13,7 +13,7 @@ struct Shape {
 };
 
 template <class T> struct Root { __device__ virtual T kind(T) { return 1; } static __device__ T half_of(T v) { return v / 2; } };
-template <class T> struct Middle : public Root<T> { __device__ T sqrt(T) { return -1; } };
+template <class T> struct Middle : public Root<T> { using Root<T>::half_of; __device__ T sqrt(T) { return -1; } };
 template <class T> struct Leaf : Middle<T> {
     __device__ T ask(T v) { return kind(v) + T(sqrt(float(v))); }
     static __device__ T halved(T v);

@@ -12,7 +12,7 @@ from warp2wave.core.outcomes import Change
 from warp2wave.core.tables import STANDARD_NAMESPACE
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.spaces.marks import heads_titled
-from warp2wave.syntax.functions import Function
+from warp2wave.syntax.functions import Function, holding_class
 from warp2wave.syntax.templates import qualifiers_before
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.variables import type_before
@@ -59,7 +59,8 @@ def _inherited_calls(unit: Unit, function: Function) -> Iterator[Change]:
     may_be_any = not bases.isdisjoint(unit.templates.dependent_names(function.body.next))
     ancestors = reachable(bases, lambda name: (base for each in unit.classes(name) for base in each.bases))
     for name in (opener.previous for opener in unit.file.between("(", function.body, function.last)):
-        if not name.is_name or name.previous.text in (".", "->", "::", "template", "new") or _is_in_scope(unit, name):
+        is_bare = name.is_name and name.previous.text not in (".", "->", "::", "template", "new")
+        if not is_bare or _is_in_scope(unit, function, name):
             continue
         heads = [head for head in heads_titled(unit, name.text) if head.scope != name.text]
         classes = {head.scope for head in heads if head.is_in_class}
@@ -70,11 +71,11 @@ def _inherited_calls(unit: Unit, function: Function) -> Iterator[Change]:
             yield Change(name, [insert(name.start, "this->" if has_object or is_virtual else f"{function.owner}::")])
 
 
-def _is_in_scope(unit: Unit, name: Token) -> bool:
+def _is_in_scope(unit: Unit, function: Function, name: Token) -> bool:
     """Whether lookup finds something else, which nvcc then takes too."""
     tables, text = unit.tables, name.text
     is_known = text in tables.unchanged or text in tables.names or text in tables.members[STANDARD_NAMESPACE]
     if is_known or text in unit.index.macros or unit.variables.declarator(name) or type_before(name):
         return True
-    uses = unit.file.names[text]
-    return any(use.previous.text == "::" and use.next.text == ";" for use in uses)  # a using-declaration
+    usings = (use for use in unit.file.names[text] if use.previous.text == "::" and use.next.text == ";")
+    return any(holding_class(use) in (None, function.owner) for use in usings)
