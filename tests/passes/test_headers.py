@@ -176,3 +176,14 @@ def test_a_builds_macros_may_be_single_letters(port, builds, flags):
         *flags,
     )
     builds(result, *(f"-D{letter}=1" for letter in letters))
+
+
+def test_a_computed_include_is_followed_into_the_tree(port):
+    result = port(
+        {
+            "a.cu": '#include "names.h"\n#include PART(own)\n#include TOOLKIT(fp16)\nint f() { return cudaFree(0); }\n',
+            "names.h": "#define TEXT(x) #x\n#define PART(x) TEXT(x.inc)\n#define TOOLKIT(x) <cuda_##x.h>\n",
+            "own.inc": "#define cudaFree(p) 7\n",
+        }
+    )
+    assert '#include PART(own)\n#include "warp2wave/half.h"\nint f() { return cudaFree(0); }' in result.text

@@ -25,30 +25,31 @@ using vector_among = typename std::enable_if<is_plain_vector<Vector>::value && (
                                              Vector>::type;
 
 template <typename Scalar, typename Vector, typename = typename Vector::w2w_plain_vector>
-__host__ __device__ Scalar element(const Vector& vector, unsigned index) {
+__host__ __device__ Scalar element_of(const Vector& vector, unsigned index) {
     return (&vector.x)[index];
 }
 template <typename Scalar, typename Number, typename = typename std::enable_if<std::is_arithmetic<Number>::value>::type>
-__host__ __device__ Scalar element(Number number, unsigned) {
+__host__ __device__ Scalar element_of(Number number, unsigned) {
     return number;
 }
 
 }  // namespace detail
 }  // namespace w2w
 
-#define W2W_ELEMENT_WISE(symbol)                                                                                     \
-    template <typename Left, typename Right, typename Vector = w2w::detail::vector_among<Left, Right>>               \
-    __host__ __device__ Vector operator symbol(const Left& left, const Right& right) {                               \
-        using Scalar = decltype(Vector::x);                                                                          \
-        Vector result;                                                                                               \
-        for (unsigned at = 0; at < sizeof(Vector) / sizeof(Scalar); ++at)                                            \
-            (&result.x)[at] = w2w::detail::element<Scalar>(left, at) symbol w2w::detail::element<Scalar>(right, at); \
-        return result;                                                                                               \
-    }                                                                                                                \
-    template <typename Vector, typename Right, typename = typename Vector::w2w_plain_vector,                         \
-              typename = w2w::detail::vector_among<Vector, Right>>                                                   \
-    __host__ __device__ Vector& operator symbol## = (Vector & left, const Right& right) {                            \
-        return left = left symbol right;                                                                             \
+#define W2W_ELEMENT_WISE(symbol)                                                                             \
+    template <typename Left, typename Right, typename Vector = w2w::detail::vector_among<Left, Right>>       \
+    __host__ __device__ Vector operator symbol(const Left& left, const Right& right) {                       \
+        using Scalar = decltype(Vector::x);                                                                  \
+        Vector result;                                                                                       \
+        for (unsigned at = 0; at < sizeof(Vector) / sizeof(Scalar); ++at)                                    \
+            (&result.x)[at] =                                                                                \
+                w2w::detail::element_of<Scalar>(left, at) symbol w2w::detail::element_of<Scalar>(right, at); \
+        return result;                                                                                       \
+    }                                                                                                        \
+    template <typename Vector, typename Right, typename = typename Vector::w2w_plain_vector,                 \
+              typename = w2w::detail::vector_among<Vector, Right>>                                           \
+    __host__ __device__ Vector& operator symbol## = (Vector & left, const Right& right) {                    \
+        return left = left symbol right;                                                                     \
     }
 W2W_ELEMENT_WISE(+)
 W2W_ELEMENT_WISE(-)

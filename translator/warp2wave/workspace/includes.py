@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from warp2wave.workspace.tree import EntryKind, Tree
+from warp2wave.workspace.tree import SUPPORT_FOLDER, EntryKind, Tree
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class IncludeFinder:
         self._by_file_name: dict[str, list[str]] = defaultdict(list)
         self._listing = cache(_listing)
         for path, kind in tree.entries.items():
-            if kind is EntryKind.FILE:
+            if kind is EntryKind.FILE and not path.startswith(f"{SUPPORT_FOLDER}/"):  # or <memory.h> would be ours
                 self._by_file_name[posixpath.basename(path).lower()].append(path)
 
     def find(self, includer: str, name: str, quoted: bool, may_guess: bool) -> Found:

@@ -23,6 +23,7 @@ from warp2wave.syntax.tokens import Token
 _NEVER_RETURN = frozenset(
     {"exit", "_exit", "_Exit", "quick_exit", "abort", "terminate", "longjmp", "pthread_exit", "rethrow_exception"}
     | {"unreachable", "__builtin_unreachable", "__builtin_trap", "__trap", "trap", "__assert_fail"}
+    | {"W2W_NOT_PORTED"}
 )
 _MARKS_NO_RETURN = frozenset({"noreturn", "__noreturn__", "_Noreturn"})
 _NO_RESULT = frozenset({"void", "__global__", "naked"}) | _MARKS_NO_RETURN

@@ -75,9 +75,8 @@ def _pasting_macros(project: Project) -> frozenset[str]:
 
 @remembered
 def _may_name_vectors(project: Project, path: str) -> bool:
-    # Lowered PTX brings in `uint32_t`, which must not earn a portable file another include on the next run.
-    names = " ".join(project.index.outlines[path].names)
-    names = re.sub(r"\bu?int\d+_t\b", "", names) if project.tree.settings.portable else names
+    # Lowered PTX brings in `uint32_t`, which must not earn a file another include on the next run.
+    names = re.sub(r"\bu?int\d+_t\b", "", " ".join(project.index.outlines[path].names))
     bodies = (set(macro.item.body) for macro in project.index.outlines[path].macros if "##" in macro.item.body)
     return bool(
         _VECTOR.search(names) or any(body & {"2", "3", "4"} for body in bodies) or _pasted_vectors(project, path)
