@@ -35,6 +35,12 @@ struct Less {
 };
 TABLE const int primes[3] = {2, 3, 5};
 TABLE inline int prime(int n) { return primes[n]; }
+TABLE int weights[2] = {10, 20};
+#ifdef __CUDA_ARCH__
+__constant__
+#endif
+int bias = 100;
+__device__ int weight(int n) { return weights[n]; }
 
 #ifdef __CUDA_ARCH__
 __host__ __device__
@@ -54,6 +60,7 @@ int cpu::twice(int n) { return 2 * n; }
 __global__ void run(int* out) {
     lib::Counter counter(4);
     *out = counter.next() + counter.lane() + widest(short(0)) + Less()(1, 2) + prime(*out) + cube(2) + ones(7) + gpu::twice(1);
+    *out += weight(1) + bias;  // the device's copies
 }
 
 int main() {
@@ -66,5 +73,5 @@ int main() {
     fill<<<1, 1>>>(wide);
     cudaDeviceSynchronize();
     const int want = lib::Counter(5).value + widest(short(0)) + Less()(1, 2) + prime(2) + cube(2) + ones(7) + cpu::twice(1);
-    printf("matches cpu: %s\n", *out == want && *wide == 7 && lib::Counter().value == 1 ? "yes" : "no");
+    printf("matches cpu: %s\n", *out == want + weights[1] + bias && *wide == 7 && lib::Counter().value == 1 ? "yes" : "no");
 }

@@ -269,3 +269,28 @@ def test_what_only_a_newer_nccl_reads_is_a_note(port):
     use = "auto {} = ncclCommRevoke;\n".format
     result = port(f"#include <nccl.h>\n#if NCCL_VERSION_CODE >= 22800\n{use('a')}#endif\n{use('b')}")
     assert (result.notes, result.problems) == ([("no-counterpart", 3)], [("error", "no-counterpart", 5)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "enum Axis { x, y };\n__global__ void k(int* p) { const int t = threadIdx.x; *p = t; }\n",
+        "struct Tile { enum { width = 4 }; };\n__device__ int f(Other* e) { const int w = e->width; return w; }\n",
+        "struct Tile { enum { x = 4 }; };\ntemplate <class T> __device__ void f(T& v) { const int w = v.x; }\n",
+    ],
+)
+def test_a_member_that_only_shares_a_constants_name_is_left_alone(port, text):
+    assert text in port(text).text
+
+
+def test_braces_around_a_case_do_not_hide_a_variable_from_a_later_one(port):
+    result = port("""
+        __device__ int f(int t, int choice) {
+            switch (choice) {
+                case 0: int a = 1; int t; return a;
+                case 1: t = 2;
+            }
+            return t;
+        }
+    """)
+    assert result.problems == [("error", "case-initialiser", 4)]

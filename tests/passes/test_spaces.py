@@ -16,6 +16,7 @@ def body(result):
         "template <class> struct A { int f(); };\ntemplate <> struct A<int> { __device__ int f(); };\n",
         "#ifdef GPU\n__device__ int f();\n#else\nint f();\n#endif\n",
         "LIB_HOST_DEVICE int f();\n__device__ int f() { return 1; }\n",
+        "float f(float*);\n__device__ float f(const float* p) { return *p; }\n",
         "__global__ void k();\n__global__ void k() {}\n",
     ],
 )
@@ -53,3 +54,10 @@ def test_each_pass_may_include_a_class_of_its_own(port, builds):
         }
     )
     builds(result)
+
+
+def test_another_programs_macro_of_the_same_name_changes_nothing(port):
+    split = "#ifdef __CUDA_ARCH__\n#define DEV __device__\n#else\n#define DEV\n#endif\nDEV int f() { return 1; }\n"
+    result = port({"a.cu": split, "b.cu": "#define DEV __device__\nDEV int g() { return 1; }\n"})
+    assert "#define DEV __host__ __device__\n" in result.text
+    assert "__host__" not in result["b.cu"]

@@ -59,7 +59,9 @@ def _named(project: Project) -> dict[str, bytes]:
     facts: dict[str, set[object]] = {}
     for table in (index.macros, index.nvidia_only_macros):
         for name, placed in table.items():
-            facts.setdefault(name, set()).update((e.item.parameters, e.item.body, e.side, e.is_dead) for e in placed)
+            facts.setdefault(name, set()).update(
+                (e.item.parameters, e.item.body, e.side, e.is_dead, e.only_in) for e in placed
+            )
     for name, declared in index.declarations.items():
         facts.setdefault(name, set()).update((e.item.scope, e.item.owner, e.side, e.is_dead) for e in declared)
     return {name: digest(name, sorted(map(repr, found))) for name, found in facts.items()}

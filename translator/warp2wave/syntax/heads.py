@@ -114,7 +114,7 @@ def _parameter_types(function: Function) -> tuple[str, ...]:
         outer.append(token)
         token = (closing(token) if token.text in "([{" else token).next
     types: list[list[str]] = [[]]
-    is_default = False
+    is_default = is_const = False
     for token, depth in zip(outer, angle_depths(outer), strict=True):
         if depth > 0:
             continue
@@ -122,8 +122,10 @@ def _parameter_types(function: Function) -> tuple[str, ...]:
             types.append([])
         is_default = token.text == "=" or (is_default and token.text != ",")
         is_word = token.is_name and token.text not in _NO_PART_OF_TYPE and after_template_arguments(token).text != "::"
+        is_const = token.text == "const" or (is_const and token.text != ",")
         if not is_default and token.text in ("*", "&", "&&", "["):
-            types[-1].append(token.text.replace("[", "*"))
+            types[-1].append("const" * is_const + token.text.replace("[", "*"))
+            is_const = False
         elif not is_default and is_word and (not types[-1] or token.text in BUILTIN_TYPES):
             types[-1].append("T" if token.text in parameters else token.text)
     spelled = tuple(" ".join(each).replace("unsigned int", "unsigned") for each in types if each not in ([], ["void"]))

@@ -36,7 +36,13 @@ class TwoPasses:
 
     @cached_property
     def _split_macros(self) -> list[str]:
-        return [name for name in _split_macros(self._project) if self._model.index.live_macros(self._model.path, name)]
+        return [name for name in _device_pass_macros(self._project) if self._is_split(name)]
+
+    def _is_split(self, name: str) -> bool:
+        in_view = self._model.index.macros_seen_by(self._model.path, name)
+        live = [each for each in in_view if not each.is_dead and "{" not in each.item.body]
+        passes = {each.only_in for each in live if DEVICE in spaces_of(self._project, each.item.body)}
+        return passes == {Pass.DEVICE} and any(each.only_in is not Pass.DEVICE for each in live)
 
     @cached_property
     def _mended(self) -> frozenset[str]:
@@ -49,12 +55,13 @@ class TwoPasses:
     def _find_variable(self, macro: str) -> bool:
         """The host pass must keep a variable as its own, or the host could no longer read it."""
         names = self._project.standing_for(frozenset({macro}))
+        defined_in = self._model.index.macros_seen_by(self._model.path, macro)[0].path
         return any(
             use.run is user.file.code
             and use.previous.text != "]"
             and last_before(use, frozenset({"operator", *"(=;[{"})).next.text not in ("(", "operator")
             for name in names
-            for user, use in self._model.uses_in_view(name, self._project.index.macros[macro][0].path)
+            for user, use in self._model.uses_in_view(name, defined_in)
         )
 
     def _has_twin(self, path: str, head: Head) -> bool:
@@ -69,16 +76,14 @@ class TwoPasses:
         return False
 
 
-def _split_macros(project: Project) -> list[str]:
-    def is_split(name: str) -> bool:
-        live = [each for each in project.index.macros[name] if not each.is_dead and "{" not in each.item.body]
-        passes = {each.only_in for each in live if DEVICE in spaces_of(project, each.item.body)}
-        return passes == {Pass.DEVICE} and any(each.only_in is not Pass.DEVICE for each in live)
+def _device_pass_macros(project: Project) -> list[str]:
+    """Those that may give `__device__`, and have a definition for the device pass alone."""
 
     def find() -> list[str]:
-        return sorted(filter(is_split, project.standing_for(frozenset({DEVICE})) & project.index.macros.keys()))
+        names = project.standing_for(frozenset({DEVICE})) & project.index.macros.keys()
+        return sorted(name for name in names if any(each.only_in is Pass.DEVICE for each in project.index.macros[name]))
 
-    return project.remember(_split_macros, find)
+    return project.remember(_device_pass_macros, find)
 
 
 def _home_pass(project: Project, head: Head) -> Pass:

@@ -7,10 +7,14 @@ nvcc reads `tile->kRows` as `Tile::kRows`. clang wants the pointer's value first
 from collections.abc import Iterator
 
 from warp2wave.core.edits import Composite, Copy
+from warp2wave.core.graphs import reachable
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.ranges import ranges
+from warp2wave.meaning.written_types import written_before
 from warp2wave.syntax.brackets import after_template_arguments, closing, enclosing, statement_start
 from warp2wave.syntax.expressions import words
+from warp2wave.syntax.functions import holding_class
 from warp2wave.syntax.templates import object_before
 from warp2wave.syntax.tokens import Token
 
@@ -24,7 +28,12 @@ def check(unit: Unit) -> Iterator[Change]:
     names = unit.file.occurrences(unit.visible.compile_time_names & unit.file.names.keys())
     for name in (each for each in names if each.previous.text in TRIGGERS):
         owner = object_before(name.previous)
-        if owner and _is_indirect(unit, owner) and _needs_constant(unit, owner[0], name) and _is_static(unit, name):
+        if (
+            owner
+            and _is_indirect(unit, owner)
+            and _needs_constant(unit, owner[0], name)
+            and _is_static(unit, owner, name)
+        ):
             first, last = owner[0].start, owner[-1].end
             parts = ("w2w::class_of<decltype(", Copy(first, last), ")>::", name.text)
             yield Change(name, include="warp2wave/class_of.h", composite=Composite(first, name.end, parts))
@@ -75,17 +84,40 @@ def _has_only_constants(unit: Unit, start: Token, name: Token) -> bool:
     return True
 
 
-def _is_static(unit: Unit, name: Token) -> bool:
-    """Whether every class in view that declares the name makes it an enumerator or a static constant."""
+def _is_static(unit: Unit, owner: list[Token], name: Token) -> bool:
+    """Whether every class in view that declares the name makes it a constant, and the owner may be one of those."""
     if unit.visible.is_common(name.text):
         return False
-    uses = (use for use in unit.visible.outside_bodies(name.text) if enclosing(use).text == "{")
+    uses = (use for use in unit.visible.outside_bodies(name.text) if enclosing(use).text == "{" and _class_of(use))
     declared = (use for use in uses if use.next.text in "=;,({}[" and use.previous.text not in ("::", ".", "=", "<"))
-    kinds = {_is_constant_member(use) for use in declared if use.previous.is_name or use.previous.text in "{,*&>"}
-    return kinds == {True}
+    members = [use for use in declared if use.previous.is_name or use.previous.text in "{,*&>"]
+    if not members or not all(map(_is_constant_member, members)):
+        return False
+    kinds = reachable(_type_words(unit, owner), lambda kind: (b for each in unit.classes(kind) for b in each.bases))
+    is_open = not kinds.isdisjoint({"auto", *unit.templates.dependent_names(name)})
+    return not kinds.isdisjoint(map(_class_of, members)) or (is_open and statement_start(name).text != "const")
+
+
+def _type_words(unit: Unit, owner: list[Token]) -> set[str]:
+    last = owner[-1]
+    while last.text == "]":
+        last = enclosing(last).previous
+    if last.text == "this":
+        holder = unit.file.function_of(last)
+        return {holder.owner} if holder and holder.owner else set()
+    local = unit.variables.declarator(last)
+    declarators = [local] if local else ranges(unit).types.declarators(last.text)
+    return {token.text for each in declarators for token in written_before(each)}
+
+
+def _is_enumerator(name: Token) -> bool:
+    return "enum" in words(statement_start(enclosing(name)).through(enclosing(name)))
+
+
+def _class_of(member: Token) -> str | None:
+    return holding_class(enclosing(member) if _is_enumerator(member) else member)
 
 
 def _is_constant_member(name: Token) -> bool:
     spelled = words(statement_start(name).through(name))
-    is_enumerator = "enum" in words(statement_start(enclosing(name)).through(enclosing(name)))
-    return is_enumerator or ("static" in spelled and not {"const", "constexpr"}.isdisjoint(spelled))
+    return _is_enumerator(name) or ("static" in spelled and not {"const", "constexpr"}.isdisjoint(spelled))

@@ -39,6 +39,7 @@ compile_leniently() {
   local status=0
   run_hipcc "$@" 2>"$scratch/errors" || status=$?
   if [[ $status != 0 ]] && run_hipcc "${late_templates[@]}" "$@" 2>"$scratch/late-errors"; then
+    echo "nvcc warning : clang rejects a template here, so this file's are checked only where used" >&2
     mv "$scratch/late-errors" "$scratch/errors"
     status=0
   fi
