@@ -8,12 +8,17 @@ OTHERS = """
 #define BIT(n) (1u << (n))
 #define LANE (threadIdx.x & 31)
 #define RESET(n) n = 40
+#define EITHER(a, b) (u ? (a) : (b))
+#define NEXT k += 20
+#define NEXT_TWICE NEXT, NEXT
 constexpr int kBits = 4;
 typedef unsigned long long Word;
 struct Point { float x; int cell; };
 template <class T> struct Box { T value; };
 template <class T> __device__ T make(int);
 __device__ void update(int& n);
+struct Adder { int& to; __device__ void add(int v) { to += v; } };
+template <class T> __device__ void forward(T&& n);
 __device__ int pick(int n);
 constexpr int low(int n) { return (1 << n) - 1; }
 int host(int n, float x) { return low(BIT(n)) + (int)x; }
@@ -84,6 +89,8 @@ def test_more_mask_shifts_clamp(port, folded):
         "for (int step = 16; step; step >>= 1) x |= x >> step; return x;",
         "if (u < 32) return x << u; return n < 0 || n > 63 ? 0 : w >> n;",
         "if (u >= 32) return 0; pick(u); return x << u;",
+        "int k = 3; int all[] = {k, k}; int j{k}; x += __shfl_sync(~0u, k, k) + EITHER(k, j) * (x & k); return x << k;",
+        "int k = 3; auto get = [](int i) { return i; }; x += get(k) + min(k, n) + p[k].cell; return x << (int)k;",
         "n &= 31; return x << n | x << min(u, 31u) | x << max(0, min(pick(n), 31)) | x << (bool)u;",
         "Box<Box<int>> box; Box<Box<Box<int>>>* boxes; return make<Box<int>>(n).value;",
         "return (int)x + (Word)n + (unsigned)p->cell + (Word)p + (bool)r + int(2.5f);",
@@ -116,6 +123,19 @@ def test_what_is_shown_to_be_in_range(port, body):
         "int k = 1; RESET(k); return x << k;",
         "int k = 1; int* at = &k; *at = n; return x << k;",
         "int k = 1; int& same = k; same = n; return x << k;",
+        "int k = 1; cub::BlockScan<int, 64>(storage).ExclusiveSum(n, k); return x << k;",
+        "int k = 1; elsewhere(k); return x << k;",
+        "int k = 1; int& same{k}; same = n; return x << k;",
+        "int k = 1; Adder sum{k}; sum.add(n); return x << k;",
+        "int k = 1; Adder all[] = {{k}}; all->add(n); return x << k;",
+        "int k = 1; forward(k); return x << k;",
+        "int k = 1, j = 1; (u ? k : j) = n; return x << k;",
+        "int k = 1, j = 1; update(u ? j : k); return x << k;",
+        "int k = 1, j = 1; EITHER(j, k) = n; return x << k;",
+        "int k = 1; (unsigned&)k = u; return x << k;",
+        "int k = 1; reinterpret_cast<unsigned&>(k) = u; return x << k;",
+        "int k = 1; auto set = [](int& to) { to = 40; }; set(k); return x << k;",
+        "int k = 1; NEXT_TWICE; return x << k;",
         "int k = 1; if (u) k = n; return x << k;",
         "int k = 1; auto set = [&] { k = n; }; k = 2; set(); return x << k;",
         "if (x) n = 3; return x << n;",
@@ -219,8 +239,90 @@ def test_the_helpers_cost_nothing_where_the_hardware_agrees(port, hipcc):
     assert "v_cvt_u32_f32" in code and not re.search("v_cmp|v_cndmask|v_m(?:in|ax|ed)", code)
 
 
+@pytest.mark.parametrize("flags", [(), ("--portable",)])
+def test_repeated_code_is_translated(port, builds, flags):
+    code = """
+        #include <cub/cub.cuh>
+        struct S { unsigned f : 8; };
+        template <class T> __global__ void k(T* out, S* s, float x, int n) {
+            s[threadIdx.x / warpSize].f <<= n;
+            out[__shfl_sync(~0u, 1, 0) + (T)x] = x;
+            out[1] = (typename cub::Traits<T>::UnsignedBits)x;
+        }
+        void run(int* out) { k<<<1, 1>>>(out, nullptr, 1, 1); }
+    """
+    result = port(code, *flags)
+    assert re.search(r"s\[(threadIdx.x / w2w\S+)\].f = \(\+s\[\1\].f\) <<", result.text)
+    assert re.search(r"out\[(.*shfl.*(?i:saturating).*)\] = .*decltype\(out\[\1\]\)", result.text)
+    builds(result)
+
+
+def test_a_bit_field_keeps_its_promotion(port, folded):
+    result = port("""
+        struct S { unsigned f : 8; unsigned long long wide : 8; };
+        #define SHIFT(a, n) a <<= (n)
+        #define SHIFTED(a, n) ((a) << (n))
+        #define FIELD s.f
+        __device__ void f(volatile int* out, S s, int one, int far) {
+            out[0] = ((s.f << one) - 1000) / 2;
+            out[1] = (SHIFTED(s.f, one) - 1000) / 2;
+            out[2] = ((FIELD >> one) - 1001) / 2;
+            out[3] = s.wide << (far & 63);
+            SHIFT(s.f, one);
+            out[4] = s.f;
+            SHIFT(s.f, far);
+            out[5] = s.f;
+            SHIFT(one, far);
+            out[6] = one;
+        }
+        __global__ void k(volatile int* out) { f(out, {2, 2}, 1, 32); }
+    """)
+    assert (folded(result), result.problems) == ([-498, -498, -500, 0, 4, 0, 0], [])
+
+
+def test_a_bit_field_is_not_evaluated_twice(port):
+    head = "struct S { unsigned f : 8; };\n#define SHIFT(a, n) a <<= (n)\n"
+    result = port(head + "__global__ void k(S* s, int n) { SHIFT(s++->f, n); }\n")
+    assert (helpers(result), result.problems) == ([], [("warning", "mask-shift", 2)])
+
+
+@pytest.mark.parametrize("flags", [(), ("--portable",)])
+def test_an_argument_goes_to_the_same_overload(port, folded, flags):
+    code = """
+        #include <cuda_fp16.h>
+        struct Cell {
+            int n;
+            __device__ Cell(int from) : n(from) {}
+            __device__ int operator+(const int& other) const { return other; }
+            __device__ int operator+(Cell) const { return 2; }
+        };
+        __device__ float operator*(int n, Cell) { return n / 2.f; }
+        __device__ int put(int v) { return v; }
+        __device__ int put(__half) { return 1; }
+        template <class T> __device__ int through(T x) { return put(x); }
+        #define PUT(x) put(2 * (x))
+        __device__ void f(volatile int* out, float big) {
+            Cell direct(big), copied = big;
+            float three = 3;
+            out[0] = put(big);
+            out[1] = through(big);
+            out[2] = through(__half());
+            out[3] = PUT(big);
+            out[4] = direct.n;
+            out[5] = copied.n;
+            out[6] = Cell(big).n;
+            out[7] = direct + big;
+            out[8] = 2 * (three * direct);
+        }
+        __global__ void k(volatile int* out) { f(out, 1e20f); }
+    """
+    most = 2**31 - 1
+    assert folded(port(code, *flags)) == [most, most, 1, *[most] * 5, 3]
+
+
 def test_the_released_helper_still_clamps(port, folded):
     body = "unsigned x = 5; x >>= w2w::clamped(32); out[0] = x;"
     body += "out[1] = 1 << w2w::clamped(4); out[2] = -4 >> w2w::clamped(40);"
+    body += "constexpr int sign = -1 << w2w::clamped(31); out[3] = sign; out[4] = w2w::clamped(7).places;"
     result = port(f'#include "warp2wave/shift.h"\n__global__ void k(volatile int* out) {{ {body} }}\n')
-    assert folded(result) == [0, 16, -1]
+    assert folded(result) == [0, 16, -1, -(2**31), 7]

@@ -101,6 +101,15 @@ def test_a_missing_return_is_added(port, function):
     assert (result.text.count("return {};"), result.problems) == (1, [])
 
 
+def test_a_header_that_c_reads(port, host_compiler, builds):
+    types = ("int", "const char*", "enum Kind", "struct Plain", "Named", "double")
+    header = "enum Kind { one };\nstruct Plain { int a; };\ntypedef struct Plain Named;\n"
+    header += "".join(f"static inline {each} f{at}(int* v) {{ *v = 1; }}\n" for at, each in enumerate(types))
+    result = port({"a.cu": '#include "h.h"\n__global__ void k() {}\n', "h.h": header, "c.c": '#include "h.h"\n'})
+    host_compiler("gcc", "-fsyntax-only", "-Werror", "-Wall", result.out / "c.c")
+    builds(result, "-Werror=return-type")
+
+
 def test_an_assignment_returns_its_object(port):
     text = port(TYPES + "struct S { int a; S& operator=(const S& other) { a = other.a; } };").text
     assert "a = other.a; return *this; }" in text

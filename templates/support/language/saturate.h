@@ -1,6 +1,7 @@
 // `(int)w2w::saturating(x)` converts as NVIDIA GPUs do: a float out of range gives the nearest limit. C++ leaves that
 // undefined. Host code, and any operand but a float or a double, get the value as it is.
-// `w2w::saturating<T>(x)` is for a conversion to T, which may be no integer.
+// `w2w::saturating<T>(x)` is for a conversion to T, which may be no integer. `w2w::saturating<w2w::exactly<T>>(x)`
+// gives the T itself, for an argument that several overloads could take.
 #pragma once
 
 // For a macro that C reads too, and for a source that serves both vendors.
@@ -17,6 +18,10 @@ extern "C++" {
 #include <type_traits>
 
 namespace w2w {
+
+template <typename Integer>
+struct exactly;
+
 namespace casts {
 
 #ifdef __HIP_DEVICE_COMPILE__
@@ -90,15 +95,29 @@ W2W_ASSIGNING(*, *=)
 W2W_ASSIGNING(/, /=)
 #undef W2W_ASSIGNING
 
+template <typename From>
+struct is_floating
+    : std::integral_constant<bool, std::is_same<From, float>::value || std::is_same<From, double>::value> {};
+
 template <typename To, typename From>
-using wrapped = typename std::conditional<is_integer<To>::value &&
-                                              (std::is_same<From, float>::value || std::is_same<From, double>::value),
-                                          operand<From>, From>::type;
+struct wrapping {
+    using held =
+        typename std::conditional<is_integer<To>::value && is_floating<From>::value, operand<From>, From>::type;
+    using given = held;
+};
+
+template <typename Integer, typename From>
+struct wrapping<exactly<Integer>, From> : wrapping<Integer, From> {
+    using given = typename std::conditional<is_floating<From>::value, Integer, From>::type;
+};
 
 #else
 
 template <typename To, typename From>
-using wrapped = From;
+struct wrapping {
+    using held = From;
+    using given = From;
+};
 
 #endif
 
@@ -106,8 +125,8 @@ using wrapped = From;
 
 // By value, so that a bit-field or a constant with no definition will do.
 template <typename To = int, typename From, typename std::enable_if<std::is_scalar<From>::value, int>::type = 0>
-constexpr casts::wrapped<To, From> saturating(From value) {
-    return casts::wrapped<To, From>{value};
+constexpr typename casts::wrapping<To, From>::given saturating(From value) {
+    return typename casts::wrapping<To, From>::held{value};
 }
 
 template <typename To = int, typename Class,

@@ -31,7 +31,7 @@ using if_integer = typename std::enable_if<is_integer<T>::value == IsInteger, in
 
 template <typename Promoted>
 constexpr Promoted left(Promoted shifted, unsigned places) {
-    return places < 8 * sizeof(Promoted) ? shifted << places : 0;
+    return places < 8 * sizeof(Promoted) ? Promoted(typename std::make_unsigned<Promoted>::type(shifted) << places) : 0;
 }
 
 // A negative value leaves its sign behind.
@@ -105,9 +105,28 @@ W2W_COUNT(rotating, true)  // for both counts of `x << n | x >> (32 - n)`
 #undef W2W_COUNT
 
 // What earlier ports say. It takes only integers, and clamps on the host too.
-struct clamped : shifts::count<unsigned, false> {
-    constexpr explicit clamped(unsigned long long places) : count{places >> 32 ? ~0u : unsigned(places)} {}
+struct clamped {
+    unsigned long long places;
+
+    constexpr explicit clamped(unsigned long long shift_count) : places(shift_count) {}
+
+    // For the shift operators of classes.
+    constexpr operator unsigned() const { return places; }
 };
+
+#define W2W_SHIFT(op, assigning, direction)                                                                 \
+    template <typename Integer, typename = typename std::enable_if<!std::is_class<Integer>::value>::type>   \
+    constexpr auto operator op(Integer shifted, clamped by)->decltype(+shifted) {                           \
+        return shifts::direction(+shifted, by.places >> 32 ? ~0u : unsigned(by.places));                    \
+    }                                                                                                       \
+    template <typename Integer, typename = typename std::enable_if<std::is_integral<Integer>::value>::type> \
+    constexpr Integer& operator assigning(Integer& shifted, clamped by) {                                   \
+        return shifted = shifted op by;                                                                     \
+    }
+
+W2W_SHIFT(<<, <<=, left)
+W2W_SHIFT(>>, >>=, right)
+#undef W2W_SHIFT
 
 }  // namespace w2w
 }  // extern "C++"

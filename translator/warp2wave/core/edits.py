@@ -1,9 +1,9 @@
 """Edits on spans of the original text. Whatever no edit touches is kept."""
 
 import sys
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Protocol
 
@@ -17,24 +17,34 @@ class Span(Protocol):
     def end(self) -> int: ...
 
 
-@dataclass(frozen=True, order=True)
-class Edit:
-    start: int
-    end: int
-    text: str
-    rank: int = 0  # orders insertions at one place, which collide only if they have the same
-
-    @property
-    def place(self) -> tuple[int, int, int]:
-        return self.start, self.end, self.rank
-
-
 @dataclass(frozen=True)
 class Copy:
     """A span of the original, with whatever other rules make of it."""
 
     start: int
     end: int
+
+    def holds(self, edit: "Edit") -> bool:
+        """An insertion at its edge is part of it only as a bracket around no more than itself."""
+        if edit.start == edit.end and edit.start in (self.start, self.end):
+            return 0 < (-edit.rank if edit.start == self.start else edit.rank + sys.maxsize) <= self.end - self.start
+        return self.start <= edit.start and edit.end <= self.end
+
+
+COPIED = "\0"  # where an edit's text takes its copy
+
+
+@dataclass(frozen=True, order=True)
+class Edit:
+    start: int
+    end: int
+    text: str
+    rank: int = 0  # orders insertions at one place, which collide only if they have the same
+    copy: Copy | None = field(default=None, compare=False)  # of code that stays where it is
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        return self.start, self.end, self.rank
 
 
 Part = str | Copy
@@ -61,6 +71,18 @@ class Composite:
         )
 
 
+def copies_resolved(source: Source, edits: Iterable[Edit]) -> dict[Edit, Edit]:
+    """Each edit that has a copy, with the text of that in place. The shortest go first, as others may hold them."""
+    ordered, resolved = sorted(dict.fromkeys(edits), key=lambda edit: edit.place), dict[Edit, Edit]()
+    starts, copying = [edit.start for edit in ordered], [(edit, edit.copy) for edit in ordered if edit.copy]
+    for edit, copy in sorted(copying, key=lambda pair: pair[1].end - pair[1].start):
+        near = ordered[bisect_left(starts, copy.start) : bisect_right(starts, copy.end)]
+        inner = [resolved.get(each, each) for each in near if copy.holds(each)]
+        text = Composite(copy.start, copy.end, (copy,)).resolved(source, inner).text
+        resolved[edit] = Edit(edit.start, edit.end, edit.text.replace(COPIED, text), edit.rank)
+    return resolved
+
+
 def replace(token: Span, text: str) -> Edit:
     return Edit(token.start, token.end, text)
 
@@ -69,10 +91,13 @@ def insert(offset: int, text: str) -> Edit:
     return Edit(offset, offset, text)
 
 
-def wrap(first: Span, last: Span, opening: str, closing: str) -> list[Edit]:
+def wrap(first: Span, last: Span, opening: str, closing: str, copy: Copy | None = None) -> list[Edit]:
     """These nest with each other: brackets close first, from the inside, and then open from the outside."""
     length = last.end - first.start
-    edits = Edit(first.start, first.start, opening, -length), Edit(last.end, last.end, closing, length - sys.maxsize)
+    edits = (
+        Edit(first.start, first.start, opening, -length, copy),
+        Edit(last.end, last.end, closing, length - sys.maxsize),
+    )
     return [edit for edit in edits if edit.text]
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from warp2wave.core.edits import Composite, Edit, apply_edits, collisions
+from warp2wave.core.edits import Composite, Edit, apply_edits, collisions, copies_resolved
 from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.core.outcomes import Change, Problem, error
 from warp2wave.core.packed import Packed
@@ -38,7 +38,7 @@ def rewrite(unit: Unit) -> FileResult:
     suppressions = read_suppressions(unit.project.tree.shown(unit.path), unit.source, comment_spans(unit.source))
     if suppressions.regions:
         changes = _outside_regions(suppressions, changes, problems)
-    changes = _without_collisions(_with_composites_resolved(unit, changes), problems)
+    changes = _without_collisions(_with_composites_resolved(unit, _with_copies_resolved(unit, changes)), problems)
     problems, stubs = excuse_unused(unit, problems, (edit for _, change in changes for edit in change.edits))
     changes += _outside_regions(suppressions, [(UNUSED_RULE, stub) for stub in stubs], problems)
     if unit.is_portable:
@@ -92,6 +92,14 @@ def _preamble(unit: Unit, suppressions: Suppressions, changes: list[Change]) -> 
         return suppressions.placed_lines(unit.source, edit, fits=fits)
 
     return list(filter(None, map(placed, edits)))
+
+
+def _with_copies_resolved(unit: Unit, changes: list[tuple[str, Change]]) -> list[tuple[str, Change]]:
+    edits = [edit for _, change in changes for edit in change.edits]
+    if not any(edit.copy for edit in edits):
+        return changes
+    resolved = copies_resolved(unit.source, edits)
+    return [(rule, replace(each, edits=[resolved.get(edit, edit) for edit in each.edits])) for rule, each in changes]
 
 
 def _with_composites_resolved(unit: Unit, changes: list[tuple[str, Change]]) -> list[tuple[str, Change]]:

@@ -5,7 +5,7 @@ from warp2wave.core.outcomes import Change
 from warp2wave.core.tables import read_table
 from warp2wave.meaning.model import Model, Use
 from warp2wave.portable.names import is_mappable, name_mapping
-from warp2wave.portable.spelling import respell
+from warp2wave.portable.spelling import ON_AMD, respell
 from warp2wave.syntax.tokens import SPLICE, Token
 
 
@@ -24,6 +24,10 @@ class Unit(Model):
     def wrapper(self, name: str) -> str:
         """The spelling of a helper that is put around an expression."""
         return str(read_table("portable.toml")["wrappers"][name]) if self.is_portable else name
+
+    def on_amd(self, code: str) -> str:
+        """Added code, which a portable source hides from nvcc. That needs the header PORTABLE."""
+        return f"{ON_AMD}({code})" if self.is_portable else code
 
     def rename(self, token: Token, name: str, include: str | None = None) -> Change:
         """Gives the token another spelling on AMD."""

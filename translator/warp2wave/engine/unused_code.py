@@ -17,10 +17,11 @@ from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.gaps import is_missing, may_have_gaps
 from warp2wave.meaning.tree.spread import EVALUATED
 from warp2wave.meaning.tree.unused import ONLY_IF_USED, Unused, unused_in
-from warp2wave.ptx.statements import KEYWORDS, brackets
+from warp2wave.ptx.statements import brackets
 from warp2wave.support.headers import NOT_PORTED_HEADER
 from warp2wave.syntax.directives import HeaderName
 from warp2wave.syntax.functions import Function
+from warp2wave.syntax.marks import ASM_KEYWORDS
 from warp2wave.syntax.parts import Form, Part
 from warp2wave.syntax.tokens import Token
 
@@ -59,7 +60,7 @@ def excuse_unused(unit: Unit, problems: list[Reported], edits: Iterable[Edit]) -
 
 
 def _may_emit_asm(unit: Unit) -> bool:
-    return bool(unit.file.blocks.functions) and any(unit.index.naming(unit.index.closure(unit.path), *KEYWORDS))
+    return bool(unit.file.blocks.functions) and any(unit.index.naming(unit.index.closure(unit.path), *ASM_KEYWORDS))
 
 
 def _emits_stub(unit: Unit, unused: Unused) -> bool:
@@ -69,7 +70,7 @@ def _emits_stub(unit: Unit, unused: Unused) -> bool:
         errors = (each for each in outcomes if isinstance(each, Problem) and each.severity is Severity.ERROR)
         return any(other.unused_part(each.at) and not other.file.arms.at(each.at.start).is_dead for each in errors)
 
-    paths = unit.index.naming(unit.index.closure(unit.path), *KEYWORDS)
+    paths = unit.index.naming(unit.index.closure(unit.path), *ASM_KEYWORDS)
     return unused.emits_gap or (unused.emits_asm and unit.remember(_PTX_RULE, lambda: any(map(has_stubbed_asm, paths))))
 
 
@@ -125,7 +126,9 @@ class _Stubber:
             return False
         # A register that one statement declares may be another's too.
         shares_registers = bool(statements) and ".reg" in self._unit.source.text[part.start : part.end]
-        shares_registers &= sum(len(self._file.between(each, function.body, function.last)) for each in KEYWORDS) > 1
+        shares_registers &= (
+            sum(len(self._file.between(each, function.body, function.last)) for each in ASM_KEYWORDS) > 1
+        )
         return bool(unused.cause or names or shares_registers)
 
     def _has_lost_body(self, function: Function) -> bool:
@@ -156,7 +159,7 @@ class _Stubber:
     def _without_asm(self, problem: Problem) -> list[Edit] | None:
         """None for what is no `asm` statement that can be left out alone."""
         keyword = problem.at
-        if not isinstance(keyword, Token) or keyword.text not in KEYWORDS:
+        if not isinstance(keyword, Token) or keyword.text not in ASM_KEYWORDS:
             return None
         closer = brackets(keyword)[1]
         if self._is_replaced(keyword.start + 1):  # lowered for its other texts, and with a stop for this one

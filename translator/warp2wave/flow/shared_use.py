@@ -4,7 +4,7 @@ import re
 from enum import Enum
 from functools import cache
 
-from warp2wave.flow.together import HEADS, Statement, head_of, together_in
+from warp2wave.flow.together import HEADS, Statement, head_of, place_among, together_in
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.ways import ways_to
 from warp2wave.syntax.brackets import (
@@ -43,6 +43,7 @@ class SharedUse:
         self._model, self._together, self._copies = model, together_in(model), ways_to(model, COPIES)
         self._addresses = cache(self._find_addresses)
         self._effects: dict[Token, Effect] = {}
+        self._effects_before: dict[Token, Effect] = {}
         self._after_barrier = set[Token]()
 
     def add_barrier(self, statement: Statement) -> bool:
@@ -50,6 +51,7 @@ class SharedUse:
         is_new = statement[0] not in self._after_barrier
         self._after_barrier.add(statement[0])
         self._effects.clear()
+        self._effects_before.clear()
         return is_new
 
     def starts_copy(self, token: Token) -> bool:
@@ -85,6 +87,17 @@ class SharedUse:
             if statement[0] in self._after_barrier:
                 return Effect.ENDS_USE
         return Effect.NONE
+
+    def effect_before(self, block: Statement, statement: Statement) -> Effect:
+        """The last effect of those before it in its block."""
+        parts, effect = self._together.parts(block), Effect.NONE
+        for at in reversed(range(place_among(parts, statement[0]))):
+            effect = self.last_effect([parts[at]])
+            if effect is not Effect.NONE or parts[at][0] in self._effects_before:
+                effect = self._effects_before[parts[at][0]] if effect is Effect.NONE else effect
+                break
+        self._effects_before[statement[0]] = effect
+        return effect
 
     def effect(self, statement: Statement) -> Effect:
         first = statement[0]

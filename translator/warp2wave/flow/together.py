@@ -1,12 +1,14 @@
 """Statements that all threads of a block run together, so that a barrier may stand before them. Read from tokens."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
 
 from warp2wave.meaning.meetings import BLOCK_BARRIERS
 from warp2wave.meaning.model import Model
+from warp2wave.meaning.ranges import ranges
 from warp2wave.meaning.ways import ways_to
 from warp2wave.syntax.brackets import after_template_arguments, closing, enclosing, last_before, statement_start
 from warp2wave.syntax.c_types import BUILTIN_TYPES
@@ -47,6 +49,11 @@ def head_of(statement: Statement) -> list[Token]:
     return statement[0].until(body_of(statement[0])) if statement[0].text in HEADS else []
 
 
+def place_among(statements: list[Statement], token: Token) -> int:
+    """Of the last that starts no later than the token, or -1."""
+    return bisect_right(statements, token.index, key=lambda each: each[0].index) - 1
+
+
 def outermost_loop(nest: list[Statement]) -> Statement | None:
     return next((each for each in nest if each[0].text in LOOPS), None)
 
@@ -55,6 +62,7 @@ class Together:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._parts = cache(lambda first, last: [*parts_of(first.through(last))])
+        self._whole = cache(Token.through)
         self._barriers: dict[Token, bool] = {}
         self._whole_bodies: dict[Token, bool] = {}
         self._splits: dict[Token, bool] = {}
@@ -67,16 +75,17 @@ class Together:
         function = self.model.file.function_of(token)
         if not function or token.start < function.body.start:
             return []
-        nest = [function.body.through(function.last)]
+        nest = [self._whole(function.body, function.last)]
         while True:
-            if inner := [each for each in self.parts(nest[-1]) if each[0].index <= token.index <= each[-1].index]:
-                nest.append(inner[0])
+            parts = self.parts(nest[-1])
+            if (at := place_among(parts, token)) >= 0 and token.index <= parts[at][-1].index:
+                nest.append(parts[at])
                 continue
             bodies = (lambda_body(each) for each in nest[-1][: token.index - nest[-1][0].index] if each.text == "[")
             body = next((each for each in bodies if each and each.start < token.start < closing(each).start), None)
             if not body:
                 return nest
-            nest = [body.through(closing(body))]
+            nest = [self._whole(body, closing(body))]
 
     def bodies(self, callee: Token) -> list[tuple[Model, Token]]:
         """The opening braces of the lambda, or of the project's functions, that a call may run."""
@@ -133,7 +142,7 @@ class Together:
         if any(each[0].text == "switch" for each in nest[-3:-1]):
             return False
         siblings = self.parts(nest[-2]) if nest[-2][0].text == "{" else [nest[-1]]
-        at = [each[0] for each in siblings].index(nest[-1][0])
+        at = place_among(siblings, nest[-1][0])
         # Threads that break out of a loop with a barrier must all do so.
         ways = (siblings[at:], siblings[:at][::-1])
         reached = (each for way in ways for each in takewhile(lambda each: not self._may_skip(each, "continue"), way))
@@ -236,19 +245,10 @@ class Together:
                 header = enclosing(declarator).until(closing(enclosing(declarator))) if is_counter else []
                 is_given = declarator.start < function.body.start and model.is_kernel(function)
                 is_set = declarator.next.text == "=" and declarator.start > function.body.start
-                is_changed = any(each not in header for each in self._changes(declarator, function.last))
+                is_changed = any(each.name not in header for each in ranges(model).changes.of(declarator))
                 found |= self._sources(header or tokens_until(declarator.next.next, frozenset(";,")) * is_set, seen)
                 found |= {_UNSURE, token.text} if is_changed or not (is_given or is_set) else set()
         return found
-
-    def _changes(self, declarator: Token, last: Token) -> Iterator[Token]:
-        for use in self.model.file.between(declarator.text, declarator.next, last):
-            is_lent = use.previous.text == "&" and use.previous.previous.text in "(,="
-            is_passed = use.previous.text in "(," and use.next.text in ",)"
-            is_lent |= is_passed and self.model.visible.takes_reference(enclosing(use).previous.text)
-            is_set = use.previous.text in ("++", "--") or re.fullmatch(r"\+\+|--|(?:[-+*/%&|^]|<<|>>)?=", use.next.text)
-            if (is_set or is_lent) and self.model.variables.declarator(use) is declarator:
-                yield use
 
 
 def _is_plain(spelled: list[str]) -> bool:

@@ -6,8 +6,10 @@ of what it skips or drops.
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -18,13 +20,14 @@ from warp2wave.meaning.model import Model
 from warp2wave.meaning.ranges import ranges
 from warp2wave.meaning.written_types import result_type, written_before
 from warp2wave.syntax.brackets import arguments, before_template_arguments, enclosing, statement_start
+from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.operands import ASSIGNMENT, UNARY, Form, Operand
+from warp2wave.syntax.operands import ASSIGNMENT, LEVEL, UNARY, Form, Operand
 from warp2wave.syntax.tokens import NO_TOKEN, Token
-from warp2wave.syntax.variables import declared_type
+from warp2wave.syntax.variables import declared_type, type_before
 
 COMPOUND = ("+=", "-=", "*=", "/=")
 _FLOATING_NAME = re.compile(r"(?i)real|float")  # of a template's parameter
@@ -38,12 +41,15 @@ class Conversion(NamedTuple):
     changed: Operand | None = None  # what is assigned to, whose type is the target
     is_cast: bool = False
     varies: bool = False  # whether the target may be another type in another instance, or use of a macro
+    chosen: str = ""  # the parameter's type, where a value of several types would fit several overloads
 
 
 class CastReader:
     def __init__(self, model: Model) -> None:
         self._model, self._file, self._ranges = model, model.file, ranges(model)
         self._parser, self._types = self._ranges.parser, self._ranges.types
+        self._parameters = defaultdict[Token, set[str]](set)
+        self._left_operands: dict[Token, str] = {}
 
     def conversions(self) -> Iterator[Conversion]:
         """In code that the GPU may run."""
@@ -52,7 +58,11 @@ class CastReader:
         typed = self._typed_starts()
         for first, varies in typed.items():
             if self._is_candidate(first) and (conversion := self._at(first)):
-                yield conversion._replace(varies=varies and conversion.target.sort is not Sort.INTEGER)
+                chosen = self._chosen(conversion, varies)
+                yield conversion._replace(varies=varies and conversion.target.sort is not Sort.INTEGER, chosen=chosen)
+        for first, chosen in self._left_operands.items():
+            if self._is_candidate(first) and (value := self._left_of_class(first)):
+                yield Conversion(value, UNKNOWN, [], chosen=chosen)
         for first in dict.fromkeys(self._written_starts()):
             if first not in typed and (conversion := self._at(first)) and self._may_convert(conversion):
                 yield conversion._replace(varies=conversion.target.sort is not Sort.INTEGER)
@@ -168,11 +178,60 @@ class CastReader:
             if directive and macro_body(directive)[:1] == [token]:  # the macro is the operand, or starts it
                 path, offset = site.placed
                 token, directive = _token_at(model.project.read(path), offset), None
-            if uses := self._parameter_uses(token):
+            if site.is_left:
+                is_plain = path == model.path and token and not (directive or site.is_in_instance)
+                self._left_operands |= {token: site.parameter} if is_plain else {}
+            elif uses := self._parameter_uses(token):
                 found |= dict.fromkeys(uses, True)
             elif path == model.path and token and uses is None:
                 found[token] = found.get(token, False) or site.is_in_instance or bool(directive)
+                self._parameters[token].add(site.parameter)
         return found
+
+    def _left_of_class(self, first: Token) -> Operand | None:
+        """The numbers that start there, up to the operator whose right operand is none."""
+        if first.previous.text == ")" and enclosing(first.previous).previous.text == "W2W_SATURATING_TO":
+            return None
+        spine, operand = list[Operand](), self._parser.at(first, LEVEL["||"])
+        while operand and operand.form is Form.BINARY:
+            spine, operand = [operand, *spine], operand.parts[0]
+        for each in spine:
+            sort = self._ranges.type_of(each.parts[1]).sort
+            if sort not in (Sort.INTEGER, Sort.FLOATING):
+                return each.parts[0] if sort is Sort.OTHER or each is spine[-1] else None
+        return None
+
+    def _chosen(self, conversion: Conversion, varies: bool) -> str:
+        """Empty where there is no choice, and where another instance or build may choose otherwise."""
+        first, types = conversion.value.first, self._types
+        if len(self._parameters[first]) != 1 or not (chosen := min(self._parameters[first])):
+            return ""
+        opener = enclosing(first) if first.previous.text in ("(", "{", ",") else first.previous
+        callee = before_template_arguments(opener.previous)
+        declared = declared_type(callee) if callee.previous.text not in (".", "->", "::") else None
+        name = before_template_arguments(callee.previous).text if declared else callee.text
+        lists = types.parameter_lists(name)
+        at = bisect_left(self._parser.listed(opener) or [], first.index, key=lambda each: each.first.index)
+        overloads = [list(map(self._parameter_type, arguments(each) or ())) for each in lists]
+        overloads = [each for each in overloads if at < len(each)]
+        is_function = opener.text == "(" and not declared and types.named(name, 0).sort is not Sort.OTHER
+        if is_function and not self._model.variables.declarator(callee):
+            is_member_set = callee.previous.text in (":", ",") and not lists and bool(conversion.changed)
+            if len({each[at] for each in overloads}) < 2 and not is_member_set:
+                return ""
+        if any(self._may_be_floating(each[at]) for each in overloads):
+            return ""
+        others = {(*each[:at], *each[at + 1 :]) for each in overloads}
+        is_settled = len(others) == 1 and len({enclosing(each) for each in lists}) == 1
+        return chosen if is_settled or not varies else ""
+
+    def _parameter_type(self, tokens: list[Token]) -> tuple[str, ...]:
+        tokens = list(takewhile(lambda token: token.text != "=", tokens))
+        is_named = len(tokens) > 1 and type_before(tokens[-1]) and tokens[-1].text not in BUILTIN_TYPES
+        return tuple(words(tokens[:-1] if is_named else tokens))
+
+    def _may_be_floating(self, spelling: tuple[str, ...]) -> bool:
+        return "<" not in spelling and self._types.spelled(spelling).sort not in (Sort.INTEGER, Sort.OTHER)
 
     def _parameter_uses(self, first: Token) -> list[Token] | None:
         """Where a macro of this file assigns or casts the argument that starts there. None if it starts none."""
@@ -203,6 +262,9 @@ class CastReader:
             function = self._file.function_of(first)
             written = result_type(function) if function and not lambda_around(first, function) else []
             return Conversion(value, self._types.spelled(words(written)), written)
+        if any(self._parameters.get(first, ())) and LEVEL.get(before.text, 0) > LEVEL["?"]:  # a class's operator
+            right = self._parser.at(first, LEVEL[before.text] + 1)
+            return right and Conversion(right, UNKNOWN, [])
         if before.text not in ("(", "{", ",", "["):
             return None
         name = before.previous if before.text in "({" and value.last.next.text in ")}" else NO_TOKEN

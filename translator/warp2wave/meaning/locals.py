@@ -4,19 +4,19 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import pairwise
 from typing import NamedTuple
 
 from warp2wave.meaning import intervals
+from warp2wave.meaning.changes import LENT, Changes, LocalChange
 from warp2wave.meaning.intervals import INT, UNKNOWN, Number, Sort
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.written_types import WrittenTypes, written_before
 from warp2wave.syntax.brackets import closing, enclosing
-from warp2wave.syntax.expressions import words
+from warp2wave.syntax.expressions import ASSIGNMENTS, words
 from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.guards import Guard, guards_by_name, rest_of_block
-from warp2wave.syntax.operands import ASSIGNMENTS, UNARY, Form, Operand, Parser
-from warp2wave.syntax.tokens import Kind, Token
+from warp2wave.syntax.operands import UNARY, Form, Operand, Parser
+from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.variables import is_declared
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
@@ -34,10 +34,15 @@ class _Change(NamedTuple):
 
 class Locals:
     def __init__(
-        self, model: Model, parser: Parser, types: WrittenTypes, evaluate: Callable[[Operand | None], Number]
+        self,
+        model: Model,
+        parser: Parser,
+        types: WrittenTypes,
+        changes: Changes,
+        evaluate: Callable[[Operand | None], Number],
     ) -> None:
         self._model, self._parser, self._types, self._of = model, parser, types, evaluate
-        self._changes = cache(self._find_changes)
+        self._written_changes, self._changes = changes.of, cache(self._find_changes)
         self._guards = cache(partial(guards_by_name, model.file, parser=parser))
 
     def declared(self, declarator: Token) -> Number:
@@ -65,65 +70,22 @@ class Locals:
 
     def _find_changes(self, declarator: Token, function: Function) -> list[_Change] | None:
         """None if it may change where no assignment shows it."""
-        model, found = self._model, []
-        written = words(written_before(declarator))
-        is_constant = "const" in written or is_declared(declarator, "const", "constexpr")
-        if "&" in written or "&&" in written or (not is_constant and self._is_hidden(declarator)):
+        written, changes = words(written_before(declarator)), self._written_changes(declarator)
+        is_constant = is_declared(declarator, "const", "constexpr")
+        # Another thread, or an earlier call, may change these.
+        is_hidden = not is_constant and is_declared(declarator, "static", "__shared__", "volatile", "extern")
+        if "&" in written or "&&" in written or is_hidden or len(changes) >= _MOST_CHANGES:
             return None
-        for use in model.file.between(declarator.text, declarator, function.last):
-            if use is not declarator and (is_constant or model.variables.declarator(use) is not declarator):
-                continue
-            first = last = use
-            while (first.previous.text, last.next.text) == ("(", ")") and not _is_call(first.previous):
-                first, last = first.previous, last.next
-            before, after = first.previous.text, last.next.text
-            is_change = after in ASSIGNMENTS or after in _STEPS or before in _STEPS
-            if is_change and lambda_around(use, function).index > declarator.index:
-                return None
-            if after in ASSIGNMENTS or (use is declarator and after in ("(", "{")):
-                value = self._parser.at(last.next.next)
-                symbol = after if after in ASSIGNMENTS else "="
-                found.append(_Change(use, symbol, value, (value.last if value else use).index))
-            elif step := _STEPS.get(after) or _STEPS.get(before):
-                found.append(_Change(use, step, None, use.index))
-            elif use is not declarator and self._escapes(first, last):
-                return None
-        if declarator.index < function.body.index or enclosing(declarator).previous.text == "]":
-            found = [each for each in found if each.name is not declarator]  # a default argument
-        return found if len(found) <= _MOST_CHANGES else None
-
-    def _is_hidden(self, declarator: Token) -> bool:
-        """Whether another thread, an earlier call or a macro may change it."""
-        model, name = self._model, declarator.text
-        macros = (macro for user in model.visible.users_of(name) for macro in model.visible.macros(user))
-        return is_declared(declarator, "static", "__shared__", "volatile", "extern") or any(
-            name not in (macro.parameters or ()) and _assigns(macro.body, name) for macro in macros
-        )
-
-    def _escapes(self, first: Token, last: Token) -> bool:
-        before, visible = first.previous, self._model.visible
-        if before.text == "&":
-            return not (before.previous.text == "]" or before.previous.kind is not Kind.SYMBOL)
-        if before.text == "=":
-            return before.previous.previous.text in ("&", "&&")
-        opener = enclosing(first)
-        if before.text not in ("(", ",") or last.next.text not in (")", ",") or not _is_call(opener):
-            return False
-        callee = opener.previous
-        if callee.kind is Kind.STRING:  # an operand of asm
-            return "=" in callee.text or "+" in callee.text
-        if macros := visible.macros(callee.text):
-            return not all(self._only_reads(macro.body) for macro in macros)
-        if not callee.is_name or self._model.variables.declarator(callee):
-            return True
-        return self._types.takes_reference(callee.text)
-
-    def _only_reads(self, body: tuple[str, ...]) -> bool:
-        names = [word for word, after in pairwise(body) if after == "(" and word.isidentifier()]
-        is_plain = ASSIGNMENTS.isdisjoint(body) and {"++", "--", "asm", "__asm__"}.isdisjoint(body)
-        return is_plain and not any(
-            self._model.visible.macros(name) or self._types.takes_reference(name) for name in names
-        )
+        if any(each.symbol == LENT or lambda_around(each.name, function).index > declarator.index for each in changes):
+            return None
+        is_parameter = declarator.index < function.body.index or enclosing(declarator).previous.text == "]"
+        if declarator.next.text in ("=", "(", "{") and not is_parameter:
+            changes = [LocalChange(declarator, "=", declarator.next.next), *changes]
+        found = []
+        for name, symbol, first in changes:
+            value = None if symbol in _STEPS else self._parser.at(first)
+            found.append(_Change(name, _STEPS.get(symbol, symbol), value, (value.last if value else name).index))
+        return found
 
     def _last_given(self, use: Token, declarator: Token, changes: list[_Change], declared: Number) -> Number | None:
         """Where one assignment comes before the use on every path."""
@@ -202,14 +164,3 @@ class Locals:
 
 def _stored(number: Number, declared: Number) -> Number:
     return number if number.of_any_value == declared != UNKNOWN else intervals.converted(number, declared)
-
-
-def _is_call(opener: Token) -> bool:
-    before = opener.previous
-    is_callee = before.kind is not Kind.SYMBOL or before.text in ("]", ">")
-    return opener.text == "(" and is_callee and before.text not in ("if", "while", "for", "switch", "return", "sizeof")
-
-
-def _assigns(body: tuple[str, ...], name: str) -> bool:
-    """Or may: it names the variable, and changes something."""
-    return name in body and not (ASSIGNMENTS | {"++", "--", "asm"}).isdisjoint(body)

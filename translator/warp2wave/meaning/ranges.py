@@ -7,6 +7,7 @@ from functools import cache, partial
 from itertools import islice
 
 from warp2wave.meaning import intervals
+from warp2wave.meaning.changes import Changes
 from warp2wave.meaning.constants import LIMITS
 from warp2wave.meaning.intervals import BOOL, FLOATING, INT, OTHER, UNKNOWN, UNSIGNED, Number, Sort, constant, integer
 from warp2wave.meaning.locals import Locals
@@ -15,8 +16,8 @@ from warp2wave.meaning.written_types import WrittenTypes
 from warp2wave.syntax.brackets import arguments
 from warp2wave.syntax.c_types import FLOATING_FUNCTION, size_of
 from warp2wave.syntax.directives import macro_body
-from warp2wave.syntax.expressions import words
-from warp2wave.syntax.operands import ASSIGNMENTS, Form, Operand, Parser
+from warp2wave.syntax.expressions import ASSIGNMENTS, CHANGING, words
+from warp2wave.syntax.operands import Form, Operand, Parser
 from warp2wave.syntax.tokens import Kind, Token, integer_value
 
 _DEEPEST, _MOST_USES = 40, 100
@@ -43,11 +44,12 @@ class Ranges:
     def __init__(self, model: Model) -> None:
         self._model, self.types = model, WrittenTypes(model)
         self.parser = Parser(self._is_variable, self.types.is_type)
-        self.locals = Locals(model, self.parser, self.types, self.of)
+        self.changes = Changes(model, self.parser, self.types)
+        self.locals = Locals(model, self.parser, self.types, self.changes, self.of)
         self._of_parameter = cache(self._find_parameter)
         self._known: dict[tuple[Token, Token], Number] = {}
         self._depth = model.project.remember(Ranges, lambda: [0])  # macros lead from file to file
-        model.project.short_lived += [self, self.types, self.locals, self.parser]
+        model.project.short_lived += [self, self.types, self.locals, self.changes, self.parser]
 
     def of(self, operand: Operand | None, bound: Bound | None = None) -> Number:
         if not operand or self._depth[0] > _DEEPEST:
@@ -72,8 +74,23 @@ class Ranges:
         declarator = operand and is_name and self._model.variables.declarator(operand.mark)
         return self.locals.declared(declarator) if declarator else self.of(operand).of_any_value
 
-    def is_bit_field(self, operand: Operand) -> bool:
-        name = self.parser.unbracketed(operand).mark
+    def is_bit_field(self, operand: Operand | None, depth: int = 0) -> bool:
+        """Or may be one, in some use of a macro."""
+        if not operand or depth > _DEEPEST:
+            return False
+        form, _, _, name, parts = operand
+        if form is Form.GROUP:
+            return any(self.is_bit_field(each, depth + 1) for each in (self.parser.listed(name) or [])[-1:])
+        if form is Form.CHOICE:
+            return any(self.is_bit_field(each, depth + 1) for each in parts[1:])
+        if name.text in CHANGING:
+            return self.is_bit_field(parts[0], depth + 1)
+        if form is Form.NAME and (given := self.arguments_for(name)) is not None:
+            return any(ranges(u).is_bit_field(ranges(u)._whole(tokens, True), depth + 10) for u, tokens in given)
+        if macros := self._model.visible.macros(parts[0].mark.text if form is Form.CALL else name.text):
+            listed = self.parser.listed(name) or [] if form is Form.CALL else []
+            ends = (next((word for word in reversed(macro.body) if word != ")"), "") for macro in macros)
+            return any(map(self.types.is_bit_field, ends)) or any(self.is_bit_field(e, depth + 1) for e in listed)
         return name.is_name and not self._model.variables.declarator(name) and self.types.is_bit_field(name.text)
 
     def arguments_for(self, name: Token) -> list[tuple[Model, list[Token]]] | None:

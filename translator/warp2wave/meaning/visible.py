@@ -91,7 +91,9 @@ class Visible:
             return True
         lists = (arguments(token.next) or () for token in self.outside_bodies(name) if token.next.text == "(")
         parameters = ([token.text for token in parameter] for listed in lists for parameter in listed)
-        is_changing = any("&" in words and "const" not in words[: words.index("&")] for words in parameters)
+        is_changing = any(
+            ("&" in words and "const" not in words[: words.index("&")]) or "&&" in words for words in parameters
+        )
         return is_changing or name in ("swap", "tie", "from_chars", "exchange")
 
     def variable(self, name: str) -> tuple[str, Token, Token] | None:

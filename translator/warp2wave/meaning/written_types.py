@@ -156,6 +156,10 @@ class WrittenTypes:
         lists = [list(map(self._of_parameter, arguments(use.next) or ())) for use in declared]
         return list(map(_agreed, zip(*lists, strict=False)))
 
+    def parameter_lists(self, function: str) -> list[Token]:
+        """The opening brackets in the declarations of a function, or of a class's constructors."""
+        return [use.next for use in self._uses(function) if use.next.text == "(" and use.previous.text not in "=(,~"]
+
     def _of_parameter(self, tokens: list[Token]) -> Number:
         name = next((token for token in tokens if token.next.text in ("=", ",", ")", "[")), NO_TOKEN)
         return self.of_declarator(name) if type_before(name) and name.text not in BUILTIN_TYPES else UNKNOWN

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from warp2wave.core.edits import wrap
+from warp2wave.core.edits import Copy, wrap
 from warp2wave.core.outcomes import Change
 from warp2wave.core.tables import read_table
 from warp2wave.engine.unit import Unit
@@ -18,8 +18,10 @@ _NOT_EVALUATED = ("decltype", "sizeof", "static_assert", "alignas", "__launch_bo
 _DEEPEST, _LONGEST_STATEMENT = 20, 200
 
 
-def wrapped(unit: Unit, operand: Operand, helper: str, header: str, target: str = "") -> Change:
-    """`target` is the helper's template argument."""
+def wrapped(
+    unit: Unit, operand: Operand, helper: str, header: str, target: str = "", copy: Copy | None = None
+) -> Change:
+    """`target` is the helper's template argument, and may repeat `copy`."""
     if unit.is_portable or (unit.project.is_reached_from_c(unit.path) and not unit.in_device_code(operand.first)):
         opening = read_table("portable.toml")["wrappers"][helper] + (f"_TO({target})" if target else "")
     else:
@@ -28,7 +30,7 @@ def wrapped(unit: Unit, operand: Operand, helper: str, header: str, target: str 
     before, after = ("", "") if listed and len(listed) == 1 else "()"
     space = " " * (operand.first.previous.is_name and operand.first.previous.end == operand.first.start)
     has_prelude = unit.project.is_device_source(unit.path) and language_suffix(unit.path) not in HEADER_SUFFIXES
-    edits = wrap(operand.first, operand.last, space + opening + before, after)
+    edits = wrap(operand.first, operand.last, space + opening + before, after, copy)
     return Change(operand.first, edits, PRELUDE if has_prelude else header)
 
 
@@ -83,9 +85,3 @@ def _has_operator(spelling: Sequence[str], level: int) -> bool:
 
 def _ends_operand(word: str) -> bool:
     return is_name(word) or word in (")", "]") or word.lstrip(".")[:1].isdigit()
-
-
-def copied(first: Token, last: Token) -> str:
-    """On one line, and without comments."""
-    tokens = first.through(last)
-    return "".join(" " * (token is not first and token.start > token.previous.end) + token.text for token in tokens)

@@ -10,9 +10,9 @@ from warp2wave.ptx.syntax import PtxError
 from warp2wave.syntax.brackets import closing, group_length, split
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.expansion import Expansion, Piece
+from warp2wave.syntax.expressions import CHANGING
 from warp2wave.syntax.tokens import NO_TOKEN, Kind, Token
 
-KEYWORDS = ("asm", "__asm__", "__asm")
 _QUALIFIERS = frozenset({"volatile", "__volatile__", "__volatile", "inline", "goto"})
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\n", "\n": "", "\r": ""}
 
@@ -47,7 +47,7 @@ class Argument:
     def is_pure(self, macro_parameters: Sequence[str]) -> bool:
         """Whether it may be evaluated any number of times."""
         calls = any(word == "(" and re.match(r"[\w>]", before) for before, word in pairwise(self.words))
-        changes = any(word in ("++", "--") or re.fullmatch(r"(?:[-+*/%&|^]|<<|>>)?=", word) for word in self.words)
+        changes = not CHANGING.isdisjoint(self.words)
         return not calls and not changes and set(self.words).isdisjoint(macro_parameters)
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from warp2wave.syntax.brackets import closing, enclosing, last_before, split, top_level
+from warp2wave.syntax.expressions import CHANGING
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 _HEADED = frozenset({"if", "for", "while", "switch"})
-_STEPS = frozenset({"++", "--", "+=", "-=", "*=", "/=", "<<=", ">>=", "&=", "^="})
+_STEPS = CHANGING - {"="}
 
 
 class Loop(NamedTuple):
@@ -97,7 +98,7 @@ def is_counted(loop: Loop) -> bool:
         body = loop.body.until(step[0]) if step else []
     if not step or step[0].text in _HEADED or any(token.text == "||" for token in loop.test):
         return False
-    changed = {token.previous.text for token in body if token.previous.is_name and token.text in ("=", *_STEPS)}
+    changed = {token.previous.text for token in body if token.previous.is_name and token.text in CHANGING}
     for words in ([token.text for token in part] for part in split(step) if part[1:]):
         is_step = not _STEPS.isdisjoint(words[:2]) or (words[1] == "=" and words[2:3] == words[:1])
         is_endless = not {"++", "+="}.isdisjoint(words) and test[1:] in ([], [">=", "0"], [">", "0"], ["!=", "0"])

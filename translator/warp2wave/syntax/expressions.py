@@ -3,6 +3,9 @@
 from warp2wave.syntax.brackets import closing, enclosing, last_before
 from warp2wave.syntax.tokens import Token
 
+ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
+STEPS = frozenset({"++", "--"})
+CHANGING = ASSIGNMENTS | STEPS
 # What ends the right operand of a shift: an operator that binds no tighter, or the end of the expression.
 LOOSER_THAN_SUM = frozenset(
     {";", ",", "?", ":", "=", "||", "&&", "|", "^", "&", "==", "!=", "<", ">", "<=", ">=", "<<", ">>"}

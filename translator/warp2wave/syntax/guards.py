@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from warp2wave.syntax.brackets import CLOSERS, OPENERS, closing, enclosing, last_before, statement_start
+from warp2wave.syntax.control import body_of, statement_end
+from warp2wave.syntax.expressions import ASSIGNMENTS
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.operands import ASSIGNMENTS, Form, Operand, Parser
+from warp2wave.syntax.operands import Form, Operand, Parser
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 _END = frozenset(";")
 _JUMPS = ("return", "continue", "break")
 _BEFORE_CONDITION = ASSIGNMENTS | OPENERS | {"", "?", ":", ",", ";", "}", "return", "else"}
-_LONGEST_CHAIN = 50  # of statements that each hold the next, as `else if` does
 
 
 class Guard(NamedTuple):
@@ -51,35 +52,20 @@ def _of_choice(mark: Token, parser: Parser) -> Iterator[Guard]:
 
 
 def _of_statement(keyword: Token, parser: Parser) -> Iterator[Guard]:
-    opener = _head(keyword)
-    closer = closing(opener)
-    first = opener.next
+    closer = body_of(keyword).previous
+    first = enclosing(closer).next
     if keyword.text == "for":
         first = first.next if first.text == ";" else last_before(first, _END).next.next
     condition = parser.at(first)
     if not closer or not condition or condition.last.next.text != (";" if keyword.text == "for" else ")"):
         return
-    last = _statement_end(closer.next)
+    last = statement_end(closer.next)
     yield Guard(condition, True, closer, last)
     if keyword.text == "if" and last.next.text == "else":
-        yield Guard(condition, False, last.next, _statement_end(last.next.next))
+        yield Guard(condition, False, last.next, statement_end(last.next.next))
     elif keyword.text == "if" and last and _jumps(closer.next, last):
         yield Guard(condition, False, last, rest_of_block(keyword))
 
 
-def _head(keyword: Token) -> Token:
-    return keyword.next.next if keyword.next.text == "constexpr" else keyword.next
-
-
 def _jumps(first: Token, last: Token) -> bool:
     return (statement_start(last.previous) if first.text == "{" else first).text in _JUMPS
-
-
-def _statement_end(first: Token, depth: int = 0) -> Token:
-    if first.text == "{":
-        return closing(first)
-    if first.text not in ("if", "for", "while", "switch"):
-        last = first if first.text == ";" else last_before(first, frozenset(";{")).next
-        return last if last.text == ";" else NO_TOKEN
-    last = _statement_end(closing(_head(first)).next, depth + 1) if depth < _LONGEST_CHAIN else NO_TOKEN
-    return _statement_end(last.next.next, depth + 1) if first.text == "if" and last.next.text == "else" else last

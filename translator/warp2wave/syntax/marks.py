@@ -7,6 +7,7 @@ from warp2wave.syntax.brackets import call_arguments, closing, last_before, stat
 from warp2wave.syntax.launches import Chevrons
 from warp2wave.syntax.tokens import Token, integer_value
 
+ASM_KEYWORDS = ("asm", "__asm__", "__asm")
 LAUNCH, PROCESSOR_ID = "<<<", "%smid"
 POLL = "a poll"  # a read that sees what other threads write
 PTX_BARRIER, PTX_COLLECTIVE, PTX_EXIT = "a barrier in PTX", "a collective in PTX", "an exit in PTX"

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from warp2wave.syntax.brackets import CLOSERS, closing, enclosing, top_level
 from warp2wave.syntax.c_types import BUILTIN_TYPES
+from warp2wave.syntax.expressions import ASSIGNMENTS, CHANGING
 from warp2wave.syntax.tokens import NO_TOKEN, Kind, Token
 from warp2wave.syntax.variables import BEFORE_EXPRESSION
 
-ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
 _LEVELS = ("?", "||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
 LEVEL = {word: level for level, words in enumerate(_LEVELS, 2) for word in words.split()}
 LEVEL |= dict.fromkeys(ASSIGNMENTS, 1) | {",": 0, ";": 0}
@@ -55,7 +55,8 @@ class Operand(NamedTuple):
 
     @property
     def may_have_effects(self) -> bool:
-        return any(token.text in ("++", "--", "(", *ASSIGNMENTS) for token in self.tokens)
+        calls = (t for t in self.tokens[1:] if t.text == "(" and (t.previous.is_name or t.previous.text in ")]>"))
+        return any(calls) or any(token.text in CHANGING for token in self.tokens)
 
     @property
     def cast_type(self) -> list[Token]:

@@ -1,6 +1,5 @@
 """Declarations of variables, as far as tokens tell. libclang sees only one arm of an `#if`, and no macro's body."""
 
-import re
 from bisect import bisect_right
 from functools import cache
 from itertools import takewhile
@@ -8,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from warp2wave.syntax.brackets import closing, enclosing, statement_start, top_level
-from warp2wave.syntax.expressions import tokens_until, unbracketed, words
+from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import NO_TOKEN, Token
@@ -17,7 +16,6 @@ DECORATIONS = frozenset({"const", "volatile", "&", "&&", "*", "__restrict__", "_
 BEFORE_EXPRESSION = frozenset({"return", "else", "do", "case", "throw", "sizeof", "delete", "using"})
 _BEFORE_TYPE = frozenset({"", ";", "{", "}", "(", ",", "::", ">"})
 _AFTER_DECLARATOR = frozenset("=;,()[{:>")
-_CHANGES = re.compile(r"\+\+|--|(?:[-+*/%&|^]|<<|>>)?=|\{")
 _START = attrgetter("start")
 
 
@@ -28,16 +26,10 @@ class Written(NamedTuple):
     indirections: int = 0
 
 
-class Local(NamedTuple):
-    type: list[Token]  # with the value, where that is `auto`
-    value: list[Token]  # that it was last given
-    is_set_once: bool
-
-
 class Variables:
     def __init__(self, file: LexedFile) -> None:
         self._file = file
-        self.declarators, self._changes = cache(self._find_declarators), cache(self._find_changes)
+        self.declarators = cache(self._find_declarators)
 
     def declarator(self, name: Token) -> Token:
         """Of the parameter or local variable that the name means, or NO_TOKEN."""
@@ -46,7 +38,7 @@ class Variables:
             return NO_TOKEN
         declared = self.declarators(name.text, function)
         nearest_first = map(declared.__getitem__, reversed(range(bisect_right(declared, name.start, key=_START))))
-        return next((each for each in nearest_first if name.start < _end_of_scope(each, function)), NO_TOKEN)
+        return next((each for each in nearest_first if name.start < _end_of_scope(each, function).end), NO_TOKEN)
 
     def is_run_time(self, name: Token) -> bool:
         """Whether it is a function's parameter, or a local that is not constant."""
@@ -55,26 +47,9 @@ class Variables:
             return False
         return declarator.start < function.body.start or not is_constant(declarator)
 
-    def local(self, expression: list[Token]) -> Local:
-        """Empty unless the expression is the name of a variable that has been given a value."""
-        name, *others = unbracketed(expression) or expression
-        function = self._file.function_of(name)
-        if others or not function or not name.is_name or name.previous.text in (".", "->", "::"):
-            return Local([], [], False)
-        declarator, (changes, settings) = self.declarator(name), self._changes(name.text, function)
-        earlier = bisect_right(settings, name.start - 1, key=_START)
-        if not earlier or settings[earlier - 1].start < declarator.start:
-            return Local([], [], False)
-        value = tokens_until(settings[earlier - 1].next.next, frozenset(";,"))
-        declared = statement_start(declarator).through(declarator)[:-1] if declarator else []
-        return Local([*declared, *value] if "auto" in words(declared) else declared, value, changes == [declarator])
-
-    def _find_changes(self, name: str, function: Function) -> tuple[list[Token], list[Token]]:
-        """All of them, and those that give a new value."""
-        uses = self._file.between(name, function.body, function.last)
-        uses = [use for use in uses if use.previous.text not in (".", "->")]
-        changes = [use for use in uses if use.previous.text in ("++", "--") or _CHANGES.fullmatch(use.next.text)]
-        return changes, [use for use in changes if use.next.text in ("=", "{")]
+    def end_of_scope(self, declarator: Token) -> Token:
+        function = self._file.function_at(declarator.start)
+        return _end_of_scope(declarator, function) if function else declarator
 
     def _find_declarators(self, name: str, function: Function | None) -> list[Token]:
         """In that function, or else outside all."""
@@ -104,11 +79,11 @@ def _is_operand(name: Token, function: Function) -> bool:
     return name.previous.text in ("&", "&&", "*") and opener.previous.text != "]" and not heads_body
 
 
-def _end_of_scope(declarator: Token, function: Function) -> int:
+def _end_of_scope(declarator: Token, function: Function) -> Token:
     bracket = enclosing(declarator) if declarator.start > function.body.start else function.body
     if bracket.text == "(":  # of a loop or a lambda
         bracket = closing(bracket).next if closing(bracket).next.text == "{" else enclosing(bracket)
-    return (closing(bracket) or function.last).end
+    return closing(bracket) or function.last
 
 
 def type_before(name: Token) -> Written | None:

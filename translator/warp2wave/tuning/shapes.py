@@ -2,11 +2,12 @@
 
 from itertools import product, takewhile
 
+from warp2wave.meaning.model import Model
+from warp2wave.meaning.ranges import ranges
 from warp2wave.meaning.tree.project import Project
 from warp2wave.syntax.brackets import enclosing
-from warp2wave.syntax.expressions import words
+from warp2wave.syntax.expressions import CHANGING, words
 from warp2wave.syntax.tokens import Token
-from warp2wave.syntax.variables import Variables
 from warp2wave.tuning.accesses import Arrays
 from warp2wave.tuning.choices import Shape
 from warp2wave.tuning.kernels import Kernel
@@ -56,17 +57,17 @@ def _can_reshape(project: Project, kernel: Kernel, site: LaunchSite, wavefront: 
     # With no limit, the number of threads must stay exactly the same.
     is_exact = site.blocks is not None and site.threads is not None and site.blocks * site.threads % wavefront == 0
     is_free = kernel.independence.is_strided or bool(limit_factors(kernel, site)) or is_exact
-    may_overlap = _may_overlap(Variables(project.read(site.path)), kernel.independence.arrays, site)
+    may_overlap = _may_overlap(Model(project, site.path), kernel.independence.arrays, site)
     return is_free and not may_overlap and all(map(_is_pure, site.shape[:2]))
 
 
-def _may_overlap(variables: Variables, arrays: Arrays, site: LaunchSite) -> bool:
+def _may_overlap(model: Model, arrays: Arrays, site: LaunchSite) -> bool:
     """Whether an array that is written comes from the same pointer as another."""
     places = (*arrays.written, *arrays.others)
     if any(place >= len(site.arguments) for place in places):
         return True
     is_serial = (site.blocks, site.threads) == (1, 1)
-    origins = {place: _origin(variables, site.arguments[place], is_serial) for place in places}
+    origins = {place: _origin(model, site.arguments[place], is_serial) for place in places}
     return any(
         origins[first] == origins[second]
         and not (arrays.is_in_step and words(site.arguments[first]) == words(site.arguments[second]))
@@ -75,23 +76,22 @@ def _may_overlap(variables: Variables, arrays: Arrays, site: LaunchSite) -> bool
     )
 
 
-def _origin(variables: Variables, pointer: list[Token], is_serial: bool) -> list[str]:
+def _origin(model: Model, pointer: list[Token], is_serial: bool) -> list[str]:
     """Without casts and offsets. A lone thread may be there to keep order, so then any two parameters overlap."""
-    start = next((at for at, token in enumerate(pointer) if variables.declarator(token)), 0)
+    start = next((at for at, token in enumerate(pointer) if model.variables.declarator(token)), 0)
     stops = ("+", "-", ")", "[") if pointer[0].text == "&" else ("+", "-", ")")
     base = list(takewhile(lambda token: token.text not in stops, pointer[start:]))
-    value = variables.local(base).value if base else []
-    if any(map(variables.declarator, value)) and not any("alloc" in word.lower() for word in words(value)):
-        return _origin(variables, value, is_serial)
-    is_parameter = base and enclosing(variables.declarator(base[0]) or base[0]).text == "("
+    value = ranges(model).changes.last_value(base[0]) if len(base) == 1 else []
+    if any(map(model.variables.declarator, value)) and not any("alloc" in word.lower() for word in words(value)):
+        return _origin(model, value, is_serial)
+    is_parameter = base and enclosing(model.variables.declarator(base[0]) or base[0]).text == "("
     return [] if is_serial and is_parameter else words(base)
 
 
 def _is_pure(expression: list[Token]) -> bool:
     """The new grid and the new block each evaluate it."""
     return not any(
-        token.text in ("++", "--", "=", "+=", "-=", "*=", "/=")
-        or (token.is_name and token.next.text == "(" and not _is_pure_call(token.text))
+        token.text in CHANGING or (token.is_name and token.next.text == "(" and not _is_pure_call(token.text))
         for token in expression
     )
 

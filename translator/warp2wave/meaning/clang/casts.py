@@ -34,6 +34,7 @@ class CastFinder:
         self._found = Casts(set(), set(), set())
         self._seen, self._pending = set[int](), list[Any]()
         self._is_instance, self._listed = False, Counter[int]()
+        self._calls: dict[int, Any] = {}  # for each implicit node between a call and its written argument
 
     def casts(self, files: Set[str]) -> Casts:
         """Starting from what those files define."""
@@ -63,13 +64,22 @@ class CastFinder:
             self._visit_listed(cursor, parent)
         if outer not in _CONVERTING:
             return
+        if kind == _IMPLICIT and (outer == _CALL or parent.data[1] in self._calls):
+            self._calls[cursor.data[1]] = parent if outer == _CALL else self._calls[parent.data[1]]
         source = self._sort(cursor)
         if source == TypeKind.FUNCTIONPROTO.value and kind == _NAME:
             self._follow(self._library.clang_getCursorReferenced(cursor))
         elif source in _FLOATS and self._sort(parent) in _INTEGERS and self._converts(parent, cursor):
-            self._found.from_floats.add(self._site(cursor))
+            self._found.from_floats.add(self._in_call(self._site(cursor), parent))
         elif outer in _EXPLICIT and source in _EXACT:
             self._found.operands.add(self._site(cursor).spelled)
+
+    def _in_call(self, site: Site, conversion: Any) -> Site:
+        if (call := self._calls.get(conversion.data[1])) is None:
+            return site
+        call._tu = conversion._tu = self._unit
+        is_left = call.spelling.startswith("operator") and call.extent.start == conversion.extent.start
+        return site._replace(parameter=conversion.type.get_canonical().spelling.removeprefix("const "), is_left=is_left)
 
     def _visit_listed(self, cursor: Any, braces: Any) -> None:
         """An aggregate's braces are shown as written, without their conversions."""

@@ -25,6 +25,8 @@ class Site(NamedTuple):
     spelled: tuple[str, int]  # which may be in a macro's body
     placed: tuple[str, int]  # or else where that macro is used
     is_in_instance: bool
+    parameter: str = ""  # the type, if it is converted for a call
+    is_left: bool = False  # whether it is the left operand of a class's operator
 
 
 class Casts(NamedTuple):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from warp2wave.core.edits import Edit
 from warp2wave.core.outcomes import warning
-from warp2wave.meaning.clang.places import Casts, Instance, Place, Site
+from warp2wave.meaning.clang.places import Casts, Instance, Place
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
 from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
 
@@ -50,8 +50,8 @@ class Clang:
         def renamed(places: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
             return [(paths[name], offset) for name, offset in places if name in paths]
 
-        sites = ((renamed(site[:2]), site.is_in_instance) for site in found.from_floats)
-        from_floats = {Site(places[0], places[-1], is_in_instance) for places, is_in_instance in sites if places}
+        sites = ((renamed(site[:2]), site) for site in found.from_floats)
+        from_floats = {site._replace(spelled=places[0], placed=places[-1]) for places, site in sites if places}
         return Casts(from_floats, set(renamed(found.operands)), set(renamed(found.instantiated)))
 
     @cached_property

@@ -14,6 +14,7 @@ from warp2wave.meaning.tree.gaps import find_gaps, missing_headers
 from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.tree.spread import Spread
 from warp2wave.syntax.brackets import arguments, enclosing
+from warp2wave.syntax.marks import ASM_KEYWORDS
 from warp2wave.syntax.parts import ALL_MEMBERS, ALWAYS, GENERIC, IN_CLASS, INTERNAL, Form, Part
 from warp2wave.syntax.tokens import Token
 from warp2wave.workspace.memo import digest
@@ -22,7 +23,6 @@ ONLY_IF_USED = "W2W_ONLY_IF_USED"
 INLINE = frozenset(
     {"inline", "__inline__", "__inline", "__forceinline__", "constexpr", ONLY_IF_USED, GENERIC, IN_CLASS}
 )
-ASM_KEYWORDS = ("asm", "__asm", "__asm__")
 _KEPT = frozenset({"constructor", "destructor", "used", "visibility", "dllexport"})
 
 

@@ -12,6 +12,7 @@ from warp2wave.core.outcomes import Problem, note
 from warp2wave.core.tables import read_table
 from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.marks import ASM_KEYWORDS
 from warp2wave.syntax.tokens import Token
 
 _FAILING = frozenset({"stderr", "cerr", "exit", "abort", "throw", "assert", "__FILE__"})
@@ -32,7 +33,7 @@ def check(unit: Unit) -> Iterator[Problem]:
     if not unit.is_cuda:
         return
     file = unit.file
-    has_assembly = not file.names.keys().isdisjoint(("asm", "__asm__", "__asm"))
+    has_assembly = not file.names.keys().isdisjoint(ASM_KEYWORDS)
     strings = [text for text in file.spellings if text.endswith('"')] if has_assembly else []
     for names, functions, row in _subjects():
         spelled = [name for name in names if name in file.names]

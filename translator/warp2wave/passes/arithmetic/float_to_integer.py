@@ -7,13 +7,14 @@ wrapped in `w2w::saturating`, unless it is shown to fit. The setting `saturate-c
 
 from collections.abc import Iterator
 
+from warp2wave.core.edits import COPIED, Copy
 from warp2wave.core.outcomes import Change, Problem, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.casts import COMPOUND, CastReader, Conversion
 from warp2wave.meaning.intervals import Sort, integer
 from warp2wave.meaning.ranges import ranges
-from warp2wave.passes.wrapping import copied, is_cut_by_macro, is_evaluated_at_run_time, is_wrapped, wrapped
-from warp2wave.syntax.operands import ASSIGNMENT, UNARY
+from warp2wave.passes.wrapping import is_cut_by_macro, is_evaluated_at_run_time, is_wrapped, wrapped
+from warp2wave.syntax.operands import ASSIGNMENT, LEVEL, UNARY
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
@@ -23,17 +24,21 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         value = conversion.value
         if is_wrapped(value.first) or not is_evaluated_at_run_time(value.first) or _fits(unit, conversion):
             continue
-        target = _spelled_target(conversion) if conversion.varies else ""
+        target, copy = _spelled_target(conversion)
         is_compound = value.first.previous.text in COMPOUND
-        if is_cut_by_macro(unit, value, UNARY if value.first.previous.text == ")" else ASSIGNMENT):
+        if is_cut_by_macro(unit, value, _level_after(value.first.previous.text)):
             obstacle = "a macro in it lacks brackets"
         elif is_compound and conversion.changed and ranges(unit).is_bit_field(conversion.changed):
             obstacle = "no helper can assign to a bit-field"
         else:
-            yield wrapped(unit, value, "w2w::saturating", "warp2wave/saturate.h", target)
+            yield wrapped(unit, value, "w2w::saturating", "warp2wave/saturate.h", target, copy)
             continue
         message = f"this value may not fit its integer type, where only NVIDIA GPUs saturate, and {obstacle}"
         yield warning(value.first, message, "clamp it first, or convert it with `__float2int_rz` or its kin")
+
+
+def _level_after(symbol: str) -> int:
+    return UNARY if symbol == ")" else LEVEL[symbol] + 1 if LEVEL.get(symbol, 0) > LEVEL["?"] else ASSIGNMENT
 
 
 def _fits(unit: Unit, conversion: Conversion) -> bool:
@@ -45,8 +50,11 @@ def _fits(unit: Unit, conversion: Conversion) -> bool:
     return ranges(unit).of(conversion.value).is_within(limits.low - 0.99, limits.high + 0.99)
 
 
-def _spelled_target(conversion: Conversion) -> str:
-    if conversion.type:
-        return copied(conversion.type[0], conversion.type[-1])
-    changed = conversion.changed
-    return f"decltype({copied(changed.first, changed.last)})" if changed else ""
+def _spelled_target(conversion: Conversion) -> tuple[str, Copy | None]:
+    if conversion.chosen:
+        return f"w2w::exactly<{conversion.chosen}>", None
+    if conversion.varies and conversion.type:
+        return COPIED, Copy(conversion.type[0].start, conversion.type[-1].end)
+    if conversion.varies and (changed := conversion.changed):
+        return f"decltype({COPIED})", Copy(changed.first.start, changed.last.end)
+    return "", None

@@ -8,20 +8,22 @@ width. The setting `clamp-shifts = false` turns this off. Where `#if` evaluates 
 from collections.abc import Iterator
 from itertools import islice
 
-from warp2wave.core.edits import Edit
+from warp2wave.core.edits import COPIED, Copy, Edit, wrap
 from warp2wave.core.outcomes import Change, Problem, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.intervals import Sort
+from warp2wave.meaning.model import Model
 from warp2wave.meaning.ranges import ranges
-from warp2wave.passes.wrapping import copied, is_cut_by_macro, is_evaluated_at_run_time, is_wrapped, wrapped
+from warp2wave.passes.wrapping import is_cut_by_macro, is_evaluated_at_run_time, is_wrapped, wrapped
 from warp2wave.syntax.brackets import CLOSERS, OPENERS, enclosing
-from warp2wave.syntax.expressions import words
-from warp2wave.syntax.operands import ASSIGNMENT, ASSIGNMENTS, LEVEL, SUM, Form, Operand
+from warp2wave.syntax.expressions import ASSIGNMENTS, CHANGING, words
+from warp2wave.syntax.operands import ASSIGNMENT, LEVEL, SUM, Form, Operand
 from warp2wave.syntax.tokens import Kind, Token
 
 TRIGGERS = ("<<", ">>", "<<=", ">>=")
 _HEADER = "warp2wave/shift.h"
 _OF_STREAMS = frozenset({"cout", "cerr", "clog", "cin", "endl", "flush", "..."})
+_DEEPEST_MACRO = 4
 _FARTHEST = 200  # tokens of an expression's own level
 
 
@@ -44,7 +46,11 @@ def _clamped(unit: Unit, shift: Token) -> Iterator[Change | Problem]:
     if places.is_within(0, 31) or places.sort in (Sort.OTHER, Sort.FLOATING):
         return
     shifted = reader.of(left)
-    if shifted.sort is Sort.OTHER or places.is_within(0, shifted.bits - 1) or not unit.device_code.holds(shift):
+    if shifted.sort is Sort.OTHER or not unit.device_code.holds(shift):
+        return
+    # A narrow bit-field is promoted to `int`, which an overloaded operator cannot see.
+    field = left if reader.is_bit_field(left) else None
+    if not field and places.is_within(0, shifted.bits - 1):
         return
     if not count:
         obstacle = "it could not be read"
@@ -55,16 +61,41 @@ def _clamped(unit: Unit, shift: Token) -> Iterator[Change | Problem]:
     else:
         is_rotation = left and _is_rotation(unit, left, count)
         change = wrapped(unit, count, "w2w::rotating" if is_rotation else "w2w::clamping", _HEADER)
-        if not (assigns and left and reader.is_bit_field(left)):
+        if not field:
             yield change
             return
-        if not left.may_have_effects:
-            spelled_out = Edit(shift.start, shift.end, f"= {copied(left.first, left.last)} {shift.text[:-1]}")
-            yield Change(shift, [spelled_out, *change.edits], change.include)
+        if _is_one_number(unit, field) and not (assigns and _may_have_effects(unit, field)):
+            copy = Copy(field.first.start, field.last.end)
+            spelled_out = Edit(shift.start, shift.end, f"= (+{COPIED}) {shift.text[:-1]}", copy=copy)
+            promoted = [spelled_out] if assigns else wrap(field.first, field.last, "(+", ")")
+            yield Change(shift, [*promoted, *change.edits], change.include)
             return
-        obstacle = "no helper can assign to a bit-field"
+        obstacle = "no helper can take this bit-field"
     message = f"this count may reach the value's width, which only NVIDIA GPUs clamp, and {obstacle}"
     yield warning(shift, message, "handle that count separately")
+
+
+def _is_one_number(unit: Unit, operand: Operand) -> bool:
+    """In every use of the macro that holds it."""
+    given = ((ranges(user), tokens) for user, tokens in _arguments(unit, operand) if tokens)
+    is_class = any(reader.of(reader.parser.at(tokens[0])).sort is Sort.OTHER for reader, tokens in given)
+    is_name = ranges(unit).parser.unbracketed(operand).form is Form.NAME
+    return not (is_class and is_name) and not is_cut_by_macro(unit, operand, SUM)
+
+
+def _may_have_effects(unit: Model, operand: Operand, depth: int = 0) -> bool:
+    """Whether evaluating it twice may differ, in any use of the macro that holds it."""
+    if depth > _DEEPEST_MACRO or operand.may_have_effects:
+        return True
+    if not CHANGING.isdisjoint(unit.words_of(operand.tokens)):
+        return True
+    given = ((user, ranges(user).parser.at(tokens[0])) for user, tokens in _arguments(unit, operand) if tokens)
+    return any(not each or _may_have_effects(user, each, depth + 1) for user, each in given)
+
+
+def _arguments(unit: Model, operand: Operand) -> Iterator[tuple[Model, list[Token]]]:
+    for token in operand.tokens:
+        yield from ranges(unit).arguments_for(token) or ()
 
 
 def _is_shift(unit: Unit, shift: Token) -> bool:

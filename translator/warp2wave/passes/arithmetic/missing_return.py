@@ -7,7 +7,7 @@ the program crashes, or runs on into other code. `return {};` is added where the
 from collections.abc import Iterator
 from dataclasses import replace
 
-from warp2wave.core.edits import insert
+from warp2wave.core.edits import COPIED, Copy, Edit
 from warp2wave.core.outcomes import Change, Problem, error, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.intervals import UNKNOWN, Sort
@@ -16,8 +16,7 @@ from warp2wave.meaning.written_types import result_type
 from warp2wave.syntax.bodies import Body, descendants, text_of
 from warp2wave.syntax.brackets import arguments, closing, enclosing, statement_start, top_level
 from warp2wave.syntax.endings import Endings
-from warp2wave.syntax.expressions import words
-from warp2wave.syntax.operands import ASSIGNMENTS
+from warp2wave.syntax.expressions import ASSIGNMENTS, words
 from warp2wave.syntax.tokens import Token
 
 _NEVER_RETURN = frozenset(
@@ -39,7 +38,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             continue
         has_return = bool(unit.file.between("return", body, last))
         if _has_empty_value(unit, written):
-            yield _added(unit, last, "{}")
+            yield _added(unit, last, *_empty_value(unit, written))
         elif _is_assignment(unit, written, body):
             yield _added(unit, last, "*this")
         elif not has_return and _is_class_or_reference(unit, written):
@@ -141,6 +140,19 @@ def _has_empty_value(unit: Unit, written: list[Token]) -> bool:
     return is_container or (result.sort is Sort.OTHER and ranges(unit).types.is_plain_class(result.type_name))
 
 
+def _empty_value(unit: Unit, written: list[Token]) -> tuple[str, Copy | None]:
+    """C has no `return {};`, so what it reads gets a spelling that both languages take."""
+    is_read_by_c = unit.project.is_c_source(unit.path) or unit.project.is_reached_from_c(unit.path)
+    if not is_read_by_c or "::" in words(written):
+        return "{}", None
+    result = ranges(unit).types.spelled(words(written))
+    if result.sort in (Sort.INTEGER, Sort.FLOATING) or (result.element and not result.type_name):
+        return "0", None
+    first = written[0].previous if written[0].previous.text in ("struct", "union", "enum") else written[0]
+    zero = "0" if _is_scalar_name(unit, written[-1].text) and result.sort is not Sort.OTHER else "{0}"
+    return f"({COPIED}){zero}", Copy(first.start, written[-1].end)
+
+
 def _is_assignment(unit: Unit, written: list[Token], body: Token) -> bool:
     """Whether it is a class's `=` or `+=`, or their kin, which gives a reference to the class."""
     function = unit.file.function_of(body)
@@ -153,13 +165,14 @@ def _is_class_or_reference(unit: Unit, written: list[Token]) -> bool:
     return written[-1].text in ("&", "&&") or ranges(unit).types.spelled(words(written)).sort is Sort.OTHER
 
 
-def _added(unit: Unit, last: Token, value: str) -> Change:
+def _added(unit: Unit, last: Token, value: str, copy: Copy | None = None) -> Change:
     source = unit.source
     start = source.line_start(last.start)
     indent = source.text[start : last.start]
     if indent.strip():
-        return Change(last, [insert(last.start, " " * (not indent[-1].isspace()) + f"return {value}; ")])
+        text = " " * (not indent[-1].isspace()) + f"return {value}; "
+        return Change(last, [Edit(last.start, last.start, text, copy=copy)])
     first = enclosing(last).next
     inner = source.text[source.line_start(first.start) : first.start]
     inner = inner if first is not last and inner.isspace() else indent + "    "
-    return Change(last, [insert(start, f"{inner}return {value};{source.newline}")])
+    return Change(last, [Edit(start, start, f"{inner}return {value};{source.newline}", copy=copy)])

@@ -19,22 +19,23 @@ from warp2wave.engine.unit import Unit
 from warp2wave.ptx.both_vendors import for_both, is_kept_for_nvidia
 from warp2wave.ptx.recognition import is_ptx
 from warp2wave.ptx.rewriting import Line, Replacement, Surroundings, declared_registers, replacement
-from warp2wave.ptx.statements import KEYWORDS, brackets, read_statement, sections, string_value
+from warp2wave.ptx.statements import brackets, read_statement, sections, string_value
 from warp2wave.ptx.syntax import Instruction, Item, PtxError, parse
 from warp2wave.ptx.texts import find_texts, first_definition
 from warp2wave.support.headers import with_dependencies
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import enclosing
 from warp2wave.syntax.directives import Directive
+from warp2wave.syntax.marks import ASM_KEYWORDS
 from warp2wave.syntax.tokens import Kind, Token
 
 _WARP_HEADERS = ("warps.h", "mma.h", "matrix_moves.h")
 _ON_MFMA = re.compile(r"mma.*m16n8k(?:8|16|32)\.row\.col(?:\.satfinite)?\.\w+\.(f16|bf16|s8)\.\1")
-TRIGGERS = KEYWORDS
+TRIGGERS = ASM_KEYWORDS
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
-    for keyword in unit.file.occurrences(KEYWORDS):
+    for keyword in unit.file.occurrences(ASM_KEYWORDS):
         opener, closer = brackets(keyword)
         if not closer or unit.file.side(keyword) is Side.NVIDIA or is_kept_for_nvidia(unit.file, keyword):
             continue
@@ -110,7 +111,7 @@ def _holder(unit: Unit, keyword: Token) -> object:
 def _shared_registers(unit: Unit) -> dict[object, tuple[list[tuple[Token, dict[str, str]]], dict[str, int]]]:
     """For each function or macro: who declares a register that another statement uses, and where each is last used."""
     found: dict[object, tuple[list[tuple[Token, dict[str, str]]], dict[str, int]]] = {}
-    for keyword in unit.file.occurrences(KEYWORDS):
+    for keyword in unit.file.occurrences(ASM_KEYWORDS):
         opener, closer = brackets(keyword)
         template = sections(opener.until(closer))[0] if closer else []
         with suppress(PtxError):

@@ -8,22 +8,26 @@ Where they are not, the line is reported. So is a copy whose target is read befo
 """
 
 import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from warp2wave.core.edits import Edit, replace
 from warp2wave.core.outcomes import Change, Problem, error, note, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.shared_use import COPIES, Effect, SharedUse, shared_use_in
 from warp2wave.flow.together import LOOPS, Statement, Together, head_of, outermost_loop, together_in
+from warp2wave.meaning.model import Model
 from warp2wave.meaning.ways import ways_to
-from warp2wave.portable.spelling import ON_AMD
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, closing
-from warp2wave.syntax.expressions import words
+from warp2wave.syntax.expressions import CHANGING, STEPS, words
 from warp2wave.syntax.marks import PTX_ASYNC_COPY
-from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.tokens import Token, is_name
 
 TRIGGERS_IN_VIEW = (PTX_ASYNC_COPY, "__pipeline_memcpy_async", "memcpy_async")
+_INDEX = attrgetter("index")
 _BARRIER = "__syncthreads();"
 _HELP = "put a `__syncthreads()` that all threads reach between the last use of the slot and this copy"
 
@@ -49,8 +53,7 @@ def _depth_of_use(together: Together, use: SharedUse, nest: list[Statement]) -> 
         outer, inner = nest[depth - 1], nest[depth]
         if outer[0].text in LOOPS and use.effect(inner) is Effect.USES:  # in the turn before
             return depth + (inner[0].text == "{")
-        earlier = [each for each in together.parts(outer) if each[0].index < inner[0].index]
-        effect = use.last_effect(earlier if outer[0].text == "{" else [head_of(outer)])
+        effect = use.effect_before(outer, inner) if outer[0].text == "{" else use.last_effect([head_of(outer)])
         if effect is not Effect.NONE:
             return depth if effect is Effect.USES else 0
     return 0
@@ -59,7 +62,7 @@ def _depth_of_use(together: Together, use: SharedUse, nest: list[Statement]) -> 
 def _separate(unit: Unit, copy: Token, nest: list[Statement], depth: int) -> Iterator[Change | Problem]:
     together = together_in(unit)
     places = [nest[: end + 1] for end in range(depth, len(nest))]
-    uses = [each for each in _same_slot(together, copy, nest[depth - 1]) if each.start < copy.start]
+    uses = list(_same_slot(together, copy, nest[depth - 1][0], copy))
     if uses and all(_subscripts(each) == _subscripts(_target(copy)) for each in uses) and _is_own(together, uses[0]):
         return
     # A barrier that is in the same block anyway runs as often as the new one, so that place costs least.
@@ -82,7 +85,7 @@ def _with_barrier(unit: Unit, nest: list[Statement]) -> Change:
     """It follows the token before the statement, so that a pragma stays with its loop."""
     first, last, source = nest[-1][0], nest[-1][-1], unit.source
     before, also = first.previous, [PORTABLE] * unit.is_portable
-    barrier = f"{ON_AMD}({_BARRIER})" if unit.is_portable else _BARRIER
+    barrier = unit.on_amd(_BARRIER)
     if nest[-2][0].text != "{":
         edits = [replace(before, f"{before.text} {{ {barrier}"), replace(last, f"{last.text} }}")]
         return Change(first, edits, also_includes=also)
@@ -116,17 +119,26 @@ def _is_own(together: Together, array: Token) -> bool:
     return together.is_by_thread(array.next.through(last))
 
 
-def _same_slot(together: Together, copy: Token, tokens: list[Token]) -> Iterator[Token]:
+def _same_slot(together: Together, copy: Token, first: Token, last: Token) -> Iterator[Token]:
     """The reads of the target's array with the same first subscript, whose variables are not changed on the way."""
-    target = _target(copy)
-    slot = _subscripts(target)[:1]
-    for token in (each for each in tokens if slot and each.text == target.text and each is not target):
-        first, last = sorted((token, target), key=lambda each: each.index)
-        changed = (each for each in first.until(last) if each.text in slot[0] and each.is_name)
-        is_kept = not any(re.fullmatch(r"\+\+|--|[-+^%]?=", t.next.text) or t.previous.text == "++" for t in changed)
-        is_read = token.previous.text != "&" and not shared_use_in(together.model).is_in_copy(token)
-        if _subscripts(token)[:1] == slot and is_kept and is_read and not token.previous.is_name:
-            yield token
+    model, target = together.model, _target(copy)
+    slots = model.remember((_same_slot, target.text), lambda: _reads_by_slot(model, target.text))
+    for slot in _subscripts(target)[:1]:
+        reads = slots.get(tuple(slot), [])
+        for token in reads[bisect_left(reads, first.index, key=_INDEX) : bisect_right(reads, last.index, key=_INDEX)]:
+            start, end = sorted((token, target), key=_INDEX)
+            uses = (use for name in filter(is_name, slot) for use in model.file.between(name, start, end))
+            if token is not target and not any(use.next.text in CHANGING or use.previous.text in STEPS for use in uses):
+                yield token
+
+
+def _reads_by_slot(model: Model, array: str) -> dict[tuple[str, ...], list[Token]]:
+    found = defaultdict(list)
+    for token in model.file.spellings.get(array, ()):
+        is_read = token.previous.text != "&" and not token.previous.is_name and token.run is model.file.code
+        for slot in _subscripts(token)[:1] if is_read and not shared_use_in(model).is_in_copy(token) else ():
+            found[tuple(slot)].append(token)
+    return found
 
 
 def _read_after(together: Together, copy: Token, nest: list[Statement]) -> Token | None:
@@ -135,12 +147,24 @@ def _read_after(together: Together, copy: Token, nest: list[Statement]) -> Token
     rest = _subscripts(target)[1:]
     if target is copy or together.is_by_thread(target.next.through(closing(target.next))) or not use.is_shared(target):
         return None
-    later = []
-    for token in nest[-1][-1].until((outermost_loop(nest) or nest[0])[-1]):
+    if not all(len(each) == 1 or each[0] == "threadIdx" for each in rest):
+        return None
+    stops = together.model.remember((_read_after, nest[0][0]), lambda: _stops(together, nest[0]))
+    end = nest[-1][-1]
+    last = min(
+        stops[bisect_right(stops, end.index, hi=len(stops) - 1, key=_INDEX)],
+        (outermost_loop(nest) or nest[0])[-1],
+        key=_INDEX,
+    )
+    return next(_same_slot(together, copy, end, last), None)
+
+
+def _stops(together: Together, body: Statement) -> list[Token]:
+    """What may wait for a copy, or starts another arm, and the body's end."""
+    use, found = shared_use_in(together.model), []
+    for token in body:
         is_call = token.is_name and bool(together.bodies(token) or token.text in together.model.index.macros)
         is_arm = token.text == "else" or (token.text == "}" and token.next.text == "else")
         if is_arm or re.search("wait|sync(?<!async)", token.text) or (is_call and use.may_wait(token)):
-            break
-        later.append(token)
-    covers = all(len(each) == 1 or each[0] == "threadIdx" for each in rest)
-    return next(_same_slot(together, copy, later), None) if covers else None
+            found.append(token)
+    return [*found, body[-1]]

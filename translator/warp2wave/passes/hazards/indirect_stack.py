@@ -16,7 +16,6 @@ from warp2wave.meaning.frames import Storage, frames_in
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS
 from warp2wave.meaning.visible import Definition
-from warp2wave.portable.spelling import ON_AMD
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, enclosing, last_before, statement_start
 from warp2wave.syntax.c_types import size_of
@@ -46,7 +45,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             continue
         room = gpu_targets()[unit.tables.arch]["stack"] - stack.size(own) - _DEFAULT
         call = f"w2w::reserve_stack<{min(total - stack.size(own) + _DEFAULT, room) // 16 * 16 + 16}>();"
-        edit = replace(kernel.body, f"{{ {ON_AMD}({call})" if unit.is_portable else f"{{ {call}")
+        edit = replace(kernel.body, f"{{ {unit.on_amd(call)}")
         yield Change(kernel.body, [edit], "warp2wave/stack.h", also_includes=[PORTABLE] * unit.is_portable)
         if vague := next((v.name.text for f in reached - {own} for v in stack.variables(f) if not v.is_known), None):
             message = f"`{vague}` may lie behind an indirect call, and its size is taken to be {_UNKNOWN:,} bytes"

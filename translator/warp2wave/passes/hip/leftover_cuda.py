@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from warp2wave.core.outcomes import Problem, error
 from warp2wave.engine.unit import Unit
 from warp2wave.ptx.recognition import is_ptx
-from warp2wave.ptx.statements import KEYWORDS, brackets
+from warp2wave.ptx.statements import brackets
 from warp2wave.syntax.arms import Side
+from warp2wave.syntax.marks import ASM_KEYWORDS
 
 _HELP = "run `warp2wave translate --in-place` on the file"
 
@@ -27,7 +28,7 @@ def check(unit: Unit) -> Iterator[Problem]:
             yield error(
                 use.token, f"this HIP file uses CUDA's `{name}`, which is `{use.row.hip}`", _HELP
             ).fixed_by_port()
-    for keyword in unit.tokens(*KEYWORDS):
+    for keyword in unit.tokens(*ASM_KEYWORDS):
         opener, closer = brackets(keyword)
         if closer and unit.file.side(keyword) is Side.SHARED and is_ptx(unit, keyword, opener.until(closer), []):
             yield error(keyword, "this HIP file holds inline PTX", _HELP).fixed_by_port()

@@ -14,7 +14,6 @@ from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.meetings import meeting_words
 from warp2wave.meaning.ways import ways_to
-from warp2wave.portable.spelling import ON_AMD
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, before_template_arguments, last_before, statement_start
 from warp2wave.syntax.control import Loop, is_counted, read_loop
@@ -39,7 +38,7 @@ def check(unit: Unit) -> Iterator[Change]:
             yield from _marked(unit, _head(unit, loop))
     for label, jump in {_label(unit, token): token for token in keywords if token.text == "goto"}.items():
         if label and _may_meet(unit, label.through(jump)):
-            yield from _marked(unit, {label.next: " " + _for_amd(unit, f"{_CALL};")})
+            yield from _marked(unit, {label.next: " " + unit.on_amd(f"{_CALL};")})
     for function in unit.file.blocks.functions:
         if _ends_by_calling_itself(unit, function) and _may_meet(unit, function.body.through(function.last)):
             yield from _marked(unit, _at_start(unit, function.body))
@@ -100,12 +99,12 @@ def _head(unit: Unit, loop: Loop) -> dict[Token, str]:
     if loop.body.text == "{" and not is_tested_first:
         return _at_start(unit, loop.body)
     if not loop.test:
-        return {loop.before_test: f" {_for_amd(unit, _CALL)}"}
+        return {loop.before_test: f" {unit.on_amd(_CALL)}"}
     name = last_before(loop.test[0], frozenset("="))
     if name.next.text == "=" and type_before(name):  # nothing can stand before a declaration
-        return {name.next: f" ({_for_amd(unit, f'{_CALL},')}", loop.test[-1].next: ")"}
+        return {name.next: f" ({unit.on_amd(f'{_CALL},')}", loop.test[-1].next: ")"}
     is_spaced = loop.before_test.end < loop.test[0].start
-    return {loop.before_test: " " * is_spaced + _for_amd(unit, f"{_CALL},") + " " * (not is_spaced)}
+    return {loop.before_test: " " * is_spaced + unit.on_amd(f"{_CALL},") + " " * (not is_spaced)}
 
 
 def _at_start(unit: Unit, brace: Token) -> dict[Token, str]:
@@ -114,11 +113,7 @@ def _at_start(unit: Unit, brace: Token) -> dict[Token, str]:
     gap = unit.source.text[brace.end : first.start]
     indent = unit.source.text[unit.source.line_start(first.start) : first.start]
     is_on_next_line = gap.lstrip(" \t")[:1] in ("\r", "\n") and not indent.strip()
-    return {brace: (unit.source.newline + indent if is_on_next_line else " ") + _for_amd(unit, f"{_CALL};")}
-
-
-def _for_amd(unit: Unit, code: str) -> str:
-    return f"{ON_AMD}({code})" if unit.is_portable else code
+    return {brace: (unit.source.newline + indent if is_on_next_line else " ") + unit.on_amd(f"{_CALL};")}
 
 
 def _marked(unit: Unit, additions: dict[Token, str]) -> Iterator[Change]:

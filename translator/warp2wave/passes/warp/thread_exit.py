@@ -11,7 +11,6 @@ from warp2wave.core.edits import replace
 from warp2wave.core.outcomes import Change, Problem, error
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.ways import Ways, ways_to
-from warp2wave.portable.spelling import ON_AMD
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.control import lambda_body
@@ -66,5 +65,5 @@ def _inline_lambdas(unit: Unit, ways: Ways, function: Function) -> Iterator[Chan
 
 
 def _inlined_after(unit: Unit, token: Token) -> Change:
-    attribute = f"{ON_AMD}({_INLINED})" if unit.is_portable else _INLINED
+    attribute = unit.on_amd(_INLINED)
     return Change(token, [replace(token, f"{token.text} {attribute}")], also_includes=[PORTABLE] * unit.is_portable)

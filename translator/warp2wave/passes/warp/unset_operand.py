@@ -14,7 +14,6 @@ from warp2wave.flow.together import head_of, together_in
 from warp2wave.meaning.meetings import meeting_words
 from warp2wave.meaning.tree.width import WARP_RULE
 from warp2wave.meaning.ways import ways_to
-from warp2wave.portable.spelling import ON_AMD
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import before_template_arguments, closing, enclosing, statement_start
 from warp2wave.syntax.expressions import words
@@ -29,7 +28,7 @@ def check(unit: Unit) -> Iterator[Change]:
     for function in filter(unit.may_run_on_device, unit.file.blocks.functions) if unit.is_cuda else ():
         for declarator, uses in _set_by_some(unit, function):
             if unit.is_translated(declarator) and any(_is_handed_on(unit, u) and _may_be_unset(unit, u) for u in uses):
-                zero = f" {ON_AMD}({{}})" if unit.is_portable else "{}"
+                zero = " " * unit.is_portable + unit.on_amd("{}")
                 edit = replace(declarator.next, zero + declarator.next.text)
                 yield Change(declarator, [edit], also_includes=[PORTABLE] * unit.is_portable)
 
