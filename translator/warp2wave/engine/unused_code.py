@@ -22,7 +22,7 @@ from warp2wave.support.headers import NOT_PORTED_HEADER
 from warp2wave.syntax.directives import HeaderName
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.marks import ASM_KEYWORDS
-from warp2wave.syntax.parts import Form, Part
+from warp2wave.syntax.parts import FilePart, PartKind
 from warp2wave.syntax.tokens import Token
 
 UNUSED_RULE = "unused-code"
@@ -44,7 +44,7 @@ def excuse_unused(unit: Unit, problems: list[Reported], edits: Iterable[Edit]) -
     unused, stubber = unused_in(unit.project, unit.path), _Stubber(unit, edits)
     excused = {id(problem) for _, problem in suspects if problem.at.start in unused.headers}
     changes = [stubber.without_header(header) for header in unit.file.headers if header.start in unused.headers]
-    held = defaultdict[Part, list[Reported]](list)
+    held = defaultdict[FilePart, list[Reported]](list)
     for rule, problem in suspects:
         if not isinstance(problem.at, HeaderName) and (part := unit.unused_part(problem.at)):
             held[part].append((rule, problem))
@@ -84,13 +84,13 @@ class _Stubber:
         edits = [] if is_hidden else stubs.without_include(self._unit, header.start)
         return Change(header, edits, NOT_PORTED_HEADER if self._unit.is_portable else None)
 
-    def stubbed(self, part: Part, unused: Unused, problems: Sequence[Reported]) -> Change | None:
+    def stubbed(self, part: FilePart, unused: Unused, problems: Sequence[Reported]) -> Change | None:
         """None if the part cannot be kept from the compiler."""
         errors = sorted((each for each in problems if each[1].severity is Severity.ERROR), key=lambda e: e[1].at.start)
         names = self._missing_names(part, unused, [each.at for rule, each in errors if rule in _NAME_RULES])
         others = [each for rule, each in errors if rule not in _NAME_RULES]
         message = self._message(unused, [each for _, each in errors])
-        function = self._file.function_at(part.end - 1) if part.form is Form.FUNCTION else None
+        function = self._file.function_at(part.end - 1) if part.form is PartKind.FUNCTION else None
         edits: list[Edit] = []
         if _emits_stub(self._unit, unused) or (unused.is_emitted and errors):
             edits.append(insert(part.attribute_at, f"{ONLY_IF_USED} "))
@@ -115,7 +115,7 @@ class _Stubber:
     def _must_lose_body(
         self,
         function: Function,
-        part: Part,
+        part: FilePart,
         unused: Unused,
         names: list[tuple[Token, Row | None]],
         statements: list[list[Edit] | None],
@@ -135,11 +135,11 @@ class _Stubber:
         stops = self._file.between(stubs.NOT_PORTED, function.body, function.last)
         return bool(stops) and stops[-1].index == function.last.index - 5
 
-    def _is_marked(self, part: Part) -> bool:
+    def _is_marked(self, part: FilePart) -> bool:
         marks = self._unit.remember((__name__, stubs.UNAVAILABLE), partial(self._file.occurrences, [stubs.UNAVAILABLE]))
         return any(self._unit.part_at(mark) == part for mark in part.holds_of(marks))
 
-    def _missing_names(self, part: Part, unused: Unused, reported: list[Span]) -> list[tuple[Token, Row | None]]:
+    def _missing_names(self, part: FilePart, unused: Unused, reported: list[Span]) -> list[tuple[Token, Row | None]]:
         """A rule reports one name for a line, or for a library."""
         unit = self._unit
 

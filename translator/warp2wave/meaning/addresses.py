@@ -11,7 +11,7 @@ from warp2wave.meaning.written_types import result_type, written_before
 from warp2wave.syntax.brackets import arguments, closing, enclosing
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function, lambda_around
-from warp2wave.syntax.operands import UNARY, Form, Operand
+from warp2wave.syntax.operands import UNARY, Construct, Expression
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import is_declared
 
@@ -60,9 +60,9 @@ class Addresses:
             return not held.element and self._types.may_refer(held.type_name)
         return held.sort not in (Sort.INTEGER, Sort.FLOATING)
 
-    def _given_to(self, written: list[Token], value: Operand) -> Holds:
+    def _given_to(self, written: list[Token], value: Expression) -> Holds:
         """What an object of that type holds, once it is made from the value."""
-        if value.form is Form.BRACES:
+        if value.form is Construct.BRACES:
             return self._constructed(written, value.mark)
         holds, target = self._of(value), self._types.spelled(words(written))
         is_pointer = self._ranges.type_of(value).element and not self._ranges.type_of(value).type_name
@@ -70,7 +70,7 @@ class Addresses:
             return min(holds, self._keeps(target.type_name, 0, 1))
         return holds if self._can_hold(target) else Holds.NO
 
-    def _of(self, operand: Operand) -> Holds:
+    def _of(self, operand: Expression) -> Holds:
         if self._nesting > _DEEPEST:
             return Holds.MAYBE
         self._nesting += 1
@@ -78,26 +78,26 @@ class Addresses:
         self._nesting -= 1
         return holds
 
-    def _of_plain(self, operand: Operand) -> Holds:
+    def _of_plain(self, operand: Expression) -> Holds:
         form, _, _, mark, parts = operand
         match form:
-            case Form.PREFIX if mark.text == "&":
+            case Construct.PREFIX if mark.text == "&":
                 return self._is_own(parts[0])
-            case Form.CAST:
+            case Construct.CAST:
                 return self._of(parts[0]) if self._can_hold(self._types.spelled(words(operand.cast_type))) else Holds.NO
-            case Form.CHOICE:
+            case Construct.CHOICE:
                 return max(map(self._of, parts[1:]))
-            case Form.BINARY if mark.text in ("+", "-") and self._ranges.type_of(operand).element:
+            case Construct.BINARY if mark.text in ("+", "-") and self._ranges.type_of(operand).element:
                 return max(map(self._of, parts))
-            case Form.BRACES:
+            case Construct.BRACES:
                 return max(map(self._of, self._parser.listed(mark) or ()), default=Holds.NO)
-            case Form.CALL:
+            case Construct.CALL:
                 return self._of_call(parts[0], mark)
-            case Form.NAME:
+            case Construct.NAME:
                 return self._of_variable(mark)
-            case Form.MEMBER if {use.next.text for use in self._types.declarators(mark.text)} == {"["}:
+            case Construct.MEMBER if {use.next.text for use in self._types.declarators(mark.text)} == {"["}:
                 return self._is_own(operand)
-            case Form.MEMBER if mark.previous.text == "." and self._ranges.type_of(operand).element:
+            case Construct.MEMBER if mark.previous.text == "." and self._ranges.type_of(operand).element:
                 return self._of(parts[0])
         return Holds.NO
 
@@ -126,25 +126,29 @@ class Addresses:
             if use is declarator and use.next.text in ("(", "{"):
                 whole.append(self._constructed(written, use.next))
             elif changed and changed.last.next.text == "=" and (value := self._parser.at(changed.last.next.next)):
-                if changed.form is Form.NAME and (use is declarator or use.previous.text != "*"):
+                if changed.form is Construct.NAME and (use is declarator or use.previous.text != "*"):
                     whole.append(self._given_to(written, value))
                 elif use.next.text == "." and self._can_hold(self._ranges.type_of(changed)):
                     members.append(self._of(value))
         last = whole[-1] if whole else Holds.NO
         return max(last, min(max(whole, default=Holds.NO), Holds.MAYBE), *members, Holds.NO)
 
-    def _is_own(self, operand: Operand) -> Holds:
+    def _is_own(self, operand: Expression) -> Holds:
         """Whether it names one of the function's variables, or a part of one."""
         for _ in range(_DEEPEST):
             operand = self._parser.unbracketed(operand)
             form, _, _, mark, parts = operand
-            if form is Form.ELEMENT and self._owns_elements(parts[0]):
+            if form is Construct.ELEMENT and self._owns_elements(parts[0]):
                 operand = parts[0]
-            elif form is Form.ELEMENT or (form is Form.PREFIX and mark.text == "*") or mark.previous.text == "->":
+            elif (
+                form is Construct.ELEMENT
+                or (form is Construct.PREFIX and mark.text == "*")
+                or mark.previous.text == "->"
+            ):
                 return self._of(parts[0]) if parts else Holds.NO
-            elif form is Form.MEMBER or (form is Form.CAST and operand.mark.previous.text in ("&", "&&")):
+            elif form is Construct.MEMBER or (form is Construct.CAST and operand.mark.previous.text in ("&", "&&")):
                 operand = parts[0]
-            elif form is Form.NAME and (declarator := self._model.variables.declarator(mark)):
+            elif form is Construct.NAME and (declarator := self._model.variables.declarator(mark)):
                 if declarator.previous.text not in ("&", "&&") or declarator is self._parameter:
                     is_referred = declarator is self._parameter and declarator.previous.text in ("&", "&&")
                     return Holds.YES if is_referred else self._is_automatic(declarator)
@@ -162,8 +166,8 @@ class Addresses:
         )
         return Holds.NO if lasts or self._parameter or declarator.index < self._scope.index else Holds.YES
 
-    def _owns_elements(self, operand: Operand) -> bool:
-        if operand.form is Form.ELEMENT:
+    def _owns_elements(self, operand: Expression) -> bool:
+        if operand.form is Construct.ELEMENT:
             return self._owns_elements(operand.parts[0]) and bool(
                 (self._ranges.type_of(operand.parts[0]).element or Number()).element
             )
@@ -174,9 +178,9 @@ class Addresses:
         name = written[: written.index("<")][-1:] if "<" in written else written[-1:]
         return "*" not in written and any(each in _OWNS_ELEMENTS or self._types.is_array_class(each) for each in name)
 
-    def _of_call(self, callee: Operand, opener: Token) -> Holds:
+    def _of_call(self, callee: Expression, opener: Token) -> Holds:
         name = callee.mark.text
-        if callee.form is Form.MEMBER:
+        if callee.form is Construct.MEMBER:
             owner = callee.parts[0]
             if name in ("data", "begin") and self._owns_elements(owner):
                 return self._is_own(owner)

@@ -25,7 +25,7 @@ from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.operands import ASSIGNMENT, LEVEL, UNARY, Form, Operand
+from warp2wave.syntax.operands import ASSIGNMENT, LEVEL, UNARY, Construct, Expression
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import declared_type, type_before
 
@@ -34,11 +34,11 @@ _FLOATING_NAME = re.compile(r"(?i)real|float")  # of a template's parameter
 _INTEGER_NAME = re.compile(r"u?int(?:\d+_t)?|size_t|short|long|unsigned|char")
 
 
-class Conversion(NamedTuple):
-    value: Operand
+class FloatCast(NamedTuple):
+    value: Expression
     target: Number  # as far as it is written
     type: list[Token]  # that spell the target
-    changed: Operand | None = None  # what is assigned to, whose type is the target
+    changed: Expression | None = None  # what is assigned to, whose type is the target
     is_cast: bool = False
     varies: bool = False  # whether the target may be another type in another instance, or use of a macro
     chosen: str = ""  # the parameter's type, where a value of several types would fit several overloads
@@ -51,7 +51,7 @@ class CastReader:
         self._parameters = defaultdict[Token, set[str]](set)
         self._left_operands: dict[Token, str] = {}
 
-    def conversions(self) -> Iterator[Conversion]:
+    def conversions(self) -> Iterator[FloatCast]:
         """In code that the GPU may run."""
         if not self._has_device_code:
             return
@@ -62,7 +62,7 @@ class CastReader:
                 yield conversion._replace(varies=varies and conversion.target.sort is not Sort.INTEGER, chosen=chosen)
         for first, chosen in self._left_operands.items():
             if self._is_candidate(first) and (value := self._left_of_class(first)):
-                yield Conversion(value, UNKNOWN, [], chosen=chosen)
+                yield FloatCast(value, UNKNOWN, [], chosen=chosen)
         for first in dict.fromkeys(self._written_starts()):
             if first not in typed and (conversion := self._at(first)) and self._may_convert(conversion):
                 yield conversion._replace(varies=conversion.target.sort is not Sort.INTEGER)
@@ -101,7 +101,7 @@ class CastReader:
                 given = zip(self._parser.listed(opener) or (), taken, strict=False)
                 yield from (argument.first for argument, parameter in given if parameter.sort is Sort.INTEGER)
 
-    def _may_convert(self, conversion: Conversion) -> bool:
+    def _may_convert(self, conversion: FloatCast) -> bool:
         """Doubt is a reason only where libclang was silent, and an earlier translation has not judged the code."""
         target, first = conversion.target, conversion.value.first
         if target.sort not in (Sort.INTEGER, Sort.DEPENDENT) or target.bits == 1:
@@ -188,12 +188,12 @@ class CastReader:
                 self._parameters[token].add(site.parameter)
         return found
 
-    def _left_of_class(self, first: Token) -> Operand | None:
+    def _left_of_class(self, first: Token) -> Expression | None:
         """The numbers that start there, up to the operator whose right operand is none."""
         if first.previous.text == ")" and enclosing(first.previous).previous.text == "W2W_SATURATING_TO":
             return None
-        spine, operand = list[Operand](), self._parser.at(first, LEVEL["||"])
-        while operand and operand.form is Form.BINARY:
+        spine, operand = list[Expression](), self._parser.at(first, LEVEL["||"])
+        while operand and operand.form is Construct.BINARY:
             spine, operand = [operand, *spine], operand.parts[0]
         for each in spine:
             sort = self._ranges.type_of(each.parts[1]).sort
@@ -201,7 +201,7 @@ class CastReader:
                 return each.parts[0] if sort is Sort.OTHER or each is spine[-1] else None
         return None
 
-    def _chosen(self, conversion: Conversion, varies: bool) -> str:
+    def _chosen(self, conversion: FloatCast, varies: bool) -> str:
         """Empty where there is no choice, and where another instance or build may choose otherwise."""
         first, types = conversion.value.first, self._types
         if len(self._parameters[first]) != 1 or not (chosen := min(self._parameters[first])):
@@ -247,12 +247,12 @@ class CastReader:
                 found += [use for use in uses if (each := self._at(use)) and (each.is_cast or each.changed)]
         return found
 
-    def _at(self, first: Token) -> Conversion | None:
+    def _at(self, first: Token) -> FloatCast | None:
         """What the code around it makes of the operand that starts there."""
         before = first.previous
         is_after_type = before.text == ")" and self._parser.is_cast(enclosing(before))
         value = self._parser.at(first, UNARY if is_after_type else ASSIGNMENT)
-        if not value or value.form is Form.BRACES:
+        if not value or value.form is Construct.BRACES:
             return None
         if is_after_type:
             return self._cast(value, enclosing(before).until(before))
@@ -261,10 +261,10 @@ class CastReader:
         if before.text == "return":
             function = self._file.function_of(first)
             written = result_type(function) if function and not lambda_around(first, function) else []
-            return Conversion(value, self._types.spelled(words(written)), written)
+            return FloatCast(value, self._types.spelled(words(written)), written)
         if any(self._parameters.get(first, ())) and LEVEL.get(before.text, 0) > LEVEL["?"]:  # a class's operator
             right = self._parser.at(first, LEVEL[before.text] + 1)
-            return right and Conversion(right, UNKNOWN, [])
+            return right and FloatCast(right, UNKNOWN, [])
         if before.text not in ("(", "{", ",", "["):
             return None
         name = before.previous if before.text in "({" and value.last.next.text in ")}" else NO_TOKEN
@@ -275,7 +275,7 @@ class CastReader:
             if value.last.next.next.text in ("(", "[", "=") or (first.is_name and self._names_type(value)):
                 return None
             named = self._parser.before(before, UNARY)
-            return self._cast(value, named.tokens if named and named.form is Form.NAME else [name])
+            return self._cast(value, named.tokens if named and named.form is Construct.NAME else [name])
         function = self._file.function_of(first)
         is_member = function and name.previous.text in (":", ",") and name.index < function.body.index
         if is_member or declared_type(name):
@@ -283,22 +283,22 @@ class CastReader:
         opener = enclosing(first)
         at = bisect_left(self._parser.listed(opener) or [], first.index, key=lambda each: each.first.index)
         taken = self._types.taken(opener.previous.text) if self._parser.listed(opener) else []
-        return Conversion(value, taken[at] if at < len(taken) else UNKNOWN, [])
+        return FloatCast(value, taken[at] if at < len(taken) else UNKNOWN, [])
 
-    def _names_type(self, value: Operand) -> bool:
-        return value.form is Form.NAME and self._types.is_type(value.mark)
+    def _names_type(self, value: Expression) -> bool:
+        return value.form is Construct.NAME and self._types.is_type(value.mark)
 
-    def _cast(self, value: Operand, written: list[Token]) -> Conversion:
-        return Conversion(value, self._types.spelled(words(written)), written, is_cast=True)
+    def _cast(self, value: Expression, written: list[Token]) -> FloatCast:
+        return FloatCast(value, self._types.spelled(words(written)), written, is_cast=True)
 
-    def _assignment(self, value: Operand, mark: Token) -> Conversion:
+    def _assignment(self, value: Expression, mark: Token) -> FloatCast:
         name = mark.previous
         if name.is_name and declared_type(name) and statement_start(name) is not name:
-            return Conversion(
+            return FloatCast(
                 value, self._types.of_declarator(name), written_before(name), self._parser.at(name, UNARY, stop=mark)
             )
         changed = self._parser.before(mark, UNARY)
-        return Conversion(value, self._ranges.type_of(changed), [], changed)
+        return FloatCast(value, self._ranges.type_of(changed), [], changed)
 
 
 def _token_at(file: LexedFile, offset: int) -> Token:

@@ -15,7 +15,7 @@ from warp2wave.syntax.brackets import closing, enclosing
 from warp2wave.syntax.expressions import ASSIGNMENTS, words
 from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.guards import Guard, guards_by_name, rest_of_block
-from warp2wave.syntax.operands import UNARY, Form, Operand, Parser
+from warp2wave.syntax.operands import UNARY, Construct, Expression, Parser
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.variables import is_declared
 
@@ -28,7 +28,7 @@ _MOST_CHANGES = _MOST_GUARDS = 40  # beyond these, only the type is known
 class _Change(NamedTuple):
     name: Token
     symbol: str
-    value: Operand | None  # None for `++` and `--`, and for what is not read
+    value: Expression | None  # None for `++` and `--`, and for what is not read
     done: int  # the index of the token with which it takes effect
 
 
@@ -39,7 +39,7 @@ class Locals:
         parser: Parser,
         types: WrittenTypes,
         changes: Changes,
-        evaluate: Callable[[Operand | None], Number],
+        evaluate: Callable[[Expression | None], Number],
     ) -> None:
         self._model, self._parser, self._types, self._of = model, parser, types, evaluate
         self._written_changes, self._changes = changes.of, cache(self._find_changes)
@@ -141,7 +141,7 @@ class Locals:
         file = self._model.file
         return file.arm(token) in file.arm(use).lineage()
 
-    def _narrowed(self, number: Number, name: str, condition: Operand, is_true: bool) -> Number:
+    def _narrowed(self, number: Number, name: str, condition: Expression, is_true: bool) -> Number:
         pending = [(condition, is_true)]
         while pending:
             test, holds = pending.pop()
@@ -149,9 +149,9 @@ class Locals:
             symbol = test.mark.text
             if symbol == "!" or symbol == ("&&" if holds else "||"):
                 pending += ((part, holds != (symbol == "!")) for part in test.parts)
-            elif test.form is Form.NAME and test.first.text == name:
+            elif test.form is Construct.NAME and test.first.text == name:
                 number = intervals.compared(number, "!=" if holds else "==", INT.between(0, 0))
-            elif test.form is Form.BINARY and symbol in _MIRRORED:
+            elif test.form is Construct.BINARY and symbol in _MIRRORED:
                 symbol = symbol if holds else _NEGATED[symbol]
                 for (own, other), seen in ((test.parts, symbol), (test.parts[::-1], _MIRRORED[symbol])):
                     if own.first is own.last and own.first.text == name:

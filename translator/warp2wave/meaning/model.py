@@ -38,7 +38,7 @@ from warp2wave.syntax.classes import DerivedType
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, Piece
 from warp2wave.syntax.expressions import tokens_until
 from warp2wave.syntax.functions import Function
-from warp2wave.syntax.parts import Part
+from warp2wave.syntax.parts import FilePart
 from warp2wave.syntax.templates import Templates
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import Variables, is_constant
@@ -323,13 +323,13 @@ class Model:
         paths = sorted(self.index.naming(self.index.compiled_with(path or self.path), name))
         return ((user, use) for user in map(self.of_file, paths) for use in user.tokens(name))
 
-    def part_at(self, at: Span) -> Part | None:
+    def part_at(self, at: Span) -> FilePart | None:
         """The innermost function, class, declaration or macro there."""
         parts = self.index.outlines[self.path].parts
         before = range(bisect_right(parts, at.start, key=attrgetter("start")) - 1, -1, -1)
         return next((parts[each] for each in before if at.start < parts[each].end), None)
 
-    def unused_part(self, at: Span) -> Part | None:
+    def unused_part(self, at: Span) -> FilePart | None:
         """The part there, if no kernel and no program reaches it."""
         part = self.part_at(at)
         return part if part and part.start in unused_in(self.project, self.path).parts else None

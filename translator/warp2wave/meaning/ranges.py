@@ -17,7 +17,7 @@ from warp2wave.syntax.brackets import arguments
 from warp2wave.syntax.c_types import FLOATING_FUNCTION, size_of
 from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.expressions import ASSIGNMENTS, CHANGING, words
-from warp2wave.syntax.operands import Form, Operand, Parser
+from warp2wave.syntax.operands import Construct, Expression, Parser
 from warp2wave.syntax.tokens import Kind, Token, integer_value
 
 _DEEPEST, _MOST_USES = 40, 100
@@ -51,7 +51,7 @@ class Ranges:
         self._depth = model.project.remember(Ranges, lambda: [0])  # macros lead from file to file
         model.project.short_lived += [self, self.types, self.locals, self.changes, self.parser]
 
-    def of(self, operand: Operand | None, bound: Bound | None = None) -> Number:
+    def of(self, operand: Expression | None, bound: Bound | None = None) -> Number:
         if not operand or self._depth[0] > _DEEPEST:
             return UNKNOWN
         key = operand.first, operand.last
@@ -68,27 +68,27 @@ class Ranges:
             self._known[key] = found
         return found
 
-    def type_of(self, operand: Operand | None) -> Number:
+    def type_of(self, operand: Expression | None) -> Number:
         """Spares the search for a local's values."""
-        is_name = operand and operand.form is Form.NAME and operand.first.run is self._model.file.code
+        is_name = operand and operand.form is Construct.NAME and operand.first.run is self._model.file.code
         declarator = operand and is_name and self._model.variables.declarator(operand.mark)
         return self.locals.declared(declarator) if declarator else self.of(operand).of_any_value
 
-    def is_bit_field(self, operand: Operand | None, depth: int = 0) -> bool:
+    def is_bit_field(self, operand: Expression | None, depth: int = 0) -> bool:
         """Or may be one, in some use of a macro."""
         if not operand or depth > _DEEPEST:
             return False
         form, _, _, name, parts = operand
-        if form is Form.GROUP:
+        if form is Construct.GROUP:
             return any(self.is_bit_field(each, depth + 1) for each in (self.parser.listed(name) or [])[-1:])
-        if form is Form.CHOICE:
+        if form is Construct.CHOICE:
             return any(self.is_bit_field(each, depth + 1) for each in parts[1:])
         if name.text in CHANGING:
             return self.is_bit_field(parts[0], depth + 1)
-        if form is Form.NAME and (given := self.arguments_for(name)) is not None:
+        if form is Construct.NAME and (given := self.arguments_for(name)) is not None:
             return any(ranges(u).is_bit_field(ranges(u)._whole(tokens, True), depth + 10) for u, tokens in given)
-        if macros := self._model.visible.macros(parts[0].mark.text if form is Form.CALL else name.text):
-            listed = self.parser.listed(name) or [] if form is Form.CALL else []
+        if macros := self._model.visible.macros(parts[0].mark.text if form is Construct.CALL else name.text):
+            listed = self.parser.listed(name) or [] if form is Construct.CALL else []
             ends = (next((word for word in reversed(macro.body) if word != ")"), "") for macro in macros)
             return any(map(self.types.is_bit_field, ends)) or any(self.is_bit_field(e, depth + 1) for e in listed)
         return name.is_name and not self._model.variables.declarator(name) and self.types.is_bit_field(name.text)
@@ -110,35 +110,35 @@ class Ranges:
             return name.text in ("x", "y", "z", "w")
         return bool(self._model.variables.declarator(name))
 
-    def _evaluated(self, operand: Operand, bound: Bound | None) -> Number:
+    def _evaluated(self, operand: Expression, bound: Bound | None) -> Number:
         form, _, _, mark, parts = operand
         of = partial(self.of, bound=bound)
         match form:
-            case Form.LITERAL:
+            case Construct.LITERAL:
                 return _literal(mark)
-            case Form.NAME:
+            case Construct.NAME:
                 return bound[mark.text] if bound and mark.text in bound else self._name(operand, bound)
-            case Form.GROUP:
+            case Construct.GROUP:
                 return of(listed[-1]) if (listed := self.parser.listed(mark)) else UNKNOWN
-            case Form.CAST:
+            case Construct.CAST:
                 return intervals.converted(of(parts[0]), self.types.spelled(words(operand.cast_type)))
-            case Form.CALL:
+            case Construct.CALL:
                 return self._call(parts[0], mark, bound)
-            case Form.ELEMENT:
+            case Construct.ELEMENT:
                 return _element(of(parts[0]))
-            case Form.MEMBER:
+            case Construct.MEMBER:
                 return self._member(parts[0], mark, bound)
-            case Form.PREFIX | Form.POSTFIX:
+            case Construct.PREFIX | Construct.POSTFIX:
                 return _prefixed(mark.text, of(parts[0]))
-            case Form.CHOICE:
+            case Construct.CHOICE:
                 return intervals.either(map(of, parts[1:]))
-            case Form.BINARY if mark.text in ASSIGNMENTS:
+            case Construct.BINARY if mark.text in ASSIGNMENTS:
                 return of(parts[0]).of_any_value
-            case Form.BINARY:
+            case Construct.BINARY:
                 return intervals.operated(mark.text, *map(of, parts))
         return UNKNOWN
 
-    def _name(self, operand: Operand, bound: Bound | None) -> Number:
+    def _name(self, operand: Expression, bound: Bound | None) -> Number:
         model, name = self._model, operand.mark
         text = name.text
         if name.run is model.file.code and (declarator := model.variables.declarator(name)):
@@ -174,7 +174,7 @@ class Ranges:
         is_bracketed = all(use.previous.text in "(,[=" and use.next.text in "),];" for use in uses)
         return intervals.either(reader.of(reader._whole(tokens, is_bracketed)) for reader, tokens in readers)
 
-    def _whole(self, tokens: list[Token], may_have_operators: bool) -> Operand | None:
+    def _whole(self, tokens: list[Token], may_have_operators: bool) -> Expression | None:
         operand = self.parser.at(tokens[0]) if tokens else None
         is_whole = operand and operand.last is tokens[-1]
         return operand if operand and is_whole and (may_have_operators or not _has_operator(operand)) else None
@@ -194,8 +194,8 @@ class Ranges:
                 found.append(number.of_any_value if operand and _has_operator(operand) else number)
         return intervals.either(found)
 
-    def _member(self, owner: Operand, name: Token, bound: Bound | None) -> Number:
-        if owner.form is Form.NAME and (limits := _INDICES.get(owner.mark.text)):
+    def _member(self, owner: Expression, name: Token, bound: Bound | None) -> Number:
+        if owner.form is Construct.NAME and (limits := _INDICES.get(owner.mark.text)):
             return UNSIGNED.between(*limits)
         whole = self.of(owner, bound)
         whole = _element(whole) if name.previous.text == "->" else whole
@@ -203,9 +203,9 @@ class Ranges:
             return whole.element
         return self.types.outer(name.text, False) if whole.sort is Sort.OTHER or len(name.text) > 1 else UNKNOWN
 
-    def _call(self, callee: Operand, opener: Token, bound: Bound | None) -> Number:
+    def _call(self, callee: Expression, opener: Token, bound: Bound | None) -> Number:
         name = callee.mark.text
-        if callee.form is not Form.NAME:
+        if callee.form is not Construct.NAME:
             is_wrapper = callee.first.text == "W2W_SATURATING_TO"
             if is_wrapper:
                 return self.of(self.parser.at(opener.next), bound)
@@ -254,8 +254,8 @@ def _named(model: Model, use: Token) -> int:
     return directive.subject.start if directive else -1
 
 
-def _has_operator(operand: Operand) -> bool:
-    return operand.form in (Form.BINARY, Form.CHOICE)
+def _has_operator(operand: Expression) -> bool:
+    return operand.form in (Construct.BINARY, Construct.CHOICE)
 
 
 def _element(whole: Number) -> Number:

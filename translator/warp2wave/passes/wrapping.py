@@ -10,7 +10,7 @@ from warp2wave.meaning.ranges import ranges
 from warp2wave.support.headers import PRELUDE
 from warp2wave.syntax.brackets import depths, enclosing, top_level
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.operands import LEVEL, Form, Operand
+from warp2wave.syntax.operands import LEVEL, Construct, Expression
 from warp2wave.syntax.tokens import Token, is_name
 from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
 
@@ -19,14 +19,14 @@ _DEEPEST, _LONGEST_STATEMENT = 20, 200
 
 
 def wrapped(
-    unit: Unit, operand: Operand, helper: str, header: str, target: str = "", copy: Copy | None = None
+    unit: Unit, operand: Expression, helper: str, header: str, target: str = "", copy: Copy | None = None
 ) -> Change:
     """`target` is the helper's template argument, and may repeat `copy`."""
     if unit.is_portable or (unit.project.is_reached_from_c(unit.path) and not unit.in_device_code(operand.first)):
         opening = read_table("portable.toml")["wrappers"][helper] + (f"_TO({target})" if target else "")
     else:
         opening = helper + (f"<{target}>" if target else "")
-    listed = ranges(unit).parser.listed(operand.mark) if operand.form is Form.GROUP else None
+    listed = ranges(unit).parser.listed(operand.mark) if operand.form is Construct.GROUP else None
     before, after = ("", "") if listed and len(listed) == 1 else "()"
     space = " " * (operand.first.previous.is_name and operand.first.previous.end == operand.first.start)
     has_prelude = unit.project.is_device_source(unit.path) and language_suffix(unit.path) not in HEADER_SUFFIXES
@@ -62,7 +62,7 @@ def _is_label(first: Token, token: Token) -> bool:
     return first.text == "case" and next((t for t in top_level(first) if t.text == ":"), first).index > token.index
 
 
-def is_cut_by_macro(unit: Unit, operand: Operand, level: int) -> bool:
+def is_cut_by_macro(unit: Unit, operand: Expression, level: int) -> bool:
     """Whether a macro in it holds an operator below that level, so that the operand is less than it seems."""
     reader = ranges(unit)
     for token in top_level(operand.first):

@@ -11,7 +11,7 @@ _HEADED = frozenset({"if", "for", "while", "switch"})
 _STEPS = CHANGING - {"="}
 
 
-class Loop(NamedTuple):
+class WrittenLoop(NamedTuple):
     keyword: Token
     before_test: Token  # the bracket or semicolon after which the condition stands
     test: list[Token]
@@ -66,7 +66,7 @@ def statements_in(brace: Token) -> Iterator[list[Token]]:
         first = last.next
 
 
-def read_loop(keyword: Token) -> Loop | None:
+def read_loop(keyword: Token) -> WrittenLoop | None:
     """None for the `while` that ends a `do`, and for a range."""
     body = body_of(keyword)
     last = statement_end(body)
@@ -74,10 +74,12 @@ def read_loop(keyword: Token) -> Loop | None:
     if opener.text != "(" or not (closer := closing(opener)) or _ends_do(keyword):
         return None
     if keyword.text != "for":
-        return Loop(keyword, opener, opener.until(closer), [], body, closer if keyword.text == "do" else last or closer)
+        return WrittenLoop(
+            keyword, opener, opener.until(closer), [], body, closer if keyword.text == "do" else last or closer
+        )
     if len(parts := split(opener.until(closer), ";")) != 3:
         return None
-    return Loop(keyword, opener.run[opener.index + len(parts[0]) + 1], parts[1], parts[2], body, last or closer)
+    return WrittenLoop(keyword, opener.run[opener.index + len(parts[0]) + 1], parts[1], parts[2], body, last or closer)
 
 
 def _ends_do(keyword: Token) -> bool:
@@ -89,7 +91,7 @@ def _ends_do(keyword: Token) -> bool:
     return token.text == "do" and statement_end(token.next) is keyword.previous
 
 
-def is_counted(loop: Loop) -> bool:
+def is_counted(loop: WrittenLoop) -> bool:
     """Whether every turn ends by stepping a variable, and the next starts with a test of it that may fail."""
     step, test = loop.step, split([token.text for token in loop.test], "&&")[0]
     body = loop.body.through(loop.last) if loop.body else []

@@ -9,7 +9,7 @@ from warp2wave.syntax.control import body_of, statement_end
 from warp2wave.syntax.expressions import ASSIGNMENTS
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.operands import Form, Operand, Parser
+from warp2wave.syntax.operands import Construct, Expression, Parser
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 _END = frozenset(";")
@@ -18,7 +18,7 @@ _BEFORE_CONDITION = ASSIGNMENTS | OPENERS | {"", "?", ":", ",", ";", "}", "retur
 
 
 class Guard(NamedTuple):
-    condition: Operand
+    condition: Expression
     is_true: bool
     after: Token  # it was last tested just before the token that follows this one
     last: Token
@@ -46,7 +46,7 @@ def _of_choice(mark: Token, parser: Parser) -> Iterator[Guard]:
     while first and first.previous.text not in _BEFORE_CONDITION:
         first = enclosing(first.previous) if first.previous.text in CLOSERS else first.previous
     choice = parser.at(first)
-    if choice and choice.form is Form.CHOICE and choice.mark is mark:
+    if choice and choice.form is Construct.CHOICE and choice.mark is mark:
         condition, *arms = choice.parts
         yield from (Guard(condition, arm is arms[0], arm.first.previous, arm.last) for arm in arms)
 

@@ -27,7 +27,7 @@ _QUALIFIERS = ("const", "noexcept", "mutable", "override")  # of a function, who
 _DEEPEST, _LONGEST_OPERAND, _LONGEST_TEMPLATE_ARGUMENTS = 60, 30, 200
 
 
-class Form(Enum):
+class Construct(Enum):
     NAME = "name"  # with its qualifiers and template arguments; `mark` is the last name
     LITERAL = "literal"
     GROUP = "group"  # `mark` is the opening bracket, as for the next three
@@ -42,12 +42,12 @@ class Form(Enum):
     CHOICE = "choice"
 
 
-class Operand(NamedTuple):
-    form: Form
+class Expression(NamedTuple):
+    form: Construct
     first: Token
     last: Token
     mark: Token
-    parts: "tuple[Operand, ...]" = ()
+    parts: "tuple[Expression, ...]" = ()
 
     @property
     def tokens(self) -> list[Token]:
@@ -68,19 +68,19 @@ class Parser:
         self.is_variable, self._is_type = is_variable, is_type
         self.listed = cache(self._listed)
 
-    def at(self, first: Token, level: int = ASSIGNMENT, depth: int = 0, stop: Token | None = None) -> Operand | None:
+    def at(self, first: Token, level: int = ASSIGNMENT, depth: int = 0, stop: Token | None = None) -> Expression | None:
         """The longest expression that starts there and has no operator below that level. None if it is not read."""
         left = self._unary(first, depth, stop) if depth < _DEEPEST else None
         while left and (own := LEVEL.get((mark := left.last.next).text, -1)) >= level:
             right = self.at(mark.next, ASSIGNMENT if own <= LEVEL["?"] else own + 1, depth + 1)
             if right and mark.text == "?":
                 other = self.at(right.last.next.next, ASSIGNMENT, depth + 1) if right.last.next.text == ":" else None
-                left = other and Operand(Form.CHOICE, first, other.last, mark, (left, right, other))
+                left = other and Expression(Construct.CHOICE, first, other.last, mark, (left, right, other))
             else:
-                left = right and Operand(Form.BINARY, first, right.last, mark, (left, right))
+                left = right and Expression(Construct.BINARY, first, right.last, mark, (left, right))
         return left
 
-    def before(self, mark: Token, level: int) -> Operand | None:
+    def before(self, mark: Token, level: int) -> Expression | None:
         """The longest such expression that ends just before the token."""
         starts, first = list[Token](), mark
         while len(starts) < _LONGEST_OPERAND and first.previous.text not in _BEFORE_OPERAND:
@@ -93,7 +93,7 @@ class Parser:
         found = (self.at(start, level, stop=mark) for start in reversed(starts) if not _follows_operand(start))
         return next((each for each in found if each and each.last.next is mark), None)
 
-    def _listed(self, opener: Token) -> list[Operand] | None:
+    def _listed(self, opener: Token) -> list[Expression] | None:
         """What a bracket holds, split at its commas."""
         found, token, closer = [], opener.next, closing(opener)
         while token is not closer:
@@ -106,8 +106,8 @@ class Parser:
             token = closer if each.last.next is closer else each.last.next.next
         return found
 
-    def unbracketed(self, operand: Operand) -> Operand:
-        while operand.form is Form.GROUP and (inner := self.listed(operand.mark)) and len(inner) == 1:
+    def unbracketed(self, operand: Expression) -> Expression:
+        while operand.form is Construct.GROUP and (inner := self.listed(operand.mark)) and len(inner) == 1:
             operand = inner[0]
         return operand
 
@@ -124,44 +124,44 @@ class Parser:
                 return NO_TOKEN if token.next.is_name or token.next.kind is Kind.NUMBER else token
         return NO_TOKEN
 
-    def _unary(self, first: Token, depth: int, stop: Token | None) -> Operand | None:
+    def _unary(self, first: Token, depth: int, stop: Token | None) -> Expression | None:
         if first.text in _PREFIXES or (first.text == "sizeof" and first.next.text not in ("(", "...")):
             inner = self.at(first.next, UNARY, depth + 1)
-            return inner and Operand(Form.PREFIX, first, inner.last, first, (inner,))
+            return inner and Expression(Construct.PREFIX, first, inner.last, first, (inner,))
         if first.text == "(" and self.is_cast(first):
             inner = self.at(closing(first).next, UNARY, depth + 1)
-            return inner and Operand(Form.CAST, first, inner.last, closing(first), (inner,))
+            return inner and Expression(Construct.CAST, first, inner.last, closing(first), (inner,))
         operand = self._primary(first)
         while operand and operand.last.next is not stop:
             mark = operand.last.next
-            if mark.text in ("(", "[") or (mark.text == "{" and operand.form is Form.NAME):
-                form, last = Form.ELEMENT if mark.text == "[" else Form.CALL, closing(mark)
+            if mark.text in ("(", "[") or (mark.text == "{" and operand.form is Construct.NAME):
+                form, last = Construct.ELEMENT if mark.text == "[" else Construct.CALL, closing(mark)
             elif mark.text in (".", "->"):
-                form, mark = Form.MEMBER, mark.next.next if mark.next.text == "template" else mark.next
+                form, mark = Construct.MEMBER, mark.next.next if mark.next.text == "template" else mark.next
                 closer = self.template_closer(mark)
                 last = closer if closer.next.text == "(" else mark
             elif mark.text in ("++", "--"):
-                form, last = Form.POSTFIX, mark
+                form, last = Construct.POSTFIX, mark
             else:
                 break
-            operand = Operand(form, first, last, mark, (operand,)) if last else None
+            operand = Expression(form, first, last, mark, (operand,)) if last else None
         return operand
 
-    def _primary(self, first: Token) -> Operand | None:
+    def _primary(self, first: Token) -> Expression | None:
         if first.text in ("(", "{"):
-            form = Form.GROUP if first.text == "(" else Form.BRACES
-            return Operand(form, first, closing(first), first) if closing(first) else None
+            form = Construct.GROUP if first.text == "(" else Construct.BRACES
+            return Expression(form, first, closing(first), first) if closing(first) else None
         if first.text in NAMED_CASTS:
             closer = self.template_closer(first)
             inner = self._primary(closer.next) if closer.next.text == "(" else None
-            return inner and Operand(Form.CAST, first, inner.last, closer, (inner,))
+            return inner and Expression(Construct.CAST, first, inner.last, closer, (inner,))
         if first.kind is not Kind.NAME and first.text != "::":
-            return None if first.kind is Kind.SYMBOL else Operand(Form.LITERAL, first, first, first)
+            return None if first.kind is Kind.SYMBOL else Expression(Construct.LITERAL, first, first, first)
         name = first.next if first.text in ("::", "typename") else first
         while name.is_name:
             last = self.template_closer(name) or name
             if last.next.text not in ("::", "##"):
-                return Operand(Form.NAME, first, last, name)
+                return Expression(Construct.NAME, first, last, name)
             name = last.next.next.next if last.next.next.text == "template" else last.next.next
         return None
 

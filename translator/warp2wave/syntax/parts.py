@@ -38,7 +38,7 @@ _CALLED_UNSEEN = frozenset(
 _VIRTUAL = frozenset({"virtual", "override", "final"})
 
 
-class Form(Enum):
+class PartKind(Enum):
     FUNCTION = "function"
     PROTOTYPE = "prototype"
     CLASS = "class"
@@ -48,8 +48,8 @@ class Form(Enum):
     OTHER = "other"
 
 
-class Part(NamedTuple):
-    form: Form
+class FilePart(NamedTuple):
+    form: PartKind
     start: int
     end: int
     words: Words  # all that it spells, in the arms that are built
@@ -72,7 +72,7 @@ class _Scope(NamedTuple):
     has_c_linkage: bool = False
 
 
-def find_parts(file: LexedFile, members: Set[str]) -> list[Part]:
+def find_parts(file: LexedFile, members: Set[str]) -> list[FilePart]:
     """In order of their starts. Each of `members` that has a qualifier is also spelled as `qualifier::member`."""
     return sorted(_Scanner(file, members).parts(), key=attrgetter("start"))
 
@@ -90,7 +90,7 @@ class _Scanner:
         qualified = file.occurrences(members & self._names)
         self._qualified = [each for each in qualified if each.run is file.code and each.previous.text == "::"]
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[FilePart]:
         for macro in self._file.macros.values():
             arm, body = self._file.arms.at(macro.start), macro.body
             if not (arm.is_dead or arm.side is Side.NVIDIA):
@@ -99,7 +99,7 @@ class _Scanner:
                 words = {*body, *qualified}.difference(macro.parameters or ())
                 if all(before == "," for before, word in pairwise(body) if word == "##"):
                     words.discard("##")  # it forms no name
-                yield Part(Form.MACRO, macro.start, macro.end, tuple(words), (macro.name,))
+                yield FilePart(PartKind.MACRO, macro.start, macro.end, tuple(words), (macro.name,))
         if self._code:
             yield from self._scope(self._code[0], len(self._code), _Scope())
 
@@ -112,10 +112,10 @@ class _Scanner:
             }
         return words
 
-    def _part(self, form: Form, first: Token, last: Token) -> Part:
-        return Part(form, first.start, last.end, tuple(self._words(first, last.index + 1)))
+    def _part(self, form: PartKind, first: Token, last: Token) -> FilePart:
+        return FilePart(form, first.start, last.end, tuple(self._words(first, last.index + 1)))
 
-    def _scope(self, first: Token, end: int, scope: _Scope) -> Iterator[Part]:
+    def _scope(self, first: Token, end: int, scope: _Scope) -> Iterator[FilePart]:
         while first and first.index < end:
             if first.text in (";", "}") or not self._texts[first.index]:
                 first = first.next
@@ -124,7 +124,7 @@ class _Scanner:
             ):
                 first = first.next.next
             elif last := self._macro_call(first):
-                yield self._part(Form.OTHER, first, last)
+                yield self._part(PartKind.OTHER, first, last)
                 first = last.next
             else:
                 outer = self._outer_tokens(first, end)
@@ -150,11 +150,11 @@ class _Scanner:
             token = token.next
         return outer
 
-    def _statement(self, outer: list[Token], last: Token, scope: _Scope) -> Iterator[Part]:
+    def _statement(self, outer: list[Token], last: Token, scope: _Scope) -> Iterator[FilePart]:
         first, texts = outer[0], [token.text for token in outer]
         if texts[-1] == "{" and outer[-1] not in self._functions:
             is_internal = scope.is_internal or texts[-2:-1] == ["namespace"]
-            yield self._part(Form.OTHER, first, outer[-1])._replace(words=tuple(filter(str.isupper, texts)))
+            yield self._part(PartKind.OTHER, first, outer[-1])._replace(words=tuple(filter(str.isupper, texts)))
             inner = _Scope(is_internal=is_internal, has_c_linkage="extern" in texts)
             yield from self._scope(outer[-1].next, last.index, inner)
             return
@@ -163,24 +163,24 @@ class _Scanner:
         rest = [token for token, depth in zip(rest, angle_depths(rest), strict=True) if depth <= 0]
         brace = next((token for token in rest if token.text in ("{", "=")), NO_TOKEN)
         if function := self._functions.get(outer[-1]):
-            part = self._function(self._part(Form.FUNCTION, first, last), first, function.parameters, scope)
+            part = self._function(self._part(PartKind.FUNCTION, first, last), first, function.parameters, scope)
             yield part._replace(head=tuple(self._words(first, function.body.index)))
         elif brace.text == "{" and closing(brace) and (name := class_name(start)) is not None:
             yield from self._class(rest, first, last, name, brace, scope)
         elif first.text == "template" and first.next.text != "<":  # an explicit instantiation
-            part = self._part(Form.OTHER, first, last)
+            part = self._part(PartKind.OTHER, first, last)
             yield part._replace(words=(*part.words, *(ALL_MEMBERS + word for word in part.words)))
         elif opener := _prototype(rest, scope.owner is not None or bool(parameters)):
-            part = self._function(self._part(Form.PROTOTYPE, first, last), first, opener, scope)
+            part = self._function(self._part(PartKind.PROTOTYPE, first, last), first, opener, scope)
             yield part._replace(head=part.words)
         else:
-            part = self._part(Form.OTHER, first, last)
+            part = self._part(PartKind.OTHER, first, last)
             yield part if scope.owner is not None else _declaration(part, rest, bool(parameters))
 
-    def _function(self, part: Part, first: Token, opener: Token, scope: _Scope) -> Part:
+    def _function(self, part: FilePart, first: Token, opener: Token, scope: _Scope) -> FilePart:
         (start, parameters), name = _after_prefixes(first), name_before(opener)
         if not name.is_name or name.index < start.index:
-            return part._replace(form=Form.OTHER)
+            return part._replace(form=PartKind.OTHER)
         colons = name.previous.previous if name.previous.text == "~" else name.previous
         qualifier = before_template_arguments(colons.previous) if colons.text == "::" else NO_TOKEN
         owner, needs = (qualifier.text, (qualifier.text,)) if qualifier else (scope.owner, scope.needs)
@@ -196,13 +196,13 @@ class _Scanner:
         else:
             names = (name.text, ALL_MEMBERS + owner) if owner else (name.text,)
         if not (specifiers or owner or parameters):  # as in `TEST(a, b) { ... }`
-            return part._replace(form=Form.OTHER)
+            return part._replace(form=PartKind.OTHER)
         specifiers.update(word for word, holds in flags.items() if holds)
         return part._replace(names=names, needs=needs, specifiers=tuple(specifiers), attribute_at=start.start)
 
     def _class(
         self, rest: list[Token], first: Token, last: Token, name: str, brace: Token, scope: _Scope
-    ) -> Iterator[Part]:
+    ) -> Iterator[FilePart]:
         """Its data and aliases are one part with it, and each member function is another."""
         key = next((token for token in rest if token.text in _CLASS_KEYS), rest[0])
         colon = next((token for token in rest if token.text == ":" and token.index < brace.index), brace)
@@ -221,16 +221,16 @@ class _Scanner:
                 _Scope(name, (*needs, name), scope.is_internal) if scope.owner is None else scope._replace(owner=name)
             )
             for member in self._scope(brace.next, closing(brace).index, inner):
-                if member.form in (Form.FUNCTION, Form.PROTOTYPE):
+                if member.form in (PartKind.FUNCTION, PartKind.PROTOTYPE):
                     yield member
                 else:
                     words.update(member.words)
         has_object = declared and rest[0].text != "typedef"
-        form = Form.OTHER if scope.owner is not None or has_object or not names else Form.CLASS
+        form = PartKind.OTHER if scope.owner is not None or has_object or not names else PartKind.CLASS
         bases = (token for token in rest if colon.index < token.index < brace.index and token.next.text != "::")
         specifiers = tuple(t.text for t in bases if t.is_name and t.text not in ("public", "protected", "private"))
         place = (key.next if key.next.text in _CLASS_KEYS else key).next.start if name and not is_special else 0
-        yield Part(form, first.start, last.end, tuple(words), tuple(names), needs, specifiers, place)
+        yield FilePart(form, first.start, last.end, tuple(words), tuple(names), needs, specifiers, place)
 
 
 def _opens_scope(outer: list[Token]) -> bool:
@@ -285,7 +285,7 @@ def _is_parameter(tokens: list[Token]) -> bool:
     return tokens[0].is_name and tokens[0].text != "new" and (any(is_named) or is_pointer or tokens[-2:][0].text == ">")
 
 
-def _declaration(part: Part, rest: list[Token], is_generic: bool) -> Part:
+def _declaration(part: FilePart, rest: list[Token], is_generic: bool) -> FilePart:
     """An alias or a variable, at the scope of a namespace."""
     texts = [token.text for token in rest if token.text != ")"]
     if len(rest) < 3 or texts[-1] != ";" or texts[0] == "static_assert" or texts[:2] == ["using", "namespace"]:
@@ -293,7 +293,7 @@ def _declaration(part: Part, rest: list[Token], is_generic: bool) -> Part:
     if texts[0] in ("using", "namespace"):
         equals = next((token for token in rest if token.text == "="), NO_TOKEN)
         place = equals.start if texts[0] == "using" else 0
-        return part._replace(form=Form.ALIAS, names=(texts[1] if equals else texts[-2],), attribute_at=place)
+        return part._replace(form=PartKind.ALIAS, names=(texts[1] if equals else texts[-2],), attribute_at=place)
     declarators = defaultdict[bool, list[str]](list)  # by whether they stand in an initialiser
     is_value = False
     for token in rest:
@@ -306,7 +306,7 @@ def _declaration(part: Part, rest: list[Token], is_generic: bool) -> Part:
     names = tuple(declarators[False]) or tuple(specialised)[:1]
     runs_code = "typedef" not in texts and not is_generic and "constexpr" not in texts and _calls(rest)
     if not names or runs_code or (len(rest) == 3 and texts[0] in _CLASS_KEYS and not is_generic):
-        return part._replace(form=Form.ALIAS, names=names) if names and not runs_code else part
-    form = Form.ALIAS if "typedef" in texts or is_generic or "constexpr" in texts else Form.VARIABLE
+        return part._replace(form=PartKind.ALIAS, names=names) if names and not runs_code else part
+    form = PartKind.ALIAS if "typedef" in texts or is_generic or "constexpr" in texts else PartKind.VARIABLE
     is_forward = not set(_CLASS_KEYS).isdisjoint(texts[:1])
     return part._replace(form=form, names=names, attribute_at=0 if is_forward else rest[0].start)

@@ -16,7 +16,7 @@ from warp2wave.syntax.declarations import Declaration, find_declarations
 from warp2wave.syntax.directives import ComputedInclude, HeaderName, Macro, computed_include
 from warp2wave.syntax.heads import Head, find_heads
 from warp2wave.syntax.lexed import LexedFile
-from warp2wave.syntax.parts import Part, find_parts
+from warp2wave.syntax.parts import FilePart, find_parts
 from warp2wave.syntax.type_uses import TypeUses, find_type_uses
 from warp2wave.syntax.usage import find_outer_names, find_users
 
@@ -62,13 +62,13 @@ class Outline:
     depends_on_width: bool = False
     needs_gpu_compiler: bool = False
     type_uses: Packed[TypeUses] = field(default_factory=lambda: Packed(TypeUses()))
-    packed_parts: Packed[list[Part]] = field(default_factory=lambda: Packed([]))
+    packed_parts: Packed[list[FilePart]] = field(default_factory=lambda: Packed([]))
     heads: Packed[list[Head]] = field(default_factory=lambda: Packed([]))
     constructed_types: frozenset[str] = frozenset()
     computed_includes: list[Placed[ComputedInclude]] = field(default_factory=list)
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[FilePart]:
         return self.packed_parts.value
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
 from warp2wave.core.graphs import reachable
-from warp2wave.syntax.parts import ALWAYS, Form, Part
+from warp2wave.syntax.parts import ALWAYS, FilePart, PartKind
 
 EVALUATED = frozenset({"constexpr", "consteval"})
 
@@ -21,10 +21,10 @@ class Affected(NamedTuple):
 class Spread:
     def __init__(
         self,
-        parts: Mapping[int, Part],
+        parts: Mapping[int, FilePart],
         specifiers: Mapping[int, set[str]],
         used_words: Set[str],
-        unused_needs: Callable[[Part], list[str]],
+        unused_needs: Callable[[FilePart], list[str]],
     ) -> None:
         self._parts, self._specifiers = parts, specifiers
         self._used_words, self._unused_needs = used_words, unused_needs
@@ -32,7 +32,7 @@ class Spread:
         for number, part in parts.items():
             for word in part.words:
                 self._spelling[word].append(number)
-            if part.form is Form.FUNCTION:
+            if part.form is PartKind.FUNCTION:
                 self._members[part.needs].append(number)
         self.words = self._spelling.keys()
 
@@ -43,14 +43,16 @@ class Spread:
         for number, word, cause, source in pending:
             causes.setdefault(number, cause)
             part = self._parts[number]
-            if part.form is Form.FUNCTION and word not in part.head and not self._shows_body(number):
+            if part.form is PartKind.FUNCTION and word not in part.head and not self._shows_body(number):
                 continue
             users[source].add(number)
             sources[number].add(source)
             if number not in exposed:
                 exposed.add(number)
                 pending += ((user, name, cause, number) for user, name in self._users(number))
-                for member in self._members.get((*part.needs, part.names[0]), ()) if part.form is Form.CLASS else ():
+                for member in (
+                    self._members.get((*part.needs, part.names[0]), ()) if part.form is PartKind.CLASS else ()
+                ):
                     causes.setdefault(member, cause)
         leading = self._with_callers(causes)
         # clang allows a use of what is unavailable only in another such declaration.
@@ -77,8 +79,8 @@ class Spread:
                     yield user, owner
 
     @staticmethod
-    def _is_called_unseen(part: Part, user: Part) -> bool:
-        return part.names[0] == ALWAYS and user.form is Form.FUNCTION and user.needs != part.needs
+    def _is_called_unseen(part: FilePart, user: FilePart) -> bool:
+        return part.names[0] == ALWAYS and user.form is PartKind.FUNCTION and user.needs != part.needs
 
     def _shows_body(self, number: int) -> bool:
         """Whether the function's users may need its body to be compiled."""
@@ -87,11 +89,11 @@ class Spread:
     def _may_give_value(self, number: int, gaps: Set[str]) -> bool:
         """A missing type's stand-in stops the build by itself, but a constant's does not once it is a number."""
         part = self._parts[number]
-        if part.form is Form.FUNCTION and EVALUATED.isdisjoint(self._specifiers[number]):
+        if part.form is PartKind.FUNCTION and EVALUATED.isdisjoint(self._specifiers[number]):
             return "auto" in self._specifiers[number]
-        return part.form is not Form.PROTOTYPE and any(map(str.isupper, gaps & set(part.words)))
+        return part.form is not PartKind.PROTOTYPE and any(map(str.isupper, gaps & set(part.words)))
 
     def _can_be_marked(self, number: int) -> bool:
         """All its users must be known, and it must have room for an attribute. A macro hands that on."""
         part = self._parts[number]
-        return part.form is Form.MACRO or (bool(part.attribute_at) and part.names[0] not in self._used_words)
+        return part.form is PartKind.MACRO or (bool(part.attribute_at) and part.names[0] not in self._used_words)

@@ -15,7 +15,7 @@ from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.tree.spread import Spread
 from warp2wave.syntax.brackets import arguments, enclosing
 from warp2wave.syntax.marks import ASM_KEYWORDS
-from warp2wave.syntax.parts import ALL_MEMBERS, ALWAYS, GENERIC, IN_CLASS, INTERNAL, Form, Part
+from warp2wave.syntax.parts import ALL_MEMBERS, ALWAYS, GENERIC, IN_CLASS, INTERNAL, FilePart, PartKind
 from warp2wave.syntax.tokens import Token
 from warp2wave.workspace.memo import digest
 
@@ -58,33 +58,33 @@ class _Usage:
         self._project, self._index = project, project.index
         placed = [(path, part) for path, outline in self._index.outlines.items() for part in outline.parts]
         self._paths, self._parts = [path for path, _ in placed], [part for _, part in placed]
-        self._classes = {name for part in self._parts if part.form is Form.CLASS for name in part.names}
+        self._classes = {name for part in self._parts if part.form is PartKind.CLASS for name in part.names}
         self._named = defaultdict[str, list[int]](list)
         self._macros = defaultdict[str, set[str]](set)
         for number, part in enumerate(self._parts):
             for name in part.names:
                 self._named[name].append(number)
-                if part.form is Form.MACRO:
+                if part.form is PartKind.MACRO:
                     self._macros[name].update(part.words)
         self._expanded = cache(lambda word: reachable([word], lambda each: self._macros.get(each, ())))
-        self._mains = {self._paths[n] for n in self._named.get("main", ()) if self._parts[n].form is Form.FUNCTION}
+        self._mains = {self._paths[n] for n in self._named.get("main", ()) if self._parts[n].form is PartKind.FUNCTION}
         self._spelled, self._used = set[str](), set[int]()
         self._waiting = defaultdict[str, list[int]](list)
 
     def unused(self) -> dict[str, UnusedInFile]:
-        functions = {n: self._specifiers(part) for n, part in enumerate(self._parts) if part.form is Form.FUNCTION}
+        functions = {n: self._specifiers(part) for n, part in enumerate(self._parts) if part.form is PartKind.FUNCTION}
         kernels = [number for number, words in functions.items() if "__global__" in words]
         if not kernels and not self._mains:  # a library, whose users are out of view
             return {}
         exported = [number for number, words in functions.items() if self._is_exported(number, words)]
         has_host_code = bool(self._mains or set(exported).difference(kernels))
-        others = (number for number, part in enumerate(self._parts) if part.form is Form.OTHER)
+        others = (number for number, part in enumerate(self._parts) if part.form is PartKind.OTHER)
         self._follow([ALWAYS, "main", *self._always_spelled()], [*exported, *others, *kernels * (not has_host_code)])
         while pasted := self._pasted_names():
             self._follow(pasted, [])
         return self._described(functions)
 
-    def _specifiers(self, part: Part) -> set[str]:
+    def _specifiers(self, part: FilePart) -> set[str]:
         return set[str]().union(*map(self._expanded, part.specifiers))
 
     def _is_exported(self, number: int, specifiers: set[str]) -> bool:
@@ -103,10 +103,16 @@ class _Usage:
     def _always_spelled(self) -> Iterator[str]:
         """A variable's constructor runs, and a macro that stands before a declaration may hold others."""
         for part in self._parts:
-            if part.form is Form.VARIABLE:
+            if part.form is PartKind.VARIABLE:
                 yield from (word for word in part.words if word in self._named and word not in part.names)
-            elif part.form is not Form.MACRO:
-                words = part.specifiers if part.form is Form.FUNCTION else part.words if part.form is Form.ALIAS else ()
+            elif part.form is not PartKind.MACRO:
+                words = (
+                    part.specifiers
+                    if part.form is PartKind.FUNCTION
+                    else part.words
+                    if part.form is PartKind.ALIAS
+                    else ()
+                )
                 yield from (word for word in words if word in self._macros and ";" in self._expanded(word))
 
     def _follow(self, words: list[str], parts: list[int]) -> None:
@@ -116,7 +122,7 @@ class _Usage:
                     self._used.add(number)
                     part = self._parts[number]
                     words += part.words
-                    if part.form is Form.CLASS and not self._classes.issuperset(part.specifiers):
+                    if part.form is PartKind.CLASS and not self._classes.issuperset(part.specifiers):
                         words.append(ALL_MEMBERS + part.names[0])  # a library's base class may call any
             fresh, words, parts = set(words) - self._spelled, [], []
             self._spelled |= fresh
@@ -127,7 +133,7 @@ class _Usage:
                     else:
                         parts.append(number)
 
-    def _unmet(self, part: Part) -> list[str]:
+    def _unmet(self, part: FilePart) -> list[str]:
         return [name for name in part.needs if name in self._classes and name not in self._spelled]
 
     def _pasted_names(self) -> list[str]:
@@ -152,7 +158,7 @@ class _Usage:
         return list(filter(is_formed, names))
 
     def _used_tokens(self, words: set[str]) -> Iterator[Token]:
-        holders = defaultdict[str, list[Part]](list)
+        holders = defaultdict[str, list[FilePart]](list)
         for number in self._used if words else ():
             if not words.isdisjoint(self._parts[number].words):
                 holders[self._paths[number]].append(self._parts[number])

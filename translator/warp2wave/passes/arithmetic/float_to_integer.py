@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from warp2wave.core.edits import COPIED, Copy
 from warp2wave.core.outcomes import Change, Problem, warning
 from warp2wave.engine.unit import Unit
-from warp2wave.meaning.casts import COMPOUND, CastReader, Conversion
+from warp2wave.meaning.casts import COMPOUND, CastReader, FloatCast
 from warp2wave.meaning.intervals import Sort, integer
 from warp2wave.meaning.ranges import ranges
 from warp2wave.passes.wrapping import is_cut_by_macro, is_evaluated_at_run_time, is_wrapped, wrapped
@@ -41,7 +41,7 @@ def _level_after(symbol: str) -> int:
     return UNARY if symbol == ")" else LEVEL[symbol] + 1 if LEVEL.get(symbol, 0) > LEVEL["?"] else ASSIGNMENT
 
 
-def _fits(unit: Unit, conversion: Conversion) -> bool:
+def _fits(unit: Unit, conversion: FloatCast) -> bool:
     target = conversion.target
     if conversion.value.first.previous.text in COMPOUND:
         return False
@@ -50,7 +50,7 @@ def _fits(unit: Unit, conversion: Conversion) -> bool:
     return ranges(unit).of(conversion.value).is_within(limits.low - 0.99, limits.high + 0.99)
 
 
-def _spelled_target(conversion: Conversion) -> tuple[str, Copy | None]:
+def _spelled_target(conversion: FloatCast) -> tuple[str, Copy | None]:
     if conversion.chosen:
         return f"w2w::exactly<{conversion.chosen}>", None
     if conversion.varies and conversion.type:

@@ -17,7 +17,7 @@ from warp2wave.meaning.ranges import ranges
 from warp2wave.passes.wrapping import is_cut_by_macro, is_evaluated_at_run_time, is_wrapped, wrapped
 from warp2wave.syntax.brackets import CLOSERS, OPENERS, enclosing
 from warp2wave.syntax.expressions import ASSIGNMENTS, CHANGING, words
-from warp2wave.syntax.operands import ASSIGNMENT, LEVEL, SUM, Form, Operand
+from warp2wave.syntax.operands import ASSIGNMENT, LEVEL, SUM, Construct, Expression
 from warp2wave.syntax.tokens import Kind, Token
 
 TRIGGERS = ("<<", ">>", "<<=", ">>=")
@@ -75,15 +75,15 @@ def _clamped(unit: Unit, shift: Token) -> Iterator[Change | Problem]:
     yield warning(shift, message, "handle that count separately")
 
 
-def _is_one_number(unit: Unit, operand: Operand) -> bool:
+def _is_one_number(unit: Unit, operand: Expression) -> bool:
     """In every use of the macro that holds it."""
     given = ((ranges(user), tokens) for user, tokens in _arguments(unit, operand) if tokens)
     is_class = any(reader.of(reader.parser.at(tokens[0])).sort is Sort.OTHER for reader, tokens in given)
-    is_name = ranges(unit).parser.unbracketed(operand).form is Form.NAME
+    is_name = ranges(unit).parser.unbracketed(operand).form is Construct.NAME
     return not (is_class and is_name) and not is_cut_by_macro(unit, operand, SUM)
 
 
-def _may_have_effects(unit: Model, operand: Operand, depth: int = 0) -> bool:
+def _may_have_effects(unit: Model, operand: Expression, depth: int = 0) -> bool:
     """Whether evaluating it twice may differ, in any use of the macro that holds it."""
     if depth > _DEEPEST_MACRO or operand.may_have_effects:
         return True
@@ -93,7 +93,7 @@ def _may_have_effects(unit: Model, operand: Operand, depth: int = 0) -> bool:
     return any(not each or _may_have_effects(user, each, depth + 1) for user, each in given)
 
 
-def _arguments(unit: Model, operand: Operand) -> Iterator[tuple[Model, list[Token]]]:
+def _arguments(unit: Model, operand: Expression) -> Iterator[tuple[Model, list[Token]]]:
     for token in operand.tokens:
         yield from ranges(unit).arguments_for(token) or ()
 
@@ -139,7 +139,7 @@ def _reaches_condition(unit: Unit, shift: Token) -> bool:
     )
 
 
-def _is_rotation(unit: Unit, left: Operand, count: Operand) -> bool:
+def _is_rotation(unit: Unit, left: Expression, count: Expression) -> bool:
     """Whether it is a half of `x << n | x >> (32 - n)`."""
     parser, shift = ranges(unit).parser, left.last.next
     first, last = left.first, count.last
@@ -150,12 +150,12 @@ def _is_rotation(unit: Unit, left: Operand, count: Operand) -> bool:
         parser.at(last.next.next, LEVEL["^"]) if last.next.text == "|" else None,
     )
 
-    def plain(operand: Operand) -> list[str]:
+    def plain(operand: Expression) -> list[str]:
         return [word for word in words(operand.tokens) if word not in "()"]
 
-    def is_rest(own: Operand, other: Operand) -> bool:
+    def is_rest(own: Expression, other: Expression) -> bool:
         rest = parser.unbracketed(own)
-        is_difference = rest.form is Form.BINARY and rest.mark.text == "-" and plain(rest.parts[1]) == plain(other)
+        is_difference = rest.form is Construct.BINARY and rest.mark.text == "-" and plain(rest.parts[1]) == plain(other)
         return is_difference and ("sizeof" in plain(rest.parts[0]) or ranges(unit).of(rest.parts[0]).low in (32, 64))
 
     return any(

@@ -13,7 +13,7 @@ from warp2wave.meaning.ranges import ranges
 from warp2wave.meaning.spaces.marks import gpu_roots
 from warp2wave.syntax.brackets import closing, enclosing
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.operands import ASSIGNMENT, SUM, UNARY, Form, Operand
+from warp2wave.syntax.operands import ASSIGNMENT, SUM, UNARY, Construct, Expression
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.variables import declared_type
 
@@ -69,7 +69,7 @@ def _narrowed(unit: Unit, first: Token) -> Iterator[Change]:
     parser = ranges(unit).parser
     may_be_cast = first.text != "(" or (closing(first).previous.is_name and parser.is_cast(first))
     cast = parser.at(first, UNARY) if may_be_cast and unit.is_translated(first) else None
-    if cast and cast.form is Form.CAST and _is_pointer(unit, cast.parts[0]) and _is_narrow(unit, cast.cast_type):
+    if cast and cast.form is Construct.CAST and _is_pointer(unit, cast.parts[0]) and _is_narrow(unit, cast.cast_type):
         named = [replace(first, "static_cast"), *wrap(cast.mark.next, cast.last, "((size_t)", ")")]
         yield Change(first, [insert(cast.mark.end, "(size_t)")] if first.text == "(" else named)
 
@@ -81,13 +81,15 @@ def _is_narrow(unit: Unit, written: list[Token]) -> bool:
     return 1 < target.bits < 64
 
 
-def _is_pointer(unit: Unit, operand: Operand) -> bool:
+def _is_pointer(unit: Unit, operand: Expression) -> bool:
     form, _, _, mark, parts = ranges(unit).parser.unbracketed(operand)
-    if form is Form.BINARY and mark.text in "+-":
+    if form is Construct.BINARY and mark.text in "+-":
         return _is_pointer(unit, parts[0]) and not _is_pointer(unit, parts[1])
-    if form is Form.CAST:
+    if form is Construct.CAST:
         return mark.previous.text == "*"
-    return (form is Form.PREFIX and mark.text == "&") or (form is Form.NAME and bool(_indirections(unit, mark)))
+    return (form is Construct.PREFIX and mark.text == "&") or (
+        form is Construct.NAME and bool(_indirections(unit, mark))
+    )
 
 
 def _in_bytes(unit: Unit, name: Token) -> Iterator[Change]:

@@ -16,7 +16,7 @@ from warp2wave.meaning.meetings import meeting_words
 from warp2wave.meaning.ways import ways_to
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, before_template_arguments, last_before, statement_start
-from warp2wave.syntax.control import Loop, is_counted, read_loop
+from warp2wave.syntax.control import WrittenLoop, is_counted, read_loop
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
@@ -93,7 +93,7 @@ def _is_defined_elsewhere(unit: Unit, name: Token) -> bool:
     return any(unit.marks_device_code(statement_start(each).through(each)) for each in declared)
 
 
-def _head(unit: Unit, loop: Loop) -> dict[Token, str]:
+def _head(unit: Unit, loop: WrittenLoop) -> dict[Token, str]:
     """What to put after which tokens, so that each turn starts with the call."""
     is_tested_first = loop.keyword.text != "do" and words(loop.test) not in ([], ["true"], ["1"])
     if loop.body.text == "{" and not is_tested_first:
