@@ -38,6 +38,25 @@ def test_deep_code_within_the_limits(port):
     assert "hipFree" in port("#if 1\n" * 90 + body + GOOD + "#endif\n" * 90).text
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "{{ int n = p[{0}] & 31; p[{0}] = 1u << n; }}",
+        "__pipeline_memcpy_async(&s[{0}], p + {0}, 4);",
+        "p[{0}] = s[{0} + 1]; __pipeline_memcpy_async(&s[{0}], p + {0}, 4);",
+    ],
+)
+def test_a_long_kernel_costs_linear_time(tmp_path, statement):
+    def seconds(count):
+        body = "\n".join(map(statement.format, range(count)))
+        text = f"__global__ void k(int* p) {{ __shared__ int s[4096];\n{body} }}\n"
+        source, start = write_tree(tmp_path / str(count), {"a.cu": text}), time.process_time()
+        run_json("translate", source, "-o", tmp_path / f"out{count}")
+        return time.process_time() - start
+
+    assert seconds(1200) < 10 * seconds(300) + 0.5
+
+
 def test_a_macro_that_doubles_forever(port):
     macros = "".join(f"#define M{n}(x) M{n + 1}(x) M{n + 1}(x)\n" for n in range(40))
     result = port(macros + "#define M40(x) cuda##x;\n__global__ void k() { while (atomicCAS(0, 0, 1)) M0(Free) }\n")

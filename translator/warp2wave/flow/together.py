@@ -62,7 +62,8 @@ class Together:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._parts = cache(lambda first, last: [*parts_of(first.through(last))])
-        self._whole = cache(Token.through)
+        self._whole, self._may_hold_barrier = cache(Token.through), cache(self._find_any_barrier)
+        self._beside_barriers, self._parting = cache(self._find_beside_barriers), cache(self._find_parting)
         self._barriers: dict[Token, bool] = {}
         self._whole_bodies: dict[Token, bool] = {}
         self._splits: dict[Token, bool] = {}
@@ -141,12 +142,26 @@ class Together:
         """Whether the last statement's threads are just those of a barrier in the same block."""
         if any(each[0].text == "switch" for each in nest[-3:-1]):
             return False
-        siblings = self.parts(nest[-2]) if nest[-2][0].text == "{" else [nest[-1]]
-        at = place_among(siblings, nest[-1][0])
-        # Threads that break out of a loop with a barrier must all do so.
-        ways = (siblings[at:], siblings[:at][::-1])
-        reached = (each for way in ways for each in takewhile(lambda each: not self._may_skip(each, "continue"), way))
-        return any(map(self.is_barrier, reached))
+        outer = nest[-2]
+        if outer[0].text != "{":
+            return not self._may_skip(nest[-1], "continue") and self.is_barrier(nest[-1])
+        return nest[-1][0] in self._beside_barriers(outer[0], outer[-1])
+
+    def _find_beside_barriers(self, first: Token, last: Token) -> set[Token]:
+        """The starts of a block's statements. Threads that break out of a loop with a barrier must all do so."""
+        found, stretch, has_barrier = set[Token](), list[Token](), False
+        for each in self._parts(first, last):
+            if self._may_skip(each, "continue"):
+                found.update([*stretch, each[0]] * has_barrier)
+                stretch, has_barrier = [], False
+            else:
+                stretch.append(each[0])
+                has_barrier = has_barrier or self.is_barrier(each)
+        return found.union(stretch * has_barrier)
+
+    def _find_parting(self, first: Token, last: Token) -> Token:
+        """The start of a block's first statement after which only some threads may go on, or else its end."""
+        return next((each[0] for each in self._parts(first, last) if self._may_skip(each, "break", "continue")), last)
 
     def is_whole(self, nest: list[Statement]) -> bool:
         """Whether all threads run the last statement, in a kernel that has barriers."""
@@ -159,8 +174,7 @@ class Together:
             return True
         outer, jumps = nest[-2], ("break", "continue")
         if outer[0].text == "{":
-            earlier = takewhile(lambda each: each[0] is not nest[-1][0], self.parts(outer))
-            may_part = any(self._may_skip(each, *jumps) for each in earlier)
+            may_part = self._parting(outer[0], outer[-1]).index < nest[-1][0].index
         else:
             may_leave = outer[0].text != "if" and self._may_skip(nest[-1], *jumps)
             may_part = may_leave or outer[0].text == "switch" or not self.is_uniform(head_of(outer))
@@ -219,7 +233,10 @@ class Together:
         return self.may_hold_barrier(nest[0]) or any(t.may_hold_barrier(each[0]) for t, each in callers if each)
 
     def may_hold_barrier(self, statement: Statement) -> bool:
-        leads = ways_to(self.model, BLOCK_BARRIERS | {PTX_BARRIER, "sync"}).among(statement)
+        return self._may_hold_barrier(statement[0], statement[-1])
+
+    def _find_any_barrier(self, first: Token, last: Token) -> bool:
+        leads = ways_to(self.model, BLOCK_BARRIERS | {PTX_BARRIER, "sync"}).among(first.through(last))
         return any(token.text != "sync" or self.is_plain_barrier(self.nest(token)[-1]) for token in leads)
 
     def is_uniform(self, tokens: list[Token]) -> bool:
