@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from warp2wave.core.edits import insert, replace, wrap
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
-from warp2wave.meaning.intervals import Sort
+from warp2wave.meaning.clang.places import Place
 from warp2wave.meaning.ranges import ranges
 from warp2wave.meaning.spaces.marks import gpu_roots
 from warp2wave.syntax.brackets import closing, enclosing
@@ -76,8 +76,10 @@ def _narrowed(unit: Unit, first: Token) -> Iterator[Change]:
 
 def _is_narrow(unit: Unit, written: list[Token]) -> bool:
     target = ranges(unit).types.spelled(words(written))
-    if target.sort is Sort.UNKNOWN and written[-1].is_name and (found := unit.type_at(unit.place(written[-1]))):
-        target = ranges(unit).types.spelled(found.name.split())
+    if not target.bits and unit.visible.aliased(name := written[-1].text):  # libclang drops the cast itself
+        path, alias = unit.visible.outer_uses(name)[0]
+        found = unit.type_at(Place(path, alias.start, name))
+        target = ranges(unit).types.spelled(found.name.split()) if found else target
     return 1 < target.bits < 64
 
 
