@@ -33,6 +33,7 @@ class Row(NamedTuple):
     hardware_width: str | None = None  # the spelling for code that keeps the hardware's warp size
     beside_thrust: str | None = None  # the spelling in a program that uses Thrust
     when_tested: str | None = None  # the spelling in `#ifdef` and `defined`
+    only_beside: str | None = None  # a pattern for the names of which a file must spell one, to mean this one
     defines: tuple[str, ...] = ()  # for a header: macros to set before it
     brings: tuple[str, ...] = ()  # for a header: toolkit headers that CUDA's includes and ROCm's does not
     feature: str | None = None

@@ -4,6 +4,7 @@ Tokens list the uses, since libclang's silence proves nothing. What a use means 
 spelling leaves a choice. Where it cannot, the answer is `Unknown`.
 """
 
+import re
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
@@ -250,6 +251,10 @@ class Model:
         outlines = (self.index.outlines[path] for path in self.index.naming(self.visible.paths, name))
         return [each for outline in outlines for each in outline.derived_types if each.name == name]
 
+    def with_bases(self, names: Iterable[str]) -> set[str]:
+        """And all that they derive from, or stand for."""
+        return reachable(names, lambda name: (base for each in self.classes(name) for base in each.bases))
+
     def dependent_bases(self, token: Token) -> frozenset[str]:
         """Of the class template whose member function holds the token."""
         function = self.file.function_of(token)
@@ -318,6 +323,12 @@ class Model:
                     yield user, use
                     pending.append((user, use))
 
+    def sites(self, token: Token) -> "list[tuple[Model, Token]]":
+        """Where in the code it takes effect: at itself, or wherever the macro that holds it is used."""
+        if token.run is self.file.code:
+            return [(self, token)]
+        return [(user, use) for user, use in self.uses_of_holder(token) if use.run is user.file.code]
+
     def uses_in_view(self, name: str, path: str | None = None) -> "Iterator[tuple[Model, Token]]":
         """In all that is compiled with this file, or with `path`."""
         paths = sorted(self.index.naming(self.index.compiled_with(path or self.path), name))
@@ -360,6 +371,8 @@ class Model:
         """A short or everyday word is the toolkit's only where it is used as the toolkit's would be."""
         if row.kind == "namespaces":
             return token.next.text == "::" or token.previous.text == "namespace" or _is_aliased(token)
+        if row.only_beside:
+            return any(map(re.compile(row.only_beside).match, self.file.names))
         if not row.is_common_word:
             return True
         if row.kind == "functions":

@@ -14,7 +14,7 @@ from warp2wave.syntax.functions import Blocks, Function
 from warp2wave.syntax.launches import Chevrons, find_launches
 from warp2wave.syntax.limits import check_conditions
 from warp2wave.syntax.marks import find_marks
-from warp2wave.syntax.tokens import Kind, Token, is_name, lex
+from warp2wave.syntax.tokens import NO_TOKEN, Kind, Token, is_name, lex
 
 _HOLDS_CODE = CONDITIONALS | {"define", "undef"}
 
@@ -107,6 +107,11 @@ class LexedFile:
 
     def directive_at(self, offset: int) -> Directive:
         return self.directives[bisect_right(self.directives, offset, key=attrgetter("start")) - 1]
+
+    def code_after(self, offset: int) -> Token:
+        """The first token of the code from there on, or NO_TOKEN."""
+        index = bisect_left(self.code, offset, key=attrgetter("start"))
+        return self.code[index] if index < len(self.code) else NO_TOKEN
 
     def macro_of(self, token: Token) -> Macro | None:
         """The definition that holds `token`."""

@@ -89,14 +89,24 @@ def qualifiers_before(name: Token) -> list[Token]:
     return first.through(name)[:-1]
 
 
+def _ends_parameters(closer: Token) -> bool:
+    """Of the macro that is being defined."""
+    opener = enclosing(closer)
+    return opener.previous.previous.text == "define" and opener.start == opener.previous.end
+
+
 def object_before(operator: Token) -> list[Token]:
     """The expression on the left of a `.` or `->`."""
     first = operator
     while first.text in (".", "->", "::", "(", "["):
         last = first.previous
-        if last.text in (")", "]"):
+        if last.text in (")", "]") and not _ends_parameters(last):
             first = enclosing(last)
-        elif (name := before_template_arguments(last)).is_name and name.text not in ("return", "case", "if"):
+        elif (
+            (name := before_template_arguments(last)).is_name
+            and name.text not in ("return", "case", "if")
+            and name.previous.text != "define"
+        ):
             first = name.previous if name.previous.text in (".", "->", "::") else name
         else:
             break

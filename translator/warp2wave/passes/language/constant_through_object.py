@@ -7,9 +7,9 @@ nvcc reads `tile->kRows` as `Tile::kRows`. clang wants the pointer's value first
 from collections.abc import Iterator
 
 from warp2wave.core.edits import Composite, Copy
-from warp2wave.core.graphs import reachable
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.model import Model
 from warp2wave.meaning.ranges import ranges
 from warp2wave.meaning.written_types import written_before
 from warp2wave.syntax.brackets import after_template_arguments, closing, enclosing, statement_start
@@ -46,9 +46,14 @@ def _is_indirect(unit: Unit, owner: list[Token]) -> bool:
     return declarator.previous.text in ("&", "&&") or declarator.previous.previous.text == "&"
 
 
-def _needs_constant(unit: Unit, first: Token, name: Token) -> bool:
+def _needs_constant(unit: Model, first: Token, name: Token) -> bool:
     if not unit.is_translated(name):
         return False
+    if unit.file.macro_of(name):
+        sites = unit.sites(name)
+        return bool(sites) and all(
+            _needs_constant(user, use, use) and statement_start(use).text != "const" for user, use in sites
+        )
     if directive := unit.file.directive_of(name):
         return directive.subject.text == "unroll"
     if not unit.in_device_code(name):
@@ -67,7 +72,7 @@ def _closes_after(template: Token, name: Token) -> bool:
     return bool(after) and after.start > name.start and enclosing(after) is enclosing(template.next)
 
 
-def _has_only_constants(unit: Unit, start: Token, name: Token) -> bool:
+def _has_only_constants(unit: Model, start: Token, name: Token) -> bool:
     """A `const` variable is a constant only if its value is."""
     if start.text != "const":
         return True
@@ -93,8 +98,8 @@ def _is_static(unit: Unit, owner: list[Token], name: Token) -> bool:
     members = [use for use in declared if use.previous.is_name or use.previous.text in "{,*&>"]
     if not members or not all(map(_is_constant_member, members)):
         return False
-    kinds = reachable(_type_words(unit, owner), lambda kind: (b for each in unit.classes(kind) for b in each.bases))
-    is_open = not kinds.isdisjoint({"auto", *unit.templates.dependent_names(name)})
+    kinds = unit.with_bases(_type_words(unit, owner))
+    is_open = bool(unit.file.macro_of(name)) or not kinds.isdisjoint({"auto", *unit.templates.dependent_names(name)})
     return not kinds.isdisjoint(map(_class_of, members)) or (is_open and statement_start(name).text != "const")
 
 

@@ -4,20 +4,20 @@ nvcc allows both in device code, which g++ never reads. clang looks such a name 
 `Traits<T>::Value(3)` becomes `typename Traits<T>::Value(3)`, and `scale(x)` becomes `this->scale(x)`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from warp2wave.core.edits import insert
-from warp2wave.core.graphs import reachable
 from warp2wave.core.outcomes import Change
 from warp2wave.core.tables import STANDARD_NAMESPACE
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.model import Model
 from warp2wave.meaning.spaces.marks import heads_titled
 from warp2wave.syntax.functions import Function, holding_class
 from warp2wave.syntax.templates import qualifiers_before
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.variables import type_before
 
-TRIGGERS = ("template",)
+TRIGGERS_IN_VIEW = ("template",)
 
 
 def check(unit: Unit) -> Iterator[Change]:
@@ -25,7 +25,18 @@ def check(unit: Unit) -> Iterator[Change]:
         is_candidate = unit.is_device_function(function) and unit.is_translated(function.name)
         if is_candidate and ("template" in _words(function) or unit.templates.dependent_names(function.first)):
             yield from _types(unit, function)
-            yield from _inherited_calls(unit, function)
+            openers = (
+                unit.file.between("(", function.body, function.last) if unit.dependent_bases(function.body) else ()
+            )
+            for name in _bare_calls(openers):
+                if qualifier := _qualifier(unit, function, name):
+                    yield Change(name, [insert(name.start, qualifier)])
+    in_macros = (each for directive in unit.file.macros for each in directive.operands if each.text == "(")
+    for name in _bare_calls(in_macros) if unit.is_cuda else ():
+        if any(head.is_in_class for head in heads_titled(unit, name.text)) and unit.is_translated(name):
+            needed = {_qualifier(user, user.file.function_of(use), name) for user, use in unit.sites(name)}
+            if len(needed) == 1 and (qualifier := needed.pop()):
+                yield Change(name, [insert(name.start, qualifier)])
 
 
 def _words(function: Function) -> list[str]:
@@ -53,29 +64,34 @@ def _is_only_type(unit: Unit, name: Token, owner: list[Token]) -> bool:
     return unit.visible.names_type(name.text) and (not variable or bool(unit.visible.aliased(name.text)))
 
 
-def _inherited_calls(unit: Unit, function: Function) -> Iterator[Change]:
-    if not (bases := unit.dependent_bases(function.body)):
-        return
+def _bare_calls(openers: Iterable[Token]) -> Iterator[Token]:
+    names = (opener.previous for opener in openers if opener.previous.is_name)
+    return (name for name in names if name.previous.text not in (".", "->", "::", "template", "new", "define", "##"))
+
+
+def _qualifier(unit: Model, function: Function | None, name: Token) -> str:
+    """What a call in that function needs before it, if it means a function of a dependent base."""
+    if not function or not (bases := unit.dependent_bases(function.body)) or _is_in_scope(unit, function, name):
+        return ""
+    heads = [head for head in heads_titled(unit, name.text) if head.scope != name.text]
+    classes = {head.scope for head in heads if head.is_in_class}
+    if not classes or function.owner in classes or not all(head.scope in classes for head in heads):
+        return ""
     may_be_any = not bases.isdisjoint(unit.templates.dependent_names(function.body.next))
-    ancestors = reachable(bases, lambda name: (base for each in unit.classes(name) for base in each.bases))
-    for name in (opener.previous for opener in unit.file.between("(", function.body, function.last)):
-        is_bare = name.is_name and name.previous.text not in (".", "->", "::", "template", "new")
-        if not is_bare or _is_in_scope(unit, function, name):
-            continue
-        heads = [head for head in heads_titled(unit, name.text) if head.scope != name.text]
-        classes = {head.scope for head in heads if head.is_in_class}
-        is_inherited = classes and (may_be_any or not classes.isdisjoint(ancestors))
-        if is_inherited and function.owner not in classes and all(head.scope in classes for head in heads):
-            is_virtual = any(word == "virtual" for head in heads for word, _ in head.specifiers)
-            has_object = function.name.previous.text != "::" and "static" not in _words(function)
-            yield Change(name, [insert(name.start, "this->" if has_object or is_virtual else f"{function.owner}::")])
+    if not may_be_any and classes.isdisjoint(unit.with_bases(bases)):
+        return ""
+    is_virtual = any(word == "virtual" for head in heads for word, _ in head.specifiers)
+    has_object = function.name.previous.text != "::" and "static" not in _words(function)
+    return "this->" if has_object or is_virtual else f"{function.owner}::"
 
 
-def _is_in_scope(unit: Unit, function: Function, name: Token) -> bool:
+def _is_in_scope(unit: Model, function: Function, name: Token) -> bool:
     """Whether lookup finds something else, which nvcc then takes too."""
     tables, text = unit.tables, name.text
     is_known = text in tables.unchanged or text in tables.names or text in tables.members[STANDARD_NAMESPACE]
-    if is_known or text in unit.index.macros or unit.variables.declarator(name) or type_before(name):
+    if is_known or text in unit.index.macros or type_before(name):
         return True
-    usings = (use for use in unit.file.names[text] if use.previous.text == "::" and use.next.text == ";")
+    if name.run is unit.file.code and unit.variables.declarator(name):
+        return True
+    usings = (use for use in unit.file.names.get(text, ()) if use.previous.text == "::" and use.next.text == ";")
     return any(holding_class(use) in (None, function.owner) for use in usings)

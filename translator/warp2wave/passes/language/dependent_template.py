@@ -10,7 +10,7 @@ from warp2wave.core.edits import insert, remove
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.spaces.marks import heads_titled
-from warp2wave.syntax.brackets import after_template_arguments
+from warp2wave.syntax.brackets import after_template_arguments, closing
 from warp2wave.syntax.templates import object_before, qualifiers_before
 from warp2wave.syntax.tokens import Token
 
@@ -22,7 +22,7 @@ def check(unit: Unit) -> Iterator[Change]:
     if not unit.is_cuda:
         return
     for name in (angle.previous for angle in unit.file.spellings.get("<", ())):
-        is_member = name.previous.text in _SELECTORS and name.is_name and name.run is unit.file.code
+        is_member = name.previous.text in _SELECTORS and name.is_name
         if is_member and _needs_keyword(unit, name) and unit.is_translated(name):
             yield Change(name, [insert(name.start, "template ")])
     for keyword in unit.tokens("template"):
@@ -37,9 +37,16 @@ def _needs_keyword(unit: Unit, name: Token) -> bool:
     owner = qualifiers_before(name) if is_qualified else object_before(name.previous)
     if not owner or (is_qualified and owner[0].text == "std" and len(owner) == 2):
         return False
+    if name.run is not unit.file.code:
+        is_call = after_template_arguments(name).text == "(" and not is_qualified
+        if not is_call or not any(head.is_template and head.is_in_class for head in heads_titled(unit, name.text)):
+            return False
+        return any(
+            user.templates.depends([*owner, *use.until(closing(use.next))], use) for user, use in unit.sites(name)
+        )
     if not (is_qualified and owner[0].previous.text == "typename"):
         function = unit.file.function_of(name)
-        is_call = function and function.body.start < name.start and after_template_arguments(name).text == "("
+        is_call = bool(function and function.body.start < name.start) and after_template_arguments(name).text == "("
         if not is_call or not any(head.is_template for head in heads_titled(unit, name.text)):
             return False
     if owner[0].text == "this":

@@ -20,7 +20,7 @@ from warp2wave.syntax.c_types import size_of
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.tokens import Token
 
-TRIGGERS = ("__shared__",)
+TRIGGERS_IN_VIEW = ("__shared__",)
 _STORAGE = frozenset({"__shared__", "__device__", "static", "extern"})
 _ATTRIBUTES = frozenset({"__align__", "alignas", "__attribute__", "__builtin_align__"})
 _OF_LIBRARIES = ("dim3", "pair", "tuple", "complex", "optional")
@@ -39,11 +39,13 @@ class _Statement(NamedTuple):
 
 
 def check(unit: Unit) -> Iterator[Change]:
-    for mark in unit.tokens(*TRIGGERS) if unit.is_cuda else ():
-        first, end = statement_start(mark), last_before(mark, frozenset(";{=")).next
+    macros = (name for name in unit.project.standing_for(frozenset(TRIGGERS_IN_VIEW)) if name in unit.file.names)
+    marks = {name for name in macros if _STORAGE.issuperset(unit.words_of(unit.file.names[name][:1]) - {name})}
+    for mark in unit.tokens(*marks) if unit.is_cuda else ():
+        first, end = statement_start(mark), last_before(mark, frozenset(";=")).next
         if mark.run is not unit.file.code or end.text != ";" or enclosing(mark).text == "(":
             continue
-        statement = _parsed(first, end)
+        statement = _parsed(first, end, marks)
         if statement and not unit.file.arms.changes_between(first.start, end.start) and _is_refused(unit, statement):
             parts = [part for each in statement.declarators for part in (*_replacement(unit, statement, each), " ")][
                 :-1
@@ -56,18 +58,20 @@ def check(unit: Unit) -> Iterator[Change]:
             yield from (unit.rename_everywhere(word, "") for word in first.through(end) if word.text == "__device__")
 
 
-def _parsed(token: Token, end: Token) -> _Statement | None:
+def _parsed(token: Token, end: Token, marks: set[str]) -> _Statement | None:
     storage, rest = list[list[Token]](), [list[list[Token]]()]
     while token and token is not end:
         has_group = token.text in _ATTRIBUTES or token.text == "decltype"
-        after = closing(token.next).next if has_group else closing(token).next if token.text == "[" else None
+        after = closing(token.next).next if has_group else closing(token).next if token.text in "[{" else None
         after = after or after_template_arguments(token)
         if token.text in ("(", ":") or not after:
             return None
         if token.text == ",":
             rest.append([])
         else:
-            (storage if token.text in _STORAGE | _ATTRIBUTES else rest[-1]).append(token.through(after.previous))
+            (storage if token.text in _STORAGE | _ATTRIBUTES | marks else rest[-1]).append(
+                token.through(after.previous)
+            )
         token = after
     declarators, kind = [], list[list[Token]]()
     for groups in rest:
@@ -86,11 +90,14 @@ def _is_refused(unit: Unit, statement: _Statement) -> bool:
     if any(group[0].text == "extern" for group in statement.storage):
         return not is_open and not any(map(unit.project.build.is_separable, unit.index.roots(unit.path)))
     kind = [token for group in statement.type for token in group]
-    is_plain = size_of(" ".join(words(kind))) or kind[-1].text in ("TempStorage", "storage_type")
+    is_plain = (kind[-1].text != "}" and size_of(" ".join(words(kind)))) or kind[-1].text in (
+        "TempStorage",
+        "storage_type",
+    )
     if is_plain or "unconstructed" in words(kind) or all(each.before for each in statement.declarators):
         return False
     constructed = unit.remember(__name__, lambda: _constructed_types(unit))
-    if not constructed.isdisjoint(words(kind)):
+    if not constructed.isdisjoint(words(kind)) or ("{" in words(kind) and "=" in words(kind)):
         return True
     return unit.templates.depends(kind, kind[0]) and _may_be_argument(unit, kind[0], constructed)
 
@@ -118,12 +125,24 @@ def _may_be_argument(unit: Unit, at: Token, constructed: set[str]) -> bool:
 
 def _replacement(unit: Unit, statement: _Statement, declarator: _Declarator) -> Iterator[Part]:
     name, is_extern = declarator.name.text, any(group[0].text == "extern" for group in statement.storage)
+    kind = list(_copies(statement.type))
+    if any(group[0].text == "{" for group in statement.type):  # a template's argument cannot define a class
+        alias = f"{statement.declarators[0].name.text}_type"
+        yield from (f"using {alias} = ", *kind, "; ") if declarator is statement.declarators[0] else ()
+        kind = [alias]
     for group in (each for each in statement.storage if each[0].text != "__device__"):
         yield from (Copy(group[0].start, group[-1].end), " ")
-    yield "w2w::unconstructed<"
-    for earlier, group in zip([None, *statement.type], statement.type, strict=False):
-        yield from (" " * bool(earlier and earlier[-1].end < group[0].start), Copy(group[0].start, group[-1].end))
+    yield from ("w2w::unconstructed<", *kind)
     yield from (Copy(part[0].start, part[-1].end) for part in (declarator.before, declarator.extents) if part)
     linkage = "" if unit.file.function_of(declarator.name) else "static "
     extent, member = ("[]", "->value") if is_extern else ("", ".value")
     yield f"> {name}_storage{extent}; {linkage}constexpr auto& {name} = {name}_storage{member};"
+
+
+def _copies(groups: list[list[Token]]) -> Iterator[Part]:
+    """Neighbours are copied as one, since an edit may span them."""
+    first = groups[0][0]
+    for group, following in zip(groups, [*groups[1:], None], strict=True):
+        if not following or group[-1].next is not following[0]:
+            yield from (Copy(first.start, group[-1].end), " " * bool(following))
+            first = following[0] if following else first

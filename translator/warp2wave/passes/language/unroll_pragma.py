@@ -4,7 +4,6 @@ nvcc ignores such a pragma with a warning, and clang rejects it. It is commented
 a macro that stands for one.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterator
 
 from warp2wave.core.edits import insert
@@ -37,10 +36,8 @@ def _directives(unit: Unit) -> Iterator[Change]:
     for directive, following in zip(file.directives, [*file.directives[1:], None], strict=False):
         if not _is_unroll(directive) or not unit.is_translated(directive.subject):
             continue
-        index = bisect_right(file.code, directive.end, key=lambda token: token.start)
-        if index == len(file.code) or not file.function_at(directive.start):
+        if not (statement := file.code_after(directive.end)) or not file.function_at(directive.start):
             continue
-        statement = file.code[index]
         if following and following.start < statement.start:
             is_rejected = _is_unroll(following)
         else:
