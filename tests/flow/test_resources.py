@@ -49,6 +49,36 @@ def test_room_for_blocks(judge, each, threads, words, fits):
     judge(program(BARRIERS["counter"], each, threads, words, "// error resident-blocks" * (not fits)))
 
 
+@pytest.mark.parametrize(
+    ("declared", "given", "fits"),
+    [
+        ("T t", "Large", False),
+        ("T t", "tiles::Nested", False),
+        ("T t", "Alias", False),
+        ("T t[2]", "Half", False),
+        ("Large t", "int", False),
+        ("T t", "Half", True),
+        ("T* t", "Large", True),
+        ("T t", "small::Twin", True),
+    ],
+)
+def test_shared_objects_take_room(judge, declared, given, fits):
+    judge(f"""
+        struct Large {{ float v[100][100]; }};
+        struct Half {{ float v[5000]; }};
+        using Alias = Large;
+        namespace tiles {{ struct Nested {{ Half a, b; }}; struct Twin {{ float v[10000]; }}; }}
+        namespace small {{ struct Twin {{ float v[10]; }}; }}
+        template <class T> __global__ void k(unsigned* count) {{
+            __shared__ {declared};
+            if (threadIdx.x == 0) {{ {BARRIERS["counter"]} }}
+        }}
+        void run(unsigned* count) {{
+            k<{given}><<<608, 64>>>(count);  {"// error resident-blocks" * (not fits)}
+        }}
+    """)
+
+
 def test_a_cooperative_launch_needs_all_blocks(judge):
     judge("""
         #include <cooperative_groups.h>

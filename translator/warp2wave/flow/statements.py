@@ -17,6 +17,7 @@ from warp2wave.flow.events import Branch, Call, Decided, Guard, Loop, Tag
 from warp2wave.flow.state import Block, Carried, Exit, Variable, closures, merged
 from warp2wave.flow.summary import LOOPS
 from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, operate, unknown
+from warp2wave.meaning.frames import frames_in
 from warp2wave.syntax.bodies import part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.functions import holding_class
@@ -136,8 +137,9 @@ class StatementWalker(Evaluator):
             size = known.constant if (known := self.size(type_node)) else None
         tags = {tag for tag, word in ((Tag.SHARED, "__shared__"), (Tag.VOLATILE, "volatile")) if word in words}
         if (words & _IN_MEMORY or is_global or "static" in words) and not (is_constant and not extents):
-            if "__shared__" in words and size and None not in extents:
-                self.trace.shared_bytes += size * prod(each or 0 for each in extents)
+            if "__shared__" in words and None not in extents:
+                element = size or (0 if declarator.is_pointer else self._least_size(type_node))
+                self.trace.shared_bytes += element * prod(each or 0 for each in extents)
             return Variable(Value(place=name, tags=frozenset(tags)), True, extents, size, is_member=is_member)
         if declarator.is_reference and declarator.value and not variable_of(declarator.value):
             return Variable(self.address(declarator.value).tagged(*tags), True, size=size)
@@ -154,6 +156,13 @@ class StatementWalker(Evaluator):
             value = unknown(value)
         value = self.converted(declarator.value or node, value, text_of(type_node))
         return Variable(value, size=size, is_constant=is_constant or is_group(value), is_floating=floats)
+
+    def _least_size(self, type_node: Node) -> int:
+        """Of a class, which a template may be given."""
+        bound = self.frame.variables.get(text_of(type_node))
+        spelling = (bound.value.place or "") if bound else text_of(type_node)
+        name = self.aliased(spelling.removeprefix("struct ").rpartition("::")[2].strip())
+        return frames_in(self.model).least_size(name) if name.isidentifier() else 0
 
     def _initial(self, declarator: Declarator, type_name: str) -> Value:
         node = declarator.value

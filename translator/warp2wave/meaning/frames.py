@@ -44,7 +44,7 @@ class Frames:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._constants: dict[Token | str, int | None] = {}
-        self._class_size = cache(self._find_class_size)
+        self._class_sizes = cache(self._find_class_sizes)
 
     def large(self, function: Function) -> Iterator[Storage]:
         """Its arrays, and its objects too where the file has a large number."""
@@ -84,19 +84,23 @@ class Frames:
     def _type_size(self, declarator: Token, name: str, depth: int) -> int | None:
         if name in (">", ">>"):
             name = before_template_arguments(declarator.previous).text
-        return size_of(name) or (self._class_size(name, depth + 1) if depth < _DEEPEST else None)
+        return size_of(name) or max(self._class_sizes(name, depth + 1) if depth < _DEEPEST else (), default=None)
 
-    def _find_class_size(self, name: str, depth: int) -> int | None:
+    def least_size(self, name: str) -> int:
+        """Of the smallest class of that name, or 0."""
+        return min(self._class_sizes(name, 1), default=0)
+
+    def _find_class_sizes(self, name: str, depth: int) -> list[int]:
         visible = self._model.visible
         if (macro := visible.macro(name)) and macro.body:
-            return size_of(" ".join(macro.body))
+            return [size_of(" ".join(macro.body)) or 0]
         sizes = [size_of(" ".join(each)) or 0 for each in visible.aliased(name)]
         for path, token in [] if visible.is_common(name) else visible.outer_uses(name):
             if token.previous.text in ("struct", "class") and token.next.text in ("{", ":", "final"):
                 brace = next((each for each in token.following() if each.text == "{"), token)
                 own = (t for t in brace.until(closing(brace)) if t.next.text in "[;,={" and enclosing(t) is brace)
                 sizes.append(sum(each.size for each in frames_in(self._model.of_file(path))._stored(own, depth)))
-        return max(sizes, default=None)
+        return sizes
 
     def _value(self, expression: list[Token]) -> int | None:
         if any(token.text == "::" for token in expression):  # only libclang can choose among namespaces and instances
