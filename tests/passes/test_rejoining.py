@@ -21,6 +21,8 @@ HELPERS = """
         ("while (x) { if (vote(y)) continue; --x; }", True),
         ("for (unsigned i = 0; i >= 0; ++i) if (vote(x)) break;", True),
         ("for (int left = 1; left > 0; left -= y) y = vote(x);", True),
+        ("again: x = vote(x); if (x) goto again;", True),
+        ("while (vote(x));", True),
         ("while (x) x = plain(x); vote(x);", False),
         ("search([](int y) { return plain(y); }, x); vote(x);", False),
         ("for (int i = 16; i > 0; i >>= 1) x += vote(i);", False),
@@ -31,7 +33,16 @@ HELPERS = """
 )
 def test_only_loops_that_can_be_split_are_marked(port, code, is_marked):
     result = port(f"{HELPERS}    __global__ void k(int x, int y) {{ {code} }}\n")
-    assert result.text.count("w2w::rejoin()") == is_marked
+    assert result.text.count("w2w::rejoin()") == 2 * is_marked
+
+
+@pytest.mark.parametrize(("test", "is_marked"), [("vote(at)", True), ("plain(at)", False)])
+def test_a_range_is_marked_if_its_iterator_meets(port, test, is_marked):
+    result = port(f"""{HELPERS}
+    struct Jobs {{ int at; __device__ bool operator!=(Jobs) {{ return {test}; }} }};
+    __global__ void k(Jobs jobs) {{ for (int job : jobs) vote(job); }}
+    """)
+    assert ("w2w::rejoining" in result.text) == is_marked
 
 
 def test_a_loop_in_a_header_is_marked_for_its_includers_functor(port):

@@ -16,6 +16,7 @@ from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
 _ATTRIBUTES = ("_Pragma", "W2W_LAUNCH_BOUNDS", "__launch_bounds__", "W2W_BOUNDS_")
+_ON_AMD, _MARKERS = "W2W_ON_AMD", frozenset({"rejoin", "rejoining"})  # a portable loop's, which do nothing
 _BEFORE_DECLARATION = (";", "{", "}", "const", "constexpr", "static", ":")
 
 
@@ -101,12 +102,12 @@ def _choices(arm: Arm) -> list[Arm]:
 
 def _make_unambiguous(words: list[str]) -> None:
     """Joins chevrons, drops attributes, and writes `dim3 a(n)`, which reads as a prototype, as `dim3 a = dim3(n)`."""
-    wanted = {word for word in set(words) if word.startswith(_ATTRIBUTES)} | {"<<", "<", ">>", ">", "dim3"}
+    wanted = {word for word in set(words) if word.startswith(_ATTRIBUTES)} | {"<<", "<", ">>", ">", "dim3", _ON_AMD}
     chevrons = "<<<"
     if words[:2] in (["public", ":"], ["protected", ":"], ["private", ":"]):
         words[:2] = "", ""
     for at in [at for at, word in enumerate(words) if word in wanted]:
-        if words[at].startswith(_ATTRIBUTES):
+        if words[at].startswith(_ATTRIBUTES) or (words[at] == _ON_AMD and _MARKERS.intersection(words[at : at + 7])):
             length = 1 + group_length(words[inner] for inner in range(at + 1, len(words))) * (
                 words[at + 1 : at + 2] == ["("]
             )
