@@ -14,6 +14,10 @@
 #define W2W_SATURATING
 #define W2W_SATURATING_TO(...)
 #define W2W_LAUNCH_BOUNDS(...)
+#define W2W_ONLY_IF_USED inline
+#define W2W_NOT_PORTED(reason) __builtin_unreachable()
+#define W2W_ORIGINAL(...)
+#define W2W_MISSING_TYPE(...) int
 
 // Only kernels keep their mark, so that launches resolve. Any other function may call any other.
 #pragma clang force_cuda_host_device begin

@@ -12,7 +12,6 @@ from warp2wave.engine.unit import Unit
 from warp2wave.meaning.model import ORIGINAL
 from warp2wave.portable.spelling import IS_AMD
 from warp2wave.syntax.brackets import after_template_arguments, closing, enclosing, statement_start
-from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token, end_of_trivia
 
 NOT_PORTED, UNAVAILABLE = "W2W_NOT_PORTED", "W2W_UNAVAILABLE"
@@ -33,11 +32,11 @@ def without_include(unit: Unit, offset: int) -> list[Edit]:
     return [insert(line.start, opening), insert(end, f"{source.newline}#endif")]
 
 
-def without_body(unit: Unit, function: Function, message: str) -> list[Edit]:
-    source, newline, last = unit.source, unit.source.newline, function.last
+def without_body(unit: Unit, brace: Token, last: Token, message: str) -> list[Edit]:
+    source, newline = unit.source, unit.source.newline
     line = source.text[source.line_start(last.start) : last.start]
     indent = line[: len(line) - len(line.lstrip())]
-    start = end_of_trivia(source, function.body.end)
+    start = end_of_trivia(source, brace.end)
     opening = newline + _never(unit) + newline * bool(source.text[start : source.line_end(start)].strip())
     ending = f"#else{newline}{indent}    {stop(NOT_PORTED, message)};{newline}#endif{newline}"
     if line.strip():

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
@@ -14,6 +14,7 @@ from warp2wave.core.tables import Row, describe_gap
 from warp2wave.engine import stubs
 from warp2wave.engine.rule import all_rules
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.tree.doubtful_uses import Branch, DoubtfulUses
 from warp2wave.meaning.tree.gaps import is_missing, may_have_gaps
 from warp2wave.meaning.tree.spread import EVALUATED
 from warp2wave.meaning.tree.unused import ONLY_IF_USED, Unused, unused_in
@@ -30,6 +31,8 @@ _PTX_RULE = "inline-ptx"
 _NAME_RULES = frozenset({"no-counterpart", "newer-hip", "foreign-library"})
 # Each of their findings is about its own place. Another rule may report a cause once, at the first of its uses.
 _LOCAL_RULES = _NAME_RULES | {_PTX_RULE, "device-launch"}
+# A foreign library is reported once, so that finding stands for its other uses too.
+_DOUBTED_RULES = _LOCAL_RULES - {"foreign-library"}
 
 Reported = tuple[str, Problem]
 
@@ -55,8 +58,55 @@ def excuse_unused(unit: Unit, problems: list[Reported], edits: Iterable[Edit]) -
         if change := stubber.stubbed(part, unused.parts[part.start], held[part]):
             changes.append(change)
             excused.update(id(problem) for _, problem in held[part])
+    errors = [each for each in suspects if each[0] in _DOUBTED_RULES and each[1].severity is Severity.ERROR]
+    for change, found in _in_doubtful_code(unit, stubber, [each for each in errors if id(each[1]) not in excused]):
+        made = {edit for each in changes for edit in each.edits}
+        changes.append(replace(change, edits=[edit for edit in change.edits if edit not in made]))
+        excused.update(id(problem) for _, problem in found)
     judged = [(rule, replace(each, is_unused=True) if id(each) in excused else each) for rule, each in problems]
     return judged, [change for change in changes if change and change.edits]
+
+
+def _in_doubtful_code(
+    unit: Unit, stubber: "_Stubber", errors: list[Reported]
+) -> Iterator[tuple[Change, list[Reported]]]:
+    """The stubs for errors in code that is used only going by its name, each with the errors that it settles."""
+    held = defaultdict[tuple[FilePart, Branch | Span | None], list[Reported]](list)
+    doubts, in_port = DoubtfulUses(unit), DoubtfulUses(unit, needs_proof=True)
+    for rule, problem in errors:
+        at = problem.at
+        if isinstance(at, HeaderName) or not (part := unit.part_at(at)) or unit.unused_part(at):
+            continue
+        if _is_behind_stub(unit, at) and in_port.is_left_unbuilt(at):
+            yield Change(Edit(at.start, at.start, ""), []), [(rule, problem)]
+        elif doubts.is_uncalled(part):
+            held[part, None].append((rule, problem))
+        elif branch := doubts.discarded_branch(part, at.start):
+            held[part, branch].append((rule, problem))
+        elif rule in _NAME_RULES and isinstance(at, Token) and doubts.is_unread_pointer(part, at):
+            held[part, at].append((rule, problem))
+    stubbed = set()
+    for (part, piece), found in held.items():
+        if isinstance(piece, Branch):
+            change = stubber.without_branch(piece, found)
+        else:
+            change = stubber.without_pointees(part, doubts) if piece else stubber.without_callee(part, found)
+        if change:
+            stubbed.add(part)
+            yield change, found
+    for user in doubts.emitted_users(part for part in stubbed if part.form is not PartKind.CLASS):
+        yield Change(Edit(user.start, user.start, ""), [_only_if_used(user)], NOT_PORTED_HEADER), []
+
+
+def _is_behind_stub(unit: Unit, at: Span) -> bool:
+    """Whether an earlier translation has left it to nvcc alone."""
+    arm, code = unit.file.arms.at(at.start), unit.file.code
+    after = bisect_left(code, arm.end, key=attrgetter("start"))
+    return arm.condition == ("!", "W2W_AMD") and code.texts[after : after + 1] == [stubs.NOT_PORTED]
+
+
+def _only_if_used(part: FilePart) -> Edit:
+    return insert(part.attribute_at, f"{ONLY_IF_USED} ")
 
 
 def _may_emit_asm(unit: Unit) -> bool:
@@ -93,7 +143,7 @@ class _Stubber:
         function = self._file.function_at(part.end - 1) if part.form is PartKind.FUNCTION else None
         edits: list[Edit] = []
         if _emits_stub(self._unit, unused) or (unused.is_emitted and errors):
-            edits.append(insert(part.attribute_at, f"{ONLY_IF_USED} "))
+            edits.append(_only_if_used(part))
         if unused.is_unavailable and part.attribute_at and not self._is_marked(part):
             edits.append(insert(part.attribute_at, f"{stubs.stop(stubs.UNAVAILABLE, message)} "))
         statements = [self._without_asm(each) for each in others]
@@ -101,16 +151,44 @@ class _Stubber:
             if self._file.arm(function.body) is not self._file.arm(function.last):
                 return None
             if not self._has_lost_body(function):
-                edits += stubs.without_body(self._unit, function, message)
+                edits += stubs.without_body(self._unit, function.body, function.last, message)
             names = [(token, row) for token, row in names if token.start < function.body.start]
         elif None in statements:
             return None
         else:
             edits += (edit for statement in statements for edit in statement or ())
         edits += stubs.stand_ins(names)
+        return self._change(part.start, edits)
+
+    def without_callee(self, part: FilePart, problems: Sequence[Reported]) -> Change | None:
+        """Its users by name are still compiled, so they must get no made-up value or type from it."""
+        shows_body = part.form is PartKind.MACRO or not {"auto", *EVALUATED}.isdisjoint(part.specifiers)
+        if shows_body and any(rule != _PTX_RULE for rule, _ in problems):
+            return None
+        return self.stubbed(part, Unused(), problems)
+
+    def without_branch(self, branch: Branch, problems: Sequence[Reported]) -> Change | None:
+        (first, last), message = branch, problems[0][1].message
+        if self._file.arm(first) is not self._file.arm(last):
+            return None
+        if first.text == "{":
+            return self._change(first.start, stubs.without_body(self._unit, first, last, message))
+        if self._file.arms.changes_between(first.start, last.start):
+            return None
+        edits = stubs.without_statement(first, last.previous if last.text == ";" else last, message)
+        return self._change(first.start, edits if last.text == ";" else [edits[0], insert(last.end, ");")])
+
+    def without_pointees(self, part: FilePart, doubts: DoubtfulUses) -> Change | None:
+        """A pointer to a stand-in has the size of any other."""
+        names = self._missing_names(part, Unused(), [part])
+        if not all(doubts.is_unread_pointer(part, token) for token, _ in names):
+            return None
+        return self._change(part.start, list(stubs.stand_ins(names)))
+
+    def _change(self, start: int, edits: list[Edit]) -> Change | None:
         if any(self._is_replaced(edit.start) for edit in edits):
             return None
-        return Change(Edit(part.start, part.start, ""), list(dict.fromkeys(edits)), NOT_PORTED_HEADER)
+        return Change(Edit(start, start, ""), list(dict.fromkeys(edits)), NOT_PORTED_HEADER)
 
     def _must_lose_body(
         self,

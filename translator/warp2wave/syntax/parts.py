@@ -35,7 +35,7 @@ _CALLED_UNSEEN = frozenset(
     {"operator", "begin", "end", "get", "swap", "size", "data", "allocate", "deallocate", "construct", "destroy"}
     | {"lock", "unlock", "try_lock", "push_back", "insert", "forward", "backward"}
 )
-_VIRTUAL = frozenset({"virtual", "override", "final"})
+VIRTUAL = frozenset({"virtual", "override", "final"})
 
 
 class PartKind(Enum):
@@ -188,7 +188,7 @@ class _Scanner:
         flags = {GENERIC: parameters, IN_CLASS: scope.owner is not None, INTERNAL: scope.is_internal}
         flags["extern"] = first.text == "extern" or scope.has_c_linkage
         after = self._texts[closing(opener).index : closing(opener).index + 4]
-        if name.text in _CALLED_UNSEEN or name.text == owner or not _VIRTUAL.isdisjoint([*specifiers, *after]):
+        if name.text in _CALLED_UNSEEN or name.text == owner or not VIRTUAL.isdisjoint([*specifiers, *after]):
             names: Words = (ALWAYS,)
             if name.text == "operator" and not owner:
                 operand = (arguments(opener) or [[]])[0]

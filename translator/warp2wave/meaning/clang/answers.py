@@ -3,14 +3,15 @@
 import ctypes
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from clang import cindex
 from clang.cindex import Cursor, CursorKind, TypeKind
 
+from warp2wave.meaning.clang.calls import FUNCTIONS, CallWalker
 from warp2wave.meaning.clang.casts import CastFinder
-from warp2wave.meaning.clang.places import PRELUDE, Casts, Instance, Place
+from warp2wave.meaning.clang.places import PRELUDE, Casts, Instance, Place, Walked
 from warp2wave.meaning.unknown import Type
 
 _FOLDER = "/warp2wave-virtual/"
@@ -46,6 +47,7 @@ class Parsed:
     def __init__(self, files: Mapping[str, bytes]) -> None:
         unsaved = [(_FOLDER + name, text) for name, text in files.items()]
         self._unit = cindex.Index.create().parse(unsaved[0][0], _FLAGS, unsaved)
+        self._files = files
         self._contents: dict[Instance, Mapping[int, list[Any]]] = {}
 
     def is_projects(self, place: Place) -> bool | None:
@@ -64,6 +66,17 @@ class Parsed:
 
     def casts(self, files: frozenset[str]) -> Casts:
         return CastFinder(self._unit, lambda location: _in_file(location, self._unit)).casts(files)
+
+    def is_function(self, place: Place) -> bool:
+        functions = (each for each in self._pointed_at(place) if each._kind_id in FUNCTIONS)
+        return any(not _library().clang_isInvalidDeclaration(each) for each in functions)
+
+    def walk(self, place: Place) -> list[Walked]:
+        return [each for function in self._pointed_at(place) for each in self._walker.walk(function)]
+
+    @cached_property
+    def _walker(self) -> CallWalker:
+        return CallWalker(self._unit, self._files, lambda location: _in_file(location, self._unit), _value)
 
     def _called(self, place: Place) -> Iterator[Any]:
         for target in (cursor.referenced for cursor in self._at(place)):

@@ -33,3 +33,14 @@ class Casts(NamedTuple):
     from_floats: set[Site]  # the operands that are converted to integers
     operands: set[tuple[str, int]]  # of the casts that libclang could type
     instantiated: set[tuple[str, int]]  # the names of the templates that have an instance
+
+
+class Walked(NamedTuple):
+    """A function, or one instance of it, at the place of its name."""
+
+    file: str
+    offset: int
+    resolved: set[tuple[int, str]]  # each name whose meaning libclang knows, after its offset
+    conditions: dict[int, bool]  # of each `if constexpr` that it could decide
+    is_clear: bool  # whether it could type all of it, so that no operator is called unseen
+    types: set[str]  # the words in the types of its objects and calls

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from warp2wave.core.edits import Edit
 from warp2wave.core.outcomes import warning
-from warp2wave.meaning.clang.places import Casts, Instance, Place
+from warp2wave.meaning.clang.places import Casts, Instance, Place, Walked
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
 from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
 
@@ -37,9 +37,14 @@ class Clang:
             self._answers[question, place] = self._ask(question, self._renamed(place))
         return self._answers.get((question, place))
 
+    def walk(self, place: Place) -> list[Walked]:
+        """From the function that is defined there. What an earlier walk gave may be left out."""
+        found = self.ask("walk", place) or ()
+        return [each._replace(file=self._paths[each.file]) for each in found if each.file in self._paths]
+
     def casts(self) -> Casts:
         """Files with no device code, and no launch, are read only for the templates that others use."""
-        project, paths = self._project, {name: path for path, name in self._names.items()}
+        project, paths = self._project, self._paths
         marks = project.standing_for(DEVICE_QUALIFIERS, in_blocks=True) | {"constexpr"}
         outlines = {name: project.index.outlines[path] for name, path in paths.items()}
         read = (n for n, each in outlines.items() if each.needs_gpu_compiler or not marks.isdisjoint(each.names))
@@ -60,6 +65,10 @@ class Clang:
         most = _MOST_TOKENS_OF_HEADER if language_suffix(self._path) in HEADER_SUFFIXES else _MOST_TOKENS
         is_too_large = sum(index.outlines[path].token_count for path in index.closure(self._path)) > most
         return {} if is_too_large else {path: str(number) for number, path in enumerate(index.closure(self._path))}
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        return {name: path for path, name in self._names.items()}
 
     def _renamed(self, place: Place | None) -> Place | None:
         if place is None or place.file not in self._names:

@@ -5,7 +5,7 @@ It takes too much for used, not too little. Where it errs all the same, the port
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -48,15 +48,15 @@ def unused_in(project: Project, path: str) -> UnusedInFile:
         key = digest(
             __name__, [(reader.key(p, project.assumptions_for(p)), project.build.is_separable(p)) for p in paths]
         )
-        return reader.memo.one(key, lambda: _Usage(project).unused())
+        return reader.memo.one(key, lambda: Usage(project, paths).unused())
 
     return project.remember(__name__, remembered).get(path, UnusedInFile())
 
 
-class _Usage:
-    def __init__(self, project: Project) -> None:
+class Usage:
+    def __init__(self, project: Project, paths: Iterable[str]) -> None:
         self._project, self._index = project, project.index
-        placed = [(path, part) for path, outline in self._index.outlines.items() for part in outline.parts]
+        placed = [(path, part) for path in paths for part in self._index.outlines[path].parts]
         self._paths, self._parts = [path for path, _ in placed], [part for _, part in placed]
         self._classes = {name for part in self._parts if part.form is PartKind.CLASS for name in part.names}
         self._named = defaultdict[str, list[int]](list)
@@ -70,19 +70,30 @@ class _Usage:
         self._mains = {self._paths[n] for n in self._named.get("main", ()) if self._parts[n].form is PartKind.FUNCTION}
         self._spelled, self._used = set[str](), set[int]()
         self._waiting = defaultdict[str, list[int]](list)
+        self._functions = {n: self._specifiers(p) for n, p in enumerate(self._parts) if p.form is PartKind.FUNCTION}
 
     def unused(self) -> dict[str, UnusedInFile]:
-        functions = {n: self._specifiers(part) for n, part in enumerate(self._parts) if part.form is PartKind.FUNCTION}
+        return self._described(self._functions) if self._walk() else {}
+
+    def _walk(self) -> bool:
+        """False for a library, whose users are out of view."""
+        functions = self._functions
         kernels = [number for number, words in functions.items() if "__global__" in words]
-        if not kernels and not self._mains:  # a library, whose users are out of view
-            return {}
+        if not kernels and not self._mains:
+            return False
         exported = [number for number, words in functions.items() if self._is_exported(number, words)]
         has_host_code = bool(self._mains or set(exported).difference(kernels))
         others = (number for number, part in enumerate(self._parts) if part.form is PartKind.OTHER)
         self._follow([ALWAYS, "main", *self._always_spelled()], [*exported, *others, *kernels * (not has_host_code)])
         while pasted := self._pasted_names():
             self._follow(pasted, [])
-        return self._described(functions)
+        return True
+
+    def _words_of(self, number: int) -> Iterable[str]:
+        return self._parts[number].words
+
+    def _is_emitted(self, number: int) -> bool:
+        return number in self._functions and INLINE.isdisjoint(self._functions[number])
 
     def _specifiers(self, part: FilePart) -> set[str]:
         return set[str]().union(*map(self._expanded, part.specifiers))
@@ -121,7 +132,7 @@ class _Usage:
                 if number not in self._used:
                     self._used.add(number)
                     part = self._parts[number]
-                    words += part.words
+                    words += self._words_of(number)
                     if part.form is PartKind.CLASS and not self._classes.issuperset(part.specifiers):
                         words.append(ALL_MEMBERS + part.names[0])  # a library's base class may call any
             fresh, words, parts = set(words) - self._spelled, [], []
@@ -174,7 +185,7 @@ class _Usage:
         causes, leading, unavailable = spread.of(gaps)
         with_asm, parts = spread.leading_to(ASM_KEYWORDS), defaultdict[str, dict[int, Unused]](dict)
         for number, part in unused.items():
-            is_emitted = number in functions and INLINE.isdisjoint(functions[number])
+            is_emitted = self._is_emitted(number)
             parts[self._paths[number]][part.start] = Unused(
                 tuple(sorted(gaps.intersection(part.words))),
                 causes.get(number),

@@ -1,0 +1,11 @@
+// lang_unused_branch
+// expect: port
+#include <cstdio>
+#include <cstdint>
+static int bad;
+#define CHECK(c) do { if (!(c)) { ++bad; printf("failed: %s\n", #c); } } while (0)
+#define DONE() do { CHECK(cudaDeviceSynchronize() == cudaSuccess); printf("matches cpu: %s\n", bad ? "no" : "yes"); } while (0)
+template <class T> T* mem(int n) { T* p; cudaMallocManaged(&p, n * sizeof(T)); cudaMemset(p, 0, n * sizeof(T)); cudaDeviceSynchronize(); return p; }
+template <bool Hopper> __device__ int step() { if constexpr (Hopper) { asm volatile("setmaxnreg.inc.sync.aligned.u32 232;"); return 0; } else return 2; }
+__global__ void k(int* o) { *o = step<false>(); }
+int main() { int* o = mem<int>(1); k<<<1,1>>>(o); cudaDeviceSynchronize(); CHECK(*o == 2); DONE(); }
