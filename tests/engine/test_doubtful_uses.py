@@ -93,6 +93,7 @@ USED = {
     "__global__ void k() { f<false>(); }",
     "as an overload": OVERLOADS + "__global__ void k() { f(1); f(1.f); }",
     "through a macro": OVERLOADS + "#define GO(x) f(x)\n__global__ void k() { GO(1); GO(1.f); }",
+    "as a macro": '#define GO() asm("barrier.cluster.wait;")\n__global__ void k() { GO(); }',
     "by an untyped argument": OVERLOADS + "__global__ void k() { f(1); f(lib::value()); }",
     "by a default argument": "__device__ int f(int) { return 0; }\n__device__ int f(float) { ASM }\n"
     "__device__ void T(int = f(1.f));\n__device__ void T(int) {}\n__global__ void k() { T(); f(1); }",
