@@ -1,6 +1,7 @@
 // Converts floats that no integer holds, in each form that a program can write.
 // expect: port
 #include <cuda_fp16.h>
+#include <thrust/pair.h>
 
 #include <climits>
 #include <cmath>
@@ -20,6 +21,22 @@ struct Sample {
     __device__ int64_t whole() const { return weight; }
 };
 struct Pair { long long first, second; };
+template <class T>
+struct Held {
+    T value;
+    __device__ Held(T from) : value(from) {}
+};
+struct Whole {
+    long long value;
+    __device__ Whole(long long from) : value(from) {}
+};
+struct Rounded : Whole {
+    __device__ Rounded(float from) : Whole(from) {}
+};
+struct Real {
+    float value;
+    __device__ operator float() const { return value; }
+};
 
 template <class To, class From>
 __host__ __device__ To cast(From from) { return (To)from; }
@@ -54,6 +71,20 @@ __global__ void check(int* failures, u64* sum, float big, float nan, double wide
     CHECK(make_longlong2(big, -big).y == LLONG_MIN);
     atomicAdd(sum, -big);
     CHECK(*sum == 0);
+
+    Held<long long> held(big);
+    Whole direct(big), copied = -big;
+    CHECK(held.value == LLONG_MAX && direct.value == LLONG_MAX && copied.value == LLONG_MIN);
+    CHECK(Whole(wide).value == LLONG_MAX && Rounded(big).value == LLONG_MAX && cast<Whole>(big).value == LLONG_MAX);
+    CHECK(Held<float>(wide / wide / 2).value == 0.5f);
+    Real real{big};
+    CHECK((long long)real == LLONG_MAX && same(real) == ULLONG_MAX);
+    thrust::pair<long long, float> mixed(big, 0.5f);
+    CHECK((mixed.first == LLONG_MAX && mixed.second == 0.5f && thrust::pair<int, u64>(0, big).second == ULLONG_MAX));
+    CHECK(llmin(big, LLONG_MAX) == LLONG_MAX && ullmax(-big, 1) == 1 && umin(big, ~0u) == ~0u && llabs(big) == LLONG_MAX);
+    CHECK(__popcll(big) == 64 && __clzll(big) == 1 && __ffsll(-big) == 64 && __brevll(big) == ULLONG_MAX);
+    CHECK(labs(big) == LONG_MAX && __umul64hi(big, 2) == 1 && __mul64hi(-big, 2) == -1 && __umulhi(big, 2) == 1);
+    CHECK(__mulhi(-big, 2) == -1 && __mul24(big, 1) == -1 && __umul24(big, 1) == 0xffffff);
 
     float kept;
     SET(assigned, -big);

@@ -7,6 +7,7 @@
 #define LOW(n) ((1u << (n)) - 1)
 #define DROP(x, n) x >>= n
 #define TWICE(x) ((x) + (x))
+#define RIGHT >>
 #define ON_GPU __host__ __device__
 #define DEFINE(name, value) __device__ unsigned name(unsigned x, int n) { return value; }
 #define SHOW(out, x) out << x << std::endl
@@ -28,6 +29,15 @@ struct Big {
     ON_GPU Big operator<<(Count n) const { return {places + unsigned(n) + unsigned(sizeof n)}; }
     ON_GPU Big& operator>>=(int n) { return places -= n, *this; }
 };
+
+struct Bits {
+    int n;
+    ON_GPU operator int() const { return n; }
+};
+struct Own {
+    __device__ operator int() const { return 32; }
+};
+__device__ int operator<<(unsigned, Own) { return 7; }
 
 struct Reader {
     uint64_t buffer;
@@ -62,6 +72,10 @@ __global__ void check(int* failures, int n, unsigned x) {
     CHECK(x << threadIdx.x + 32 == 0 && x >> blockDim.x == 2 && (x << 31 << blockDim.x) == 0);
     CHECK(x >> (int)(n * 1.f) == 0);
     CHECK(rotated(x, 0) == x && rotated(x, n - 32) == x && rotated(x, n + 4) == x * 16);
+
+    Bits bits{n};
+    CHECK((x RIGHT n) == 0 && x >> Bits{n} == 0 && x << bits == 0 && shifted(x, bits) == 0 && x << Int<32>{} == 0);
+    CHECK(x << Own{} == 7 && shifted(Big{1}, bits).places == 37);
 
     unsigned y = x;
     volatile unsigned z = x;

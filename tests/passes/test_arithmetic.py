@@ -220,6 +220,44 @@ def test_where_no_helper_can_stand(port, macro, use, rule):
     assert (helpers(result), result.problems) == ([], [("warning", rule, 1)])
 
 
+@pytest.mark.parametrize(
+    ("code", "rule"),
+    [
+        ("#define APPLY(x, op, n) ((x) op (n))\n__device__ int f(int n) { return APPLY(1, <<, n); }", "mask-shift"),
+        ("#define DEFINE(op) __device__ int f(int n) { return 1 op n; }\nDEFINE(<<)", "mask-shift"),
+        ("template <class... A>\n__device__ int f(int x, A... n) { return (x >> ... >> n); }", "mask-shift"),
+        ("template <class... A>\n__device__ int f(A... n) { return (... << n); }", "mask-shift"),
+        ("__device__ void f(long* out, float x) {\nfor (long each : {x}) *out += each; }", "float-to-integer"),
+        ("__device__ void f(long* out) { float all[2] = {};\nfor (long e : all) *out += e; }", "float-to-integer"),
+        (
+            "struct Row { __device__ float* begin(); __device__ float* end(); };\n"
+            "__device__ void f(long* out, Row row) { for (long each : row) *out += each; }",
+            "float-to-integer",
+        ),
+        (
+            "struct Real { __device__ operator float() const; };\n"
+            "template <class T> __device__ long f(T x) { return x; }\n__device__ long g(Real r) { return f(r); }",
+            "float-to-integer",
+        ),
+    ],
+)
+def test_what_no_helper_reaches_is_reported(port, code, rule):
+    assert port(code + "\n").problems == [("warning", rule, 2)]
+
+
+def test_host_code_and_packs_are_not_reported(port):
+    result = port("""
+        #define APPLY(x, op, n) ((x) op (n))
+        template <class... A> int host(int x, A... n) { return APPLY(x, <<, 1) + (x >> ... >> n); }
+        typedef float real;
+        __device__ thrust::pair<int, int> none(real, real) { return {}; }
+        template <class... A> struct List {};
+        template <class... A> __device__ void take(List<List<A...>> all, List<List<A>>... each) {}
+        __device__ void f(int* out, float x) { for (int i : {1, 2}) for (float y : {x}) *out = i; }
+    """)
+    assert (helpers(result), result.problems) == ([], [])
+
+
 @pytest.mark.parametrize(("setting", "left"), [("clamp-shifts", "saturating"), ("saturate-casts", "clamping")])
 def test_the_settings(port, setting, left):
     files = {"a.cu": in_function("return (x << n) + (int)r;"), "warp2wave.toml": f"{setting} = false\n"}

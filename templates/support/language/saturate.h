@@ -16,6 +16,7 @@
 #ifdef __cplusplus
 extern "C++" {
 #include <type_traits>
+#include <utility>
 
 namespace w2w {
 
@@ -66,19 +67,54 @@ struct conversion {
 };
 
 template <typename Floating>
-struct operand {
+struct integer_operand {
     Floating value;
 
     template <typename Integer, typename std::enable_if<is_integer<Integer>::value, int>::type = 0>
     __attribute__((always_inline)) constexpr operator Integer() const {
         return conversion<typename std::remove_cv<Integer>::type, Floating>::of(value);
     }
+};
+
+// Braces refuse to narrow, so they pass a float only to a constructor that keeps it one.
+template <typename Class, typename Floating, typename = Class>
+struct keeps : std::false_type {};
+
+template <typename Class, typename Floating>
+struct keeps<Class, Floating, decltype(Class{std::declval<Floating>()})> : std::true_type {};
+
+template <typename Class, typename Floating, bool = std::is_class<Class>::value>
+struct is_built_from_integer : std::false_type {};
+
+template <typename Class, typename Floating>
+struct is_built_from_integer<Class, Floating, true>
+    : std::conditional<keeps<Class, float>::value || keeps<Class, Floating>::value, std::false_type,
+                       std::is_constructible<Class, integer_operand<Floating>>>::type {};
+
+template <typename Floating>
+struct operand {
+    Floating value;
+
+    template <typename Integer, typename std::enable_if<is_integer<Integer>::value, int>::type = 0>
+    __attribute__((always_inline)) constexpr operator Integer() const {
+        return integer_operand<Floating>{value};
+    }
 
     template <typename Other,
               typename std::enable_if<!is_integer<Other>::value && std::is_convertible<Floating, Other>::value,
                                       int>::type = 0>
     constexpr operator Other() const {
+        return as<Other>(is_built_from_integer<typename std::remove_cv<Other>::type, Floating>());
+    }
+
+    template <typename Other>
+    constexpr Other as(std::false_type) const {
         return value;
+    }
+
+    template <typename Class>
+    constexpr Class as(std::true_type) const {
+        return Class(integer_operand<Floating>{value});
     }
 };
 
@@ -101,8 +137,10 @@ struct is_floating
 
 template <typename To, typename From>
 struct wrapping {
-    using held =
-        typename std::conditional<is_integer<To>::value && is_floating<From>::value, operand<From>, From>::type;
+    using by_constructor = is_built_from_integer<
+        typename std::conditional<is_floating<From>::value, typename std::remove_cv<To>::type, void>::type, From>;
+    static constexpr bool converts = (is_integer<To>::value && is_floating<From>::value) || by_constructor::value;
+    using held = typename std::conditional<converts, operand<From>, From>::type;
     using given = held;
 };
 

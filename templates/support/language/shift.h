@@ -15,6 +15,7 @@
 #ifdef __cplusplus
 extern "C++" {
 #include <type_traits>
+#include <utility>
 
 #include "preferred.h"
 
@@ -47,8 +48,8 @@ struct count {
     // nvcc reads the low 32 bits, and makes one instruction of an unsigned rotation, whose count wraps.
     template <typename Promoted>
     constexpr unsigned places() const {
-        return IsOfRotation && std::is_unsigned<Promoted>::value ? unsigned(written) % (8 * sizeof(Promoted))
-                                                                 : unsigned(written);
+        return IsOfRotation && std::is_unsigned<Promoted>::value ? unsigned(+written) % (8 * sizeof(Promoted))
+                                                                 : unsigned(+written);
     }
 
     // For an operator that only the caller's scope can see.
@@ -80,7 +81,31 @@ W2W_SHIFT(>>, >>=, right)
 #undef W2W_SHIFT
 #undef W2W_SHIFT_OF_CLASS
 
+// Whether it is a class that converts to an integer, and has no operator of its own to shift one by it.
+template <typename Class, typename = void>
+struct stands_for_count : std::false_type {};
+
 #ifdef __HIP_DEVICE_COMPILE__
+template <typename Class>
+__attribute__((host, device)) auto own_left(int)
+    -> decltype(void(operator<<(0u, std::declval<Class>())), std::true_type());
+template <typename Class>
+__attribute__((host, device)) auto own_right(int)
+    -> decltype(void(operator>>(0u, std::declval<Class>())), std::true_type());
+template <typename>
+__attribute__((host, device)) std::false_type own_left(...);
+template <typename>
+__attribute__((host, device)) std::false_type own_right(...);
+
+template <typename Class>
+struct stands_for_count<Class,
+                        typename std::enable_if<!is_integer<Class>::value &&
+                                                std::is_integral<decltype(+std::declval<const Class&>())>::value>::type>
+    : std::integral_constant<bool, std::is_convertible<const Class&, int>::value &&
+                                       std::is_copy_constructible<Class>::value &&
+                                       !decltype(own_left<Class>(0))::value && !decltype(own_right<Class>(0))::value> {
+};
+
 template <typename Count, bool IsOfRotation>
 using wrapped = count<Count, IsOfRotation>;
 #else
@@ -90,14 +115,19 @@ using wrapped = Count;
 
 }  // namespace shifts
 
-#define W2W_COUNT(name, is_of_rotation)                                  \
-    template <typename Count, shifts::if_integer<Count> = 0>             \
-    constexpr shifts::wrapped<Count, is_of_rotation> name(Count count) { \
-        return shifts::wrapped<Count, is_of_rotation>{count};            \
-    }                                                                    \
-    template <typename Class, shifts::if_integer<Class, false> = 0>      \
-    constexpr Class&& name(Class&& count) {                              \
-        return static_cast<Class&&>(count);                              \
+#define W2W_COUNT(name, is_of_rotation)                                                                       \
+    template <typename Count, shifts::if_integer<Count> = 0>                                                  \
+    constexpr shifts::wrapped<Count, is_of_rotation> name(Count count) {                                      \
+        return shifts::wrapped<Count, is_of_rotation>{count};                                                 \
+    }                                                                                                         \
+    template <typename Class, typename std::enable_if<shifts::stands_for_count<Class>::value, int>::type = 0> \
+    constexpr shifts::count<Class, is_of_rotation> name(Class&& count) {                                      \
+        return {count};                                                                                       \
+    }                                                                                                         \
+    template <typename Class, shifts::if_integer<Class, false> = 0,                                           \
+              typename std::enable_if<!shifts::stands_for_count<Class>::value, int>::type = 0>                \
+    constexpr Class&& name(Class&& count) {                                                                   \
+        return static_cast<Class&&>(count);                                                                   \
     }
 
 W2W_COUNT(clamping, false)

@@ -7,7 +7,7 @@ of what it skips or drops.
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 from itertools import takewhile
 from operator import attrgetter
@@ -31,6 +31,7 @@ from warp2wave.syntax.variables import declared_type, type_before
 
 COMPOUND = ("+=", "-=", "*=", "/=")
 _FLOATING_NAME = re.compile(r"(?i)real|float")  # of a template's parameter
+_TUPLES = ("pair", "tuple", "make_pair", "make_tuple")  # of any library: they take what their brackets list
 _INTEGER_NAME = re.compile(r"u?int(?:\d+_t)?|size_t|short|long|unsigned|char")
 
 
@@ -42,6 +43,9 @@ class FloatCast(NamedTuple):
     is_cast: bool = False
     varies: bool = False  # whether the target may be another type in another instance, or use of a macro
     chosen: str = ""  # the parameter's type, where a value of several types would fit several overloads
+    through: str = ""  # the floating type that the value converts itself to, if it is a class
+    is_shared: bool = False  # whether the value may have another type in another instance, or use of a macro
+    is_range: bool = False  # whether a `for` converts it, or its elements
 
 
 class CastReader:
@@ -50,6 +54,7 @@ class CastReader:
         self._parser, self._types = self._ranges.parser, self._ranges.types
         self._parameters = defaultdict[Token, set[str]](set)
         self._left_operands: dict[Token, str] = {}
+        self._through: dict[Token, str] = {}
 
     def conversions(self) -> Iterator[FloatCast]:
         """In code that the GPU may run."""
@@ -59,13 +64,35 @@ class CastReader:
         for first, varies in typed.items():
             if self._is_candidate(first) and (conversion := self._at(first)):
                 chosen = self._chosen(conversion, varies)
-                yield conversion._replace(varies=varies and conversion.target.sort is not Sort.INTEGER, chosen=chosen)
+                is_open = varies and conversion.target.sort is not Sort.INTEGER
+                yield conversion._replace(
+                    varies=is_open, chosen=chosen, through=self._through.get(first, ""), is_shared=varies
+                )
+        yield from self._in_loops(typed)
         for first, chosen in self._left_operands.items():
             if self._is_candidate(first) and (value := self._left_of_class(first)):
                 yield FloatCast(value, UNKNOWN, [], chosen=chosen)
         for first in dict.fromkeys(self._written_starts()):
             if first not in typed and (conversion := self._at(first)) and self._may_convert(conversion):
                 yield conversion._replace(varies=conversion.target.sort is not Sort.INTEGER)
+
+    def _in_loops(self, typed: Container[Token]) -> Iterator[FloatCast]:
+        """As in `for (int each : floats)`."""
+        for colon in self._file.spellings.get(":", ()):
+            is_loop = enclosing(colon).previous.text == "for" and self._is_candidate(colon)
+            if not is_loop or not declared_type(colon.previous) or not (whole := self._parser.at(colon.next)):
+                continue
+            target = self._types.of_declarator(colon.previous)
+            if whole.form is Construct.BRACES:
+                values = [each for each in self._parser.listed(whole.mark) or () if self._is_float(each)]
+            else:
+                values = [whole] * ((self._ranges.type_of(whole).element or UNKNOWN).sort is Sort.FLOATING)
+            if colon in typed or (target.sort is Sort.INTEGER and target.bits != 1):
+                values = values or [whole] * (colon in typed)
+                yield from (FloatCast(value, target, [], is_range=True) for value in values)
+
+    def _is_float(self, value: Expression) -> bool:
+        return self._ranges.of(value).sort is Sort.FLOATING
 
     @cached_property
     def _has_device_code(self) -> bool:
@@ -92,14 +119,29 @@ class CastReader:
                 token = token.next if token.next.text == "(" else NO_TOKEN
             if token.next and self._is_candidate(token):
                 yield token.next
-        for opener in self._file.spellings.get("(", ()):
-            if (
-                opener.previous.is_name
-                and self._is_candidate(opener)
-                and (taken := self._types.taken(opener.previous.text))
-            ):
+        for opener in (*self._file.spellings.get("(", ()), *self._tuples):
+            may_take = opener.previous.is_name or opener in self._tuples
+            if may_take and self._is_candidate(opener) and (taken := self._taken(opener)):
                 given = zip(self._parser.listed(opener) or (), taken, strict=False)
                 yield from (argument.first for argument, parameter in given if parameter.sort is Sort.INTEGER)
+
+    def _taken(self, opener: Token) -> list[Number]:
+        return self._tuples.get(opener) or self._types.taken(opener.previous.text)
+
+    @cached_property
+    def _tuples(self) -> dict[Token, list[Number]]:
+        """The types of a pair's or a tuple's parts, by the bracket that holds their values."""
+        found = {}
+        for name in self._file.occurrences(_TUPLES):
+            inside = takewhile(lambda token: token.text not in ("<", ">", ";"), name.next.following())
+            if name.next.text != "<" or not (listed := list(inside)) or (closer := listed[-1].next).text != ">":
+                continue
+            opener = closer.next.next if closer.next.is_name else closer.next
+            opener = opener.next if opener.text == "=" and opener.next.text == "{" else opener
+            # A function that returns one has parameters there.
+            if opener.text in ("(", "{") and not any(map(self._names_type, self._parser.listed(opener) or ())):
+                found[opener] = [self._types.spelled(part.split()) for part in " ".join(words(listed)).split(",")]
+        return found
 
     def _may_convert(self, conversion: FloatCast) -> bool:
         """Doubt is a reason only where libclang was silent, and an earlier translation has not judged the code."""
@@ -183,9 +225,11 @@ class CastReader:
                 self._left_operands |= {token: site.parameter} if is_plain else {}
             elif uses := self._parameter_uses(token):
                 found |= dict.fromkeys(uses, True)
+                self._through |= dict.fromkeys(uses if site.through else (), site.through)
             elif path == model.path and token and uses is None:
                 found[token] = found.get(token, False) or site.is_in_instance or bool(directive)
                 self._parameters[token].add(site.parameter)
+                self._through |= {token: site.through} if site.through else {}
         return found
 
     def _left_of_class(self, first: Token) -> Expression | None:
@@ -282,7 +326,7 @@ class CastReader:
             return self._assignment(value, before)
         opener = enclosing(first)
         at = bisect_left(self._parser.listed(opener) or [], first.index, key=lambda each: each.first.index)
-        taken = self._types.taken(opener.previous.text) if self._parser.listed(opener) else []
+        taken = self._taken(opener) if self._parser.listed(opener) else []
         return FloatCast(value, taken[at] if at < len(taken) else UNKNOWN, [])
 
     def _names_type(self, value: Expression) -> bool:

@@ -16,7 +16,7 @@ from warp2wave.syntax.brackets import (
     statement_start,
     top_level,
 )
-from warp2wave.syntax.c_types import BUILTIN_TYPES, VECTOR, size_of
+from warp2wave.syntax.c_types import BUILTIN_TYPES, INTEGER_FUNCTIONS, VECTOR, size_of
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import NO_TOKEN, Token
@@ -149,6 +149,8 @@ class WrittenTypes:
         """Its parameters, where all its overloads agree. The toolkit may add to those of a name that it has too."""
         if (vector := self.named(function.removeprefix("make_"), 0)).element and function.startswith("make_"):
             return [] if self._uses(function) else [vector.element] * 4
+        if function in INTEGER_FUNCTIONS and not self._uses(function):
+            return [self.spelled(each.split()) for each in INTEGER_FUNCTIONS[function][1:]]
         tables = self._model.tables
         if function in tables.unchanged or function in tables.names or function in ("min", "max", "abs"):
             return []

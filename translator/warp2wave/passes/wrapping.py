@@ -19,15 +19,22 @@ _DEEPEST, _LONGEST_STATEMENT = 20, 200
 
 
 def wrapped(
-    unit: Unit, operand: Expression, helper: str, header: str, target: str = "", copy: Copy | None = None
+    unit: Unit,
+    operand: Expression,
+    helper: str,
+    header: str,
+    target: str = "",
+    copy: Copy | None = None,
+    cast: str = "",
 ) -> Change:
-    """`target` is the helper's template argument, and may repeat `copy`."""
+    """`target` is the helper's template argument, and may repeat `copy`. The operand is first converted to `cast`."""
     if unit.is_portable or (unit.project.is_reached_from_c(unit.path) and not unit.in_device_code(operand.first)):
         opening = read_table("portable.toml")["wrappers"][helper] + (f"_TO({target})" if target else "")
     else:
         opening = helper + (f"<{target}>" if target else "")
     listed = ranges(unit).parser.listed(operand.mark) if operand.form is Construct.GROUP else None
     before, after = ("", "") if listed and len(listed) == 1 else "()"
+    before, after = (f"({cast}{before}", f"{after})") if cast else (before, after)
     space = " " * (operand.first.previous.is_name and operand.first.previous.end == operand.first.start)
     has_prelude = unit.project.is_device_source(unit.path) and language_suffix(unit.path) not in HEADER_SUFFIXES
     edits = wrap(operand.first, operand.last, space + opening + before, after, copy)

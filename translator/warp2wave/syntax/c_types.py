@@ -18,6 +18,23 @@ _OF_BOTH_SIZES = (
     "r?sqrt|r?cbrt|exp(?:2|10|m1)?|log(?:2|10|1p)?|a?(?:sin|cos|tan)h?|atan2|fabs|floor|ceil|trunc|round|rint|nearbyint"
     "|pow|fmin|fmax|fma|fmod|remainder|ldexp|scalbn|copysign|hypot|erfc?|fdivide|saturate"
 )
+_LONG, _ULONG = "long long", "unsigned long long"
+# The toolkit's functions that take only integers, with the types of their results and parameters.
+INTEGER_FUNCTIONS = {
+    name: types
+    for names, types in {
+        "__mul24 __mulhi": ("int",) * 3,
+        "umin umax __umul24 __umulhi": ("unsigned",) * 3,
+        "llmin llmax __mul64hi": (_LONG,) * 3,
+        "ullmin ullmax __umul64hi": (_ULONG,) * 3,
+        "labs": ("long", "long"),
+        "llabs": (_LONG, _LONG),
+        "__clzll __ffsll": ("int", _LONG),
+        "__popcll": ("int", _ULONG),
+        "__brevll": (_ULONG, _ULONG),
+    }.items()
+    for name in names.split()
+}
 # Those of the toolkit and the C library that give a float or a double, without any `__` before them.
 FLOATING_FUNCTION = re.compile(
     rf"(?:{_OF_BOTH_SIZES})f?|[fd](?:add|sub|mul|div|maf?|rcp|sqrt)_r[nzud]|\w+(?:2|_as_)(?:float|double)(?:_r[nzud])?"

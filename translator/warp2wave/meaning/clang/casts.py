@@ -21,7 +21,7 @@ _CONVERTING = {_IMPLICIT, _COMPOUND, _CALL, *_EXPLICIT}
 _BRACES = CursorKind.INIT_LIST_EXPR.value
 _EXPRESSIONS = range(100, 200)
 _INTEGERS = range(TypeKind.CHAR_U.value, TypeKind.INT128.value + 1)
-_FLOATS = (TypeKind.FLOAT.value, TypeKind.DOUBLE.value)
+_FLOATS = {TypeKind.FLOAT.value: "float", TypeKind.DOUBLE.value: "double"}
 _EXACT = {*_INTEGERS, *(each.value for each in (TypeKind.BOOL, TypeKind.POINTER, TypeKind.ENUM, TypeKind.RECORD))}
 _ALIASES = {each.value for each in (TypeKind.UNEXPOSED, TypeKind.TYPEDEF, TypeKind.ELABORATED, TypeKind.AUTO)}
 
@@ -70,7 +70,10 @@ class CastFinder:
         if source == TypeKind.FUNCTIONPROTO.value and kind == _NAME:
             self._follow(self._library.clang_getCursorReferenced(cursor))
         elif source in _FLOATS and self._sort(parent) in _INTEGERS and self._converts(parent, cursor):
-            self._found.from_floats.add(self._in_call(self._site(cursor), parent))
+            site = self._in_call(self._site(cursor), parent)
+            if self._library.clang_getCursorReferenced(cursor)._kind_id == CursorKind.CONVERSION_FUNCTION.value:
+                site = site._replace(through=_FLOATS[source])
+            self._found.from_floats.add(site)
         elif outer in _EXPLICIT and source in _EXACT:
             self._found.operands.add(self._site(cursor).spelled)
 

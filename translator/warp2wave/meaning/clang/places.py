@@ -27,6 +27,7 @@ class Site(NamedTuple):
     is_in_instance: bool
     parameter: str = ""  # the type, if it is converted for a call
     is_left: bool = False  # whether it is the left operand of a class's operator
+    through: str = ""  # `float` or `double`, if the operand is a class that converts itself to that
 
 
 class Casts(NamedTuple):

@@ -7,7 +7,7 @@ from warp2wave.core.resources import TEMPLATES
 from warp2wave.core.source import Source
 from warp2wave.meaning.clang.places import PRELUDE
 from warp2wave.meaning.tree.project import Project
-from warp2wave.syntax.c_types import FLOATING_FUNCTION, VECTOR, size_of
+from warp2wave.syntax.c_types import FLOATING_FUNCTION, INTEGER_FUNCTIONS, VECTOR, size_of
 
 _SIZED = re.compile(r"_*half2?|\w*(?:_bfloat16|_fp8_|Complex)\w*")
 _ELEMENTS = {"char": "signed char", "uchar": "unsigned char", "longlong": "long long", "ulonglong": "uint64_t"}
@@ -63,7 +63,10 @@ def _declarations(project: Project, paths: list[str]) -> Iterator[str]:
     for name in sorted(spelled - vectors):
         is_hips = name in tables.hip_names and name not in own
         kind = tables.names[name].kind if name in tables.names else kinds.get(name) if is_hips else None
-        if (match := _FUNCTION.fullmatch(name)) and not (name in outer and FLOATING_FUNCTION.fullmatch(name)):
+        if name in INTEGER_FUNCTIONS and name not in own:
+            result, *parameters = INTEGER_FUNCTIONS[name]
+            yield f"{result} {name}({', '.join(parameters)});"
+        elif (match := _FUNCTION.fullmatch(name)) and not (name in outer and FLOATING_FUNCTION.fullmatch(name)):
             yield list(_FUNCTIONS.values())[(match.lastindex or 0) - 1].format(name)
             yield f"namespace std {{ using ::{name}; }}" * (name not in ("min", "max"))
         elif _SIZED.fullmatch(name) and name not in own and (size := size_of(name) or 0):

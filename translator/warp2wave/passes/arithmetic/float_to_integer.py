@@ -26,13 +26,18 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             continue
         target, copy = _spelled_target(conversion)
         is_compound = value.first.previous.text in COMPOUND
-        if is_cut_by_macro(unit, value, _level_after(value.first.previous.text)):
+        if conversion.is_range:
+            obstacle = "no helper can stand between a loop's range and its variable"
+        elif is_cut_by_macro(unit, value, _level_after(value.first.previous.text)):
             obstacle = "a macro in it lacks brackets"
         elif is_compound and conversion.changed and ranges(unit).is_bit_field(conversion.changed):
             obstacle = "no helper can assign to a bit-field"
         else:
-            yield wrapped(unit, value, "w2w::saturating", "warp2wave/saturate.h", target, copy)
-            continue
+            cast = "" if conversion.is_shared else conversion.through
+            yield wrapped(unit, value, "w2w::saturating", "warp2wave/saturate.h", target, copy, cast)
+            if cast == conversion.through:
+                continue
+            obstacle = "in one use of this code it is a class, which the helper leaves as it is"
         message = f"this value may not fit its integer type, where only NVIDIA GPUs saturate, and {obstacle}"
         yield warning(value.first, message, "clamp it first, or convert it with `__float2int_rz` or its kin")
 

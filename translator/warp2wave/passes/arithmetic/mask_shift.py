@@ -2,7 +2,7 @@
 
 `0xffffffff >> (32 - lane)` is 0 for lane 0 on NVIDIA GPUs, which clamp the count. AMD GPUs take its low five bits,
 and give 0xffffffff. In device code the count is wrapped in `w2w::clamping`, unless it is shown to stay below the
-width. The setting `clamp-shifts = false` turns this off. Where `#if` evaluates the shift too, it gets a warning.
+width. The setting `clamp-shifts = false` turns this off. Where no helper can stand, the shift gets a warning.
 """
 
 from collections.abc import Iterator
@@ -20,9 +20,9 @@ from warp2wave.syntax.expressions import ASSIGNMENTS, CHANGING, words
 from warp2wave.syntax.operands import ASSIGNMENT, LEVEL, SUM, Construct, Expression
 from warp2wave.syntax.tokens import Kind, Token
 
-TRIGGERS = ("<<", ">>", "<<=", ">>=")
+_SHIFTS = ("<<", ">>", "<<=", ">>=")
 _HEADER = "warp2wave/shift.h"
-_OF_STREAMS = frozenset({"cout", "cerr", "clog", "cin", "endl", "flush", "..."})
+_OF_STREAMS = frozenset({"cout", "cerr", "clog", "cin", "endl", "flush"})
 _DEEPEST_MACRO = 4
 _FARTHEST = 200  # tokens of an expression's own level
 
@@ -31,22 +31,52 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
     if not unit.project.tree.settings.clamp_shifts:
         return
     chevrons = {token for launch in unit.file.launches for token in (*launch.opener, *launch.closer)}
-    for shift in unit.tokens(*TRIGGERS):
+    aliases = unit.project.remember(_aliases, lambda: _aliases(unit))
+    for shift in unit.tokens(*_SHIFTS, *aliases):
         if shift in chevrons or is_wrapped(shift.next) or not unit.device_code.may_hold(shift):
             continue
-        if _is_shift(unit, shift) and is_evaluated_at_run_time(shift):
-            yield from _clamped(unit, shift)
+        if _is_argument(unit, shift):
+            if unit.device_code.holds(shift):
+                yield _unclamped(shift, "a macro is given the operator")
+        elif not _is_shift(unit, shift) or not is_evaluated_at_run_time(shift):
+            continue
+        elif "..." in (shift.previous.text, shift.next.text):
+            if shift.previous.previous.text != shift.text and unit.device_code.holds(shift):
+                yield _unclamped(shift, "no helper can stand in a fold expression")
+        elif shift.text in _SHIFTS:
+            yield from _clamped(unit, shift, {shift.text})
+        elif symbols := {" ".join(macro.body) for macro in unit.visible.macros(shift.text)}:
+            yield from _clamped(unit, shift, symbols) if not symbols.isdisjoint(_SHIFTS) else ()
 
 
-def _clamped(unit: Unit, shift: Token) -> Iterator[Change | Problem]:
-    reader, assigns = ranges(unit), shift.text in ASSIGNMENTS
+def _aliases(unit: Unit) -> list[str]:
+    """The macros that stand for a shift's operator."""
+    macros = (placed.item for definitions in unit.index.macros.values() for placed in definitions)
+    return sorted({each.name for each in macros if each.parameters is None and " ".join(each.body) in _SHIFTS})
+
+
+def _is_argument(unit: Unit, shift: Token) -> bool:
+    is_alone = shift.previous.text in ("(", ",") and shift.next.text in (",", ")")
+    return is_alone and enclosing(shift).previous.text in unit.index.macros
+
+
+def _unclamped(shift: Token, obstacle: str) -> Problem:
+    message = f"this count may reach the value's width, which only NVIDIA GPUs clamp, and {obstacle}"
+    return warning(shift, message, "handle that count separately")
+
+
+def _clamped(unit: Unit, shift: Token, symbols: set[str]) -> Iterator[Change | Problem]:
+    """`symbols` are what the token may stand for."""
+    reader, assigns = ranges(unit), not symbols.isdisjoint(ASSIGNMENTS)
     level = ASSIGNMENT if assigns else SUM
     count, left = reader.parser.at(shift.next, level), reader.parser.before(shift, SUM)
     places = reader.of(count)
-    if places.is_within(0, 31) or places.sort in (Sort.OTHER, Sort.FLOATING):
+    if places.is_within(0, 31) or places.sort is Sort.FLOATING:
         return
     shifted = reader.of(left)
     if shifted.sort is Sort.OTHER or not unit.device_code.holds(shift):
+        return
+    if places.sort is Sort.OTHER and shifted.sort not in (Sort.INTEGER, Sort.DEPENDENT):
         return
     # A narrow bit-field is promoted to `int`, which an overloaded operator cannot see.
     field = left if reader.is_bit_field(left) else None
@@ -54,6 +84,8 @@ def _clamped(unit: Unit, shift: Token) -> Iterator[Change | Problem]:
         return
     if not count:
         obstacle = "it could not be read"
+    elif not symbols.issubset(_SHIFTS):
+        obstacle = "this macro stands for another operator too"
     elif is_cut_by_macro(unit, count, level):
         obstacle = "a macro in it lacks brackets"
     elif unit.file.macro_of(shift) and _reaches_condition(unit, shift):
@@ -64,15 +96,14 @@ def _clamped(unit: Unit, shift: Token) -> Iterator[Change | Problem]:
         if not field:
             yield change
             return
-        if _is_one_number(unit, field) and not (assigns and _may_have_effects(unit, field)):
+        if _is_one_number(unit, field) and not (assigns and (shift.is_name or _may_have_effects(unit, field))):
             copy = Copy(field.first.start, field.last.end)
             spelled_out = Edit(shift.start, shift.end, f"= (+{COPIED}) {shift.text[:-1]}", copy=copy)
             promoted = [spelled_out] if assigns else wrap(field.first, field.last, "(+", ")")
             yield Change(shift, [*promoted, *change.edits], change.include)
             return
         obstacle = "no helper can take this bit-field"
-    message = f"this count may reach the value's width, which only NVIDIA GPUs clamp, and {obstacle}"
-    yield warning(shift, message, "handle that count separately")
+    yield _unclamped(shift, obstacle)
 
 
 def _is_one_number(unit: Unit, operand: Expression) -> bool:
