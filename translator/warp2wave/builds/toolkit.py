@@ -70,4 +70,9 @@ def toolkit_files(
 def _rocm_headers(tables: Tables) -> dict[str, str]:
     """For each header at the top of the toolkit's folder, the one of ROCm's that stands for it."""
     rows = (row for name, row in sorted(tables.headers.items()) if name.endswith(".h") and "/" not in name)
-    return {row.name: "hip/hip_runtime.h" if support_header_name(row.hip) else row.hip for row in rows if row.hip}
+    derived = read_table("headers.toml")["headers"]  # a support header may have taken the place of ROCm's
+
+    def of_rocm(name: str, hip: str) -> str:
+        return str(derived.get(name, {}).get("hip", "hip/hip_runtime.h")) if support_header_name(hip) else hip
+
+    return {row.name: of_rocm(row.name, row.hip) for row in rows if row.hip}
