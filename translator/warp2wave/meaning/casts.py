@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
@@ -27,6 +27,7 @@ from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.operands import ASSIGNMENT, LEVEL, UNARY, Construct, Expression
 from warp2wave.syntax.tokens import NO_TOKEN, Token
+from warp2wave.syntax.usage import SPECIFIER_MARK
 from warp2wave.syntax.variables import declared_type, type_before
 
 COMPOUND = ("+=", "-=", "*=", "/=")
@@ -55,6 +56,7 @@ class CastReader:
         self._parameters = defaultdict[Token, set[str]](set)
         self._left_operands: dict[Token, str] = {}
         self._through: dict[Token, str] = {}
+        self._uses_macros_on_device = cache(self._find_device_use)
 
     def conversions(self) -> Iterator[FloatCast]:
         """In code that the GPU may run."""
@@ -205,7 +207,18 @@ class CastReader:
             clang = model.clang if root == model.path else Clang(project, root)
             return project.remember((Casts, root), clang.casts)
 
+        functions = self._file.blocks.functions
+        if len(roots) > 1 and not (model.device_code.has_marked_spans or any(map(model.may_run_on_device, functions))):
+            roots = [root for root in roots if any(map(self._uses_macros_on_device, model.index.closure(root)))]
         return list(map(of_root, roots if varies else roots[:1]))
+
+    def _find_device_use(self, path: str) -> bool:
+        """Whether a function of that file, which may run on the device, can lead to a macro of this one."""
+        model, outline = self._model, self._model.index.outlines[path]
+        macros = model.project.standing_for(frozenset(each.name for each in self._file.macros.values()), in_blocks=True)
+        users = {user for name in macros & outline.names for user in outline.users.get(name, ())}
+        specifiers = {word for user in users for word in outline.users.get(SPECIFIER_MARK + user, ())}
+        return any(map(model.visible.may_mark_device, specifiers))
 
     def _typed_starts(self) -> dict[Token, bool]:
         """Each with whether the code has more than one meaning."""
