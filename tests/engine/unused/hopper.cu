@@ -1,12 +1,12 @@
 // Prints 63, beside much that cannot be ported and that nothing uses.
-#include <cstdio>
+#include <cooperative_groups.h>
 #include <cuda.h>
 #include <cudaTypedefs.h>  // for the entry point
-#include <cuda/barrier>
-#include <cuda/ptx>
 #include <cuda_fp4.h>
 #include <cudnn.h>
-#include <cooperative_groups.h>
+#include <cstdio>
+#include <cuda/barrier>
+#include <cuda/ptx>
 namespace cg = cooperative_groups;
 namespace cde = cuda::device::experimental;
 
@@ -23,14 +23,29 @@ constexpr unsigned flags = CU_TENSOR_MAP_SWIZZLE_32B | CU_TENSOR_MAP_SWIZZLE_64B
 static CUtensorMap cache;
 __constant__ CUtensorMap maps[2];
 enum class Mode { narrow = CU_TENSOR_MAP_SWIZZLE_32B, broad = CU_TENSOR_MAP_SWIZZLE_64B };
-template <class T> struct TypeOf;
-template <> struct TypeOf<float> { static constexpr CUtensorMapDataType value = CU_TENSOR_MAP_DATA_TYPE_FLOAT32; };
-template <CUtensorMapSwizzle S = CU_TENSOR_MAP_SWIZZLE_NONE> struct Layout { static constexpr int bytes = 16; };
-template <> struct Layout<CU_TENSOR_MAP_SWIZZLE_64B> { static constexpr int bytes = 64; };
+template <class T>
+struct TypeOf;
+template <>
+struct TypeOf<float> {
+    static constexpr CUtensorMapDataType value = CU_TENSOR_MAP_DATA_TYPE_FLOAT32;
+};
+template <CUtensorMapSwizzle S = CU_TENSOR_MAP_SWIZZLE_NONE>
+struct Layout {
+    static constexpr int bytes = 16;
+};
+template <>
+struct Layout<CU_TENSOR_MAP_SWIZZLE_64B> {
+    static constexpr int bytes = 64;
+};
 using Wide = Layout<CU_TENSOR_MAP_SWIZZLE_128B>;
 constexpr CUtensorMapSwizzle pick(int n) { return n < 128 ? CU_TENSOR_MAP_SWIZZLE_NONE : CU_TENSOR_MAP_SWIZZLE_128B; }
-struct Config { static constexpr auto swizzle = pick(128); };
-typedef struct { MAP map; int rank; } Plain;
+struct Config {
+    static constexpr auto swizzle = pick(128);
+};
+typedef struct {
+    MAP map;
+    int rank;
+} Plain;
 
 struct Source {
     Source() : map{}, kind(CU_TENSOR_MAP_DATA_TYPE_UINT8) {}
@@ -40,10 +55,15 @@ struct Source {
     CUtensorMapDataType kind = CU_TENSOR_MAP_DATA_TYPE_FLOAT16;
 };
 Source::~Source() { ENCODE(&map); }
-struct Derived : Source { int extra() { return map.opaque[1]; } };
+struct Derived : Source {
+    int extra() { return map.opaque[1]; }
+};
 
 struct Hopper {
-    __device__ static void fma(float& d) { asm volatile("wgmma.commit_group.sync.aligned;"); FENCE(); }
+    __device__ static void fma(float& d) {
+        asm volatile("wgmma.commit_group.sync.aligned;");
+        FENCE();
+    }
     __device__ void operator()() const { asm volatile("barrier.cluster.arrive;"); }
 };
 struct Ampere {
@@ -53,8 +73,15 @@ struct Ampere {
     __device__ void elect() { asm volatile("setmaxnreg.inc.sync.aligned.u32 232;"); }
 };
 __device__ void Ampere::prefetch(const CUtensorMap* map) const { asm volatile("prefetch.tensormap [%0];" ::"l"(map)); }
-template <class Op> struct Traits { __device__ static void copy() {} };
-template <> struct Traits<Hopper> { CUtensorMap map; __device__ static void copy() { FENCE(); } };
+template <class Op>
+struct Traits {
+    __device__ static void copy() {}
+};
+template <>
+struct Traits<Hopper> {
+    CUtensorMap map;
+    __device__ static void copy() { FENCE(); }
+};
 
 __device__ float sampled(cudaTextureObject_t t) { return SAMPLE(t) + tex1Dfetch<float>(t, 1); }
 __device__ unsigned rank_in(cg::cluster_group& cluster) { return cluster.block_rank(); }
@@ -73,7 +100,10 @@ __device__ auto in_arms(unsigned x) {
 #endif
     );
 }
-template <int N> __global__ void __cluster_dims__(2, 1, 1) clustered(const __grid_constant__ CUtensorMap map) { FENCE(); }
+template <int N>
+__global__ void __cluster_dims__(2, 1, 1) clustered(const __grid_constant__ CUtensorMap map) {
+    FENCE();
+}
 
 static PFN_cuTensorMapEncodeTiled_v12000 entry_point() { return nullptr; }
 CUtensorMap make_map(void* data, CUtensorMapSwizzle swizzle = wide);
@@ -83,14 +113,26 @@ CUtensorMap make_map(void* data, CUtensorMapSwizzle swizzle) {
     ENCODE(&map);
     return map;
 }
-void describe() { CUDA_LAUNCH_PARAMS p; p.gridDimX = 1; cuTensorMapReplaceAddress(&cache, nullptr); }
-void describe_twice() { describe(); describe(); }
+void describe() {
+    CUDA_LAUNCH_PARAMS p;
+    p.gridDimX = 1;
+    cuTensorMapReplaceAddress(&cache, nullptr);
+}
+void describe_twice() {
+    describe();
+    describe();
+}
 void launch_clustered() { clustered<1><<<2, 32>>>(make_map(nullptr)); }
 inline int convolve(cudnnHandle_t handle) { return cudnnDestroy(handle) == CUDNN_STATUS_SUCCESS; }
 
 __device__ void wrapped() { Hopper()(); }
 
-template <class Op> __global__ void step(float* v) { Op::fma(v[threadIdx.x]); Op()(); Traits<Op>::copy(); }
+template <class Op>
+__global__ void step(float* v) {
+    Op::fma(v[threadIdx.x]);
+    Op()();
+    Traits<Op>::copy();
+}
 
 int main() {
     float* v;
