@@ -149,3 +149,8 @@ def test_an_end_that_needs_no_return(port, function):
 )
 def test_a_value_that_cannot_be_made_up(port, function, severity):
     assert port(TYPES + function).problems == [(severity, "missing-return", TYPES.count("\n"))]
+
+
+@pytest.mark.parametrize("storage", ["__shared__ __align__(16)", "static alignas(8)", "extern __shared__ alignas(4)"])
+def test_an_aligned_array_that_outlives_the_call(port, storage):
+    assert port(f"__device__ char* f() {{ {storage} char bytes[16]; return bytes; }}\n").problems == []

@@ -67,7 +67,10 @@ def is_constant(declarator: Token) -> bool:
 def is_declared(declarator: Token, *specifiers: str) -> bool:
     """Whether one of the words stands in its own declaration, and not in that of another parameter."""
     stops = ("", ";", "{", "}", "(", *("," if enclosing(declarator).text == "(" else ()))
-    return any(each.text in specifiers for each in takewhile(lambda t: t.text not in stops, declarator.preceding()))
+    token = declarator.previous
+    while token.text not in stops and token.text not in specifiers:
+        token = (enclosing(token) if token.text == ")" else token).previous  # as of `__align__(16)`
+    return token.text in specifiers
 
 
 def _is_operand(name: Token, function: Function) -> bool:
