@@ -21,7 +21,7 @@ TREE = {
     "net/pool.cu": "#include <cudnn.h>\n" + TEXTURE,
     "net/norm.cu": "// filler\n" * 20 + "#include <cudnn.h>\n",
     "noise.cu": "#include <curand_kernel.h>\ncurandStateMtgp32* states;\n",
-    "plain.cpp": "int main() {}\n",
+    "plain.cpp": "void plain() {}\n",  # with a `main` that calls nothing, all the rest would be unused
     "sum.cu": FREE,
 }
 
