@@ -294,3 +294,18 @@ def test_braces_around_a_case_do_not_hide_a_variable_from_a_later_one(port):
         }
     """)
     assert result.problems == [("error", "case-initialiser", 4)]
+
+
+def test_the_projects_warp_size_gets_a_name_that_nothing_captures(port):
+    member = "struct S { int warpSize_ = 7; __device__ int f() const { return %s; } };\n"
+    assert (
+        "const int warpSize__ = 32;\n" + member % "warpSize__"
+        in port("const int warpSize = 32;\n" + member % "warpSize").text
+    )
+
+
+@pytest.mark.parametrize(("header", "problems"), [("outside.h", [("warning", "dependent-name", 3)]), ("stdio.h", [])])
+def test_an_inherited_call_that_an_unseen_header_may_take(port, header, problems):
+    base = "template <class T> struct B { __device__ T scale(T v) { return -v; } };\n"
+    derived = "template <class T> struct D : B<T> { __device__ T f(T v) { return scale(v); } };\n"
+    assert port(f"#include <{header}>\n{base}{derived}").problems == problems

@@ -38,11 +38,11 @@ def context(project: Project, path: str) -> list[HeaderName]:
         header.item
         for header in project.index.outlines[path].headers
         if header.item.is_include and header.item.quoted and header.is_certain
-        if project.index.found[path][header.offset] == Found() and _is_unaccounted_for(project, header.item.name)
+        if project.index.found[path][header.offset] == Found() and is_unaccounted_for(project, header.item.name)
     ]
 
 
-def _is_unaccounted_for(project: Project, name: str) -> bool:
+def is_unaccounted_for(project: Project, name: str) -> bool:
     if not has_source_suffix(name) or project.tables.header(name) or support_header_name(name):
         return False
     if _SYSTEM.fullmatch(name) or any(library.has_header(name) for library in foreign_libraries()):

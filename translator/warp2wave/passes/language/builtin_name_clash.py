@@ -8,16 +8,29 @@ from collections.abc import Iterator
 
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.tree.project import Project
 from warp2wave.passes.language import vector_types
 from warp2wave.syntax.c_types import VECTOR
+
+
+def context(project: Project, path: str) -> str:
+    """The new name of the project's `warpSize`. It must be no other's, or a member so named would capture its uses."""
+
+    def unused_name() -> str:
+        name = "warpSize_"
+        while any(project.index.naming(project.index.outlines, name)):
+            name += "_"
+        return name
+
+    return project.remember(__name__, unused_name) if "warpSize" in project.index.declarations else ""
 
 
 def check(unit: Unit) -> Iterator[Change]:
     if not unit.is_cuda:
         return
-    if "warpSize" in unit.index.declarations and unit.project.libraries(unit.path):
+    if (new_name := context(unit.project, unit.path)) and unit.project.libraries(unit.path):
         own = filter(unit.resolver.may_mean_own_global, unit.tokens("warpSize"))
-        yield from (unit.rename_everywhere(token, "warpSize_") for token in own)
+        yield from (unit.rename_everywhere(token, new_name) for token in own)
     for name in filter(VECTOR.fullmatch, unit.index.macros.keys() & unit.file.names.keys()):
         macros = unit.index.live_macros(unit.path, name)
         if (

@@ -1,17 +1,19 @@
 """A template names a type of a dependent class without `typename`, or a function of a dependent base without `this->`.
 
 nvcc allows both in device code, which g++ never reads. clang looks such a name up before it knows the class, so
-`Traits<T>::Value(3)` becomes `typename Traits<T>::Value(3)`, and `scale(x)` becomes `this->scale(x)`.
+`Traits<T>::Value(3)` becomes `typename Traits<T>::Value(3)`, and `scale(x)` becomes `this->scale(x)`. That gets a
+warning if a header outside the tree may declare a `scale` too.
 """
 
 from collections.abc import Iterable, Iterator
 
 from warp2wave.core.edits import insert
-from warp2wave.core.outcomes import Change
+from warp2wave.core.outcomes import Change, Problem, warning
 from warp2wave.core.tables import STANDARD_NAMESPACE
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.spaces.marks import heads_titled
+from warp2wave.passes.files.missing_header import is_unaccounted_for
 from warp2wave.syntax.functions import Function, holding_class
 from warp2wave.syntax.templates import qualifiers_before
 from warp2wave.syntax.tokens import Token
@@ -20,7 +22,7 @@ from warp2wave.syntax.variables import type_before
 TRIGGERS_IN_VIEW = ("template",)
 
 
-def check(unit: Unit) -> Iterator[Change]:
+def check(unit: Unit) -> Iterator[Change | Problem]:
     for function in unit.file.blocks.functions if unit.is_cuda else ():
         is_candidate = unit.is_device_function(function) and unit.is_translated(function.name)
         if is_candidate and ("template" in _words(function) or unit.templates.dependent_names(function.first)):
@@ -30,13 +32,29 @@ def check(unit: Unit) -> Iterator[Change]:
             )
             for name in _bare_calls(openers):
                 if qualifier := _qualifier(unit, function, name):
-                    yield Change(name, [insert(name.start, qualifier)])
+                    yield from _qualified(unit, name, qualifier)
     in_macros = (each for directive in unit.file.macros for each in directive.operands if each.text == "(")
     for name in _bare_calls(in_macros) if unit.is_cuda else ():
         if any(head.is_in_class for head in heads_titled(unit, name.text)) and unit.is_translated(name):
             needed = {_qualifier(user, user.file.function_of(use), name) for user, use in unit.sites(name)}
             if len(needed) == 1 and (qualifier := needed.pop()):
-                yield Change(name, [insert(name.start, qualifier)])
+                yield from _qualified(unit, name, qualifier)
+
+
+def _qualified(unit: Unit, name: Token, qualifier: str) -> Iterator[Change | Problem]:
+    yield Change(name, [insert(name.start, qualifier)])
+    if header := unit.remember(__name__, lambda: _unseen_header(unit)):
+        message = (
+            f"`{name.text}` is taken to be the base's, but nvcc would prefer a function of that name in `{header}`"
+        )
+        yield warning(name, message, f"write `{qualifier}{name.text}` or `::{name.text}`")
+
+
+def _unseen_header(unit: Unit) -> str | None:
+    index = unit.index
+    includes = (each for path in unit.visible.paths for each in index.outlines[path].headers if not each.is_dead)
+    names = (each.item.name for each in includes if not index.found[each.path][each.offset].path)
+    return next((name for name in names if is_unaccounted_for(unit.project, name)), None)
 
 
 def _words(function: Function) -> list[str]:
