@@ -8,6 +8,7 @@
 extern "C++" {
 
 #include <hipcub/block/block_load.hpp>
+#include <iterator>
 
 namespace w2w::cub {
 
@@ -45,6 +46,11 @@ public:
 
 private:
     TempStorage* storage_ = nullptr;
+};
+
+template <typename Policy, typename Iterator, typename T = typename ::std::iterator_traits<Iterator>::value_type>
+struct BlockLoadType {
+    using type = BlockLoad<T, Policy::BLOCK_THREADS, Policy::ITEMS_PER_THREAD, Policy::LOAD_ALGORITHM>;
 };
 
 }  // namespace w2w::cub

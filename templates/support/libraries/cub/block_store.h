@@ -8,6 +8,7 @@
 extern "C++" {
 
 #include <hipcub/block/block_store.hpp>
+#include <iterator>
 
 namespace w2w::cub {
 
@@ -39,6 +40,11 @@ public:
 
 private:
     TempStorage* storage_ = nullptr;
+};
+
+template <typename Policy, typename Iterator, typename T = typename ::std::iterator_traits<Iterator>::value_type>
+struct BlockStoreType {
+    using type = BlockStore<T, Policy::BLOCK_THREADS, Policy::ITEMS_PER_THREAD, Policy::STORE_ALGORITHM>;
 };
 
 }  // namespace w2w::cub

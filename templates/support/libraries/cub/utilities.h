@@ -44,6 +44,26 @@ struct Equals {
     enum { VALUE = ::std::is_same_v<A, B>, NEGATE = !VALUE };
 };
 
+template <typename T, typename Op>
+struct BlockScanRunningPrefixOp {
+    Op op;
+    T running_total;
+
+    __device__ BlockScanRunningPrefixOp(Op op) : op(op) {}
+    __device__ BlockScanRunningPrefixOp(T start, Op op) : op(op), running_total(start) {}
+
+    __device__ T operator()(const T& aggregate) {
+        const T before = running_total;
+        running_total = op(before, aggregate);
+        return before;
+    }
+};
+
+template <int Bins>
+struct BlockRadixRankEmptyCallback {
+    __device__ void operator()(int (&)[Bins]) {}
+};
+
 template <typename T, int Count, typename Op, typename Prefix>
 __device__ auto ThreadReduce(const T (&items)[Count], Op op, Prefix prefix) {
     ::std::decay_t<decltype(op(prefix, items[0]))> total = prefix;

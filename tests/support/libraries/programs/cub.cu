@@ -8,6 +8,7 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 #include <cub/block/block_store.cuh>
+#include <cub/cub.cuh>
 #include <cub/warp/warp_exchange.cuh>
 #include <cub/warp/warp_load.cuh>
 #include <cub/warp/warp_merge_sort.cuh>
@@ -186,6 +187,56 @@ __global__ void blocks(int* memory) {
 
 __global__ void ragged_block() { block_collectives<40>(); }
 
+// Layouts, traits and constants. nvcc accepts the same assertions of CUB itself.
+template <int Threads>
+using Layout = cub::BlockRakingLayout<int, Threads>;
+
+static_assert(Layout<128>::RAKING_THREADS == 32 && Layout<128>::SEGMENT_LENGTH == 4);
+static_assert(Layout<128>::GRID_ELEMENTS == 160 && Layout<128>::CONFLICT_DEGREE == 4 && Layout<128>::UNGUARDED);
+static_assert(Layout<70>::RAKING_THREADS == 24 && Layout<70>::GRID_ELEMENTS == 72 && !Layout<70>::UNGUARDED);
+static_assert(Layout<20>::MAX_RAKING_THREADS == 20 && Layout<20>::CONFLICT_DEGREE == 0 && !Layout<70>::HAS_CONFLICTS);
+static_assert(sizeof(Layout<33>::TempStorage) == 144 && alignof(Layout<33>::TempStorage) == 16);
+
+struct Wide {
+    char bytes[200];
+};
+
+struct Policy {
+    static constexpr int BLOCK_THREADS = 64, ITEMS_PER_THREAD = 2;
+    static constexpr auto LOAD_ALGORITHM = cub::BLOCK_LOAD_DIRECT;
+};
+
+static_assert(cub::Nominal4BItemsToItems<double>(9) == 4 && cub::Nominal4BItemsToItems<char>(9) == 9);
+static_assert(cub::Nominal8BItemsToItems<Wide>(30) == 2 && cub::Nominal4BItemsToItemsCombined(9, 12) == 6);
+static_assert(cub::SCAN_TILE_INCLUSIVE == 101 && cub::RADIX_RANK_MATCH == 2 && int(cub::SortOrder::Descending) == 1);
+static_assert(CUB_PTX_SUBSCRIPTION_FACTOR == 5 && !cub::BinaryOpHasIdxParam<int, int (*)(int, int)>::value);
+static_assert(std::is_same_v<cub::BlockLoadType<Policy, float*>::type, cub::BlockLoad<float, 64, 2>>);
+
+#if CUB_VERSION >= 300000
+namespace scaling = cub::detail;
+#else
+namespace scaling = cub;
+#endif
+static_assert(scaling::RegBoundScaling<512, 8, Wide>::BLOCK_THREADS == 256);
+static_assert(scaling::RegBoundScaling<512, 8, char>::ITEMS_PER_THREAD == 8);
+static_assert(scaling::MemBoundScaling<512, 8, char>::ITEMS_PER_THREAD == 16);
+
+template <int Threads>
+__global__ void rake() {
+    using Grid = Layout<Threads>;
+    __shared__ typename Grid::TempStorage grid;
+    const int t = threadIdx.x;
+    *Grid::PlacementPtr(grid, t) = t;
+    __syncthreads();
+    if (t >= 32) return;
+    int sum = 0;
+    for (int i = 0; i < Grid::SEGMENT_LENGTH && t * Grid::SEGMENT_LENGTH + i < Threads; ++i) {
+        sum += Grid::RakingPtr(grid, t)[i];
+    }
+    for (int step = 16; step > 0; step /= 2) sum += __shfl_xor_sync(~0u, sum, step);
+    EXPECT(sum == Threads * (Threads - 1) / 2);
+}
+
 int main() {
     int* memory;
     CubDebugExit(cudaMalloc(&memory, 96 * 8 * sizeof(int)));
@@ -193,5 +244,7 @@ int main() {
     blocks<32><<<1, 32>>>(memory);
     blocks<96><<<1, 96>>>(memory);
     ragged_block<<<1, 40>>>();
+    rake<128><<<1, 128>>>();
+    rake<70><<<1, 70>>>();
     return finish();
 }
