@@ -5,11 +5,12 @@
 
 from collections.abc import Iterator
 
-from warp2wave.core.outcomes import Problem, error
+from warp2wave.core.outcomes import Problem
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.events import Event, Loop, Operation, Tag
 from warp2wave.flow.traces import traces_of
 from warp2wave.flow.wide_waves import indexing, wide_kernels, wide_runs
+from warp2wave.passes.widths import width_error
 
 _HELP = "use one of the two in both places"
 
@@ -18,14 +19,14 @@ def check(unit: Unit) -> Iterator[Problem]:
     def found(at: Event, other: Event, role: str) -> Problem:
         line = unit.source.line_number(other.token_in(unit.path).start)
         message = f"this uses `warpSize`, which is 64, and line {line} {role} with 32"
-        return error(at.token_in(unit.path), message, _HELP).fixed_by_port(unit.has_logical_warps)
+        return width_error(unit, at.token_in(unit.path), message, _HELP)
 
     for by_hardware, by_32 in wide_runs(unit, ("warpSize",), _mixed):
         yield found(by_hardware, by_32, "numbers the same threads")
     for step in wide_runs(unit, ("warpSize",), _wrong_steps):
         lanes = len(set(step.left.lanes))
         message = f"{lanes} lanes share this loop, and it steps by {step.right.constant}, since `warpSize` is 64"
-        yield error(step.token_in(unit.path), message, _HELP).fixed_by_port(unit.has_logical_warps)
+        yield width_error(unit, step.token_in(unit.path), message, _HELP)
     traces = traces_of(unit)
     for run in wide_kernels(unit, ("warpSize",)):
         for share in _block_shares(run.trace.events):

@@ -5,10 +5,11 @@ A ballot on a 64-lane wavefront has 64 bits. An `unsigned`, `__popc`, `__ffs` an
 
 from collections.abc import Iterator
 
-from warp2wave.core.outcomes import Problem, error
+from warp2wave.core.outcomes import Problem
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.events import Call, Event, Narrowing, Operation, Tag
 from warp2wave.flow.wide_waves import BALLOTS, has_upper_lanes, wide_runs
+from warp2wave.passes.widths import width_error
 
 _COUNTERS = ("__popc", "__ffs", "__clz", "__brev", "__builtin_popcount", "__builtin_ffs", "__builtin_ctz")
 
@@ -19,7 +20,7 @@ def check(unit: Unit) -> Iterator[Problem]:
             message, help = f"`{event.name}` sees only lanes 0 to 31 of this ballot", f"use `{event.name}ll`"
         else:
             message, help = "this ballot is kept in 32 bits, which loses lanes 32 to 63", "keep it in a `uint64_t`"
-        yield error(event.token_in(unit.path), message, help).fixed_by_port(unit.has_logical_warps)
+        yield width_error(unit, event.token_in(unit.path), message, help)
 
 
 def _narrowings(events: list[Event]) -> Iterator[Event]:

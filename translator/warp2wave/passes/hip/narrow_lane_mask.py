@@ -5,11 +5,12 @@ On a 64-lane wavefront `1 << lane` wraps around for lanes 32 to 63, and a ballot
 
 from collections.abc import Iterator
 
-from warp2wave.core.outcomes import Problem, error
+from warp2wave.core.outcomes import Problem
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.events import Call, Event, Operation, Tag
 from warp2wave.flow.wide_waves import BALLOTS, SHUFFLES, has_upper_lanes, wide_runs
 from warp2wave.meaning.masks import spells_narrow_mask
+from warp2wave.passes.widths import width_error
 
 _MASKED = ("__ballot_sync", "__any_sync", "__all_sync", *(name for name in SHUFFLES if name.endswith("_sync")))
 
@@ -21,7 +22,7 @@ def check(unit: Unit) -> Iterator[Problem]:
             continue  # see hardware-width
         message = "this mask has 32 bits, and the wavefront has 64 lanes"
         help = "use 64 bits, as in `1ull << lane` and `~0ull`"
-        yield error(token, message, help).fixed_by_port(unit.has_logical_warps)
+        yield width_error(unit, token, message, help)
 
 
 def _narrow_masks(events: list[Event]) -> Iterator[Event]:

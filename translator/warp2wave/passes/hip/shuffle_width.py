@@ -7,23 +7,26 @@ warp before them. In one that numbers them by `warpSize`, a reduction that start
 from collections.abc import Iterator
 from itertools import chain
 
-from warp2wave.core.outcomes import Problem, error
+from warp2wave.core.outcomes import Problem
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.builtins import Shuffle, read_shuffle
 from warp2wave.flow.events import Call, Event, Tag
 from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import WARP_SIZE, WAVE_SIZE
 from warp2wave.flow.wide_waves import SHUFFLES, indexing, numbers_by_64, splits_lanes, wide_kernels, wide_runs
+from warp2wave.passes.widths import width_error
 
 
 def check(unit: Unit) -> Iterator[Problem]:
     for event, is_too_wide in chain(wide_runs(unit, SHUFFLES, _disagreements), _across_rows(unit)):
         if is_too_wide:
-            message, help = "this shuffle spans 64 lanes, and the kernel numbers its warps by 32", "pass a width of 32"
+            message = "this shuffle spans 64 lanes, and the kernel numbers its warps by 32"
+            shuffle = _shuffles([event]).popitem()[1]
+            help = "start from 16 and not from `warpSize / 2`" if shuffle.kind else "pass a width of 32"
         else:
             message = "this shuffle covers 32 lanes, and the kernel numbers its warps by `warpSize` or 64"
             help = "start from `warpSize / 2`, with the full width"
-        yield error(event.token_in(unit.path), message, help).fixed_by_port(unit.has_logical_warps)
+        yield width_error(unit, event.token_in(unit.path), message, help)
 
 
 def _disagreements(events: list[Event]) -> Iterator[tuple[Event, bool]]:
