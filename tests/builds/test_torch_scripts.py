@@ -5,6 +5,7 @@ import importlib.util
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from porting import write_tree
@@ -18,11 +19,13 @@ KERNEL = "__global__ void k(int* p) { *p = __shfl_down_sync(~0u, *p, 1); }"
 OPTIMISATION = ["-O3", "-Xarch_host", "-O0", "-Xarch_device", "-mllvm=-enable-constraint-elimination=false"]
 FAKE_TORCH = {
     "torch/__init__.py": """
-        import os
+        import os, sys
         from types import SimpleNamespace
         is_rocm = os.environ["BUILD"] == "rocm"
         version = SimpleNamespace(hip="6.4" if is_rocm else None, cuda=None if is_rocm else "13.0")
         cuda = SimpleNamespace(is_available=lambda: False, get_device_capability=lambda device=None: (9, 4))
+        sys.modules["torch.cuda"] = cuda
+        cuda.get_device_properties = lambda device: SimpleNamespace(major=9, minor=4, name=f"GPU {device}")
         """,
     "torch/utils/__init__.py": "",
     "torch/utils/cpp_extension.py": """
@@ -30,7 +33,8 @@ FAKE_TORCH = {
         CUDA_HOME, ROCM_HOME = (None, "/rocm") if is_rocm else ("/cuda", None)
         COMMON_HIP_FLAGS = ["-DUSE_ROCM=1"]
         COMMON_NVCC_FLAGS = [f"-D__CUDA_NO_{x}__" for x in ("HALF_OPERATORS", "HALF2_OPERATORS", "HALF_CONVERSIONS")]
-        def CUDAExtension(name, sources, **options): return options
+        class Extension(dict): sources = []
+        def CUDAExtension(name, sources, **options): return Extension(options)
         def load(name, sources, extra_cflags=None, extra_cuda_cflags=None, extra_ldflags=None,
                  extra_include_paths=None): return locals()
         def load_inline(name, cpp_sources, cuda_sources=None, extra_cflags=None, extra_cuda_cflags=None,
@@ -158,7 +162,6 @@ def test_probes_that_are_mended(port, printed):
         "subprocess.check_output(['nvcc', '-V'])",
         "os.popen('nvidia-smi -L')",
         "os.environ['CUDA_HOME']",
-        "torch.cuda.get_device_properties(0).major",
     ],
 )
 def test_probes_that_are_reported(port, probe):
@@ -170,10 +173,38 @@ def test_a_script_with_a_rocm_branch_keeps_its_probes(port, printed):
     assert printed(port({"setup.py": script})) == (None, "/rocm")
 
 
-def test_a_capability_test_at_run_time(port):
-    result = port({"run.py": "import torch\nfast = torch.cuda.get_device_capability() >= (9, 0)", "a.cu": KERNEL})
-    assert result.is_unchanged()
-    assert result.problems == [("warning", "torch-probe", 2)]
+def test_a_build_reads_the_assumed_capability_in_the_properties(port, printed):
+    script = f"{IMPORTS}from torch.cuda import get_device_properties as ask\nCUDAExtension\n"
+    script += "gpu = ask(1)\nprint((torch.cuda.get_device_properties(0).major, gpu.minor, gpu.name))"
+    result = port({"setup.py": script}, "--portable")
+    assert (printed(result), printed(result, "cuda"), result.problems) == ((8, 0, "GPU 1"), (9, 4, "GPU 1"), [])
+
+
+def test_capability_tests_at_run_time(port):
+    ask = "torch.cuda.get_device_properties"
+    probes = [
+        "fast = torch.cuda.get_device_capability() >= (9, 0)",
+        "ask = torch.cuda.get_device_capability\nask()",
+        f"{ask}(0).major",
+        f"gpu = {ask}(0)\nsame = gpu\nsame.minor",
+        "from torch.cuda import get_device_properties as ask\nask('cuda').major",
+        "from torch import cuda\nif (gpu := cuda.get_device_properties(0)):\n  getattr(gpu, 'major', 0)",
+        f"class A:\n  def __init__(self): self.gpu = {ask}(0)\n  def f(self): return self.gpu.major",
+        f"def gpu(): return {ask}(0) if torch.cuda.is_available() else None\ngpu().major",
+        f"gpus = [{ask}(n) for n in (0, 1)]\nfor n, gpu in enumerate(gpus):\n  gpu.major",
+        f"def main(): is_new(1, {ask}(0))\ndef is_new(n, gpu):\n  return gpu.major",
+    ]
+    others = [
+        f"gpu = {ask}(0)\ngpu.name, sys.version_info.major",
+        f"version = parse({ask}(0).name)\nversion.major",
+        f"torch.version.hip or {ask}(0).major",
+    ]
+    files = {f"p{number:02}.py": f"import sys, torch\n{code}" for number, code in enumerate(probes + others)}
+    result = port(files | {"a.cu": KERNEL})
+    assert all((result.out / name).read_text() == text for name, text in files.items())
+    found = {Path(each["path"]).name: (each["rule"], each["severity"], each["line"]) for each in result.findings}
+    assert found == {f"p{n:02}.py": ("torch-probe", "warning", 2 + code.count("\n")) for n, code in enumerate(probes)}
+    assert len({each["message"] for each in result.findings}) == 1
 
 
 def test_other_python_is_left_alone(port):

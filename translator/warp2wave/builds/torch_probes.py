@@ -2,7 +2,9 @@
 
 import ast
 import re
+from collections.abc import Iterator
 
+from warp2wave.builds.python_flow import Flow
 from warp2wave.builds.python_syntax import PythonFile, text_of
 from warp2wave.builds.script import Script
 from warp2wave.builds.torch_calls import STAND_IN
@@ -10,7 +12,12 @@ from warp2wave.core.findings import Severity
 
 _RULE = "torch-probe"
 _CAPABILITY = "torch.cuda.get_device_capability"
-_MENDED = {"torch.version.cuda": f"{STAND_IN}.cuda_version()", _CAPABILITY: f"{STAND_IN}.get_device_capability"}
+_PROPERTIES = "torch.cuda.get_device_properties"
+_MENDED = {
+    "torch.version.cuda": f"{STAND_IN}.cuda_version()",
+    _CAPABILITY: f"{STAND_IN}.get_device_capability",
+    _PROPERTIES: f"{STAND_IN}.get_device_properties",
+}
 _ROCM_NAME = re.compile(r"(?i)ROCM_HOME|HIP_HOME|IS_HIP_EXTENSION|_?is_(?:hip|rocm)\w*")
 _TOOL = re.compile(r"(?:/usr/local/cuda[\w.-]*/bin/)?(nvcc|nvidia-smi)(?: -.*)?")
 _RUNS_PROGRAMS = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|shutil\.which")
@@ -45,8 +52,6 @@ def review_build_probes(script: Script, file: PythonFile) -> None:
                     report(command, f"this looks for `{match[1]}`, which a ROCm machine lacks", help)
         elif isinstance(node, ast.Call | ast.Subscript) and (variable := _variable_read(file, node)) in _VARIABLES:
             report(node, f"the variable {variable} is not set on a ROCm machine", f"use `{STAND_IN}.CUDA_HOME`")
-        elif isinstance(node, ast.Attribute) and node.attr == "major" and _is_properties(file, node.value):
-            report(node, "on ROCm, `major` is the AMD target's number", f"use `{STAND_IN}.get_device_capability()`")
         elif isinstance(node, ast.Call) and file.meaning(node.func) == "torch.cuda.get_arch_list":
             report(node, "on ROCm, this lists names such as gfx942", f"use `{STAND_IN}.get_device_capability()`")
         elif isinstance(node, ast.Call) and fetches_wheels and file.meaning(node.func) == "urllib.request.urlretrieve":
@@ -56,12 +61,24 @@ def review_build_probes(script: Script, file: PythonFile) -> None:
 
 
 def review_run_time_probes(script: Script, file: PythonFile) -> None:
-    calls = [node for node in file.nodes if isinstance(node, ast.Call) and file.meaning(node.func) == _CAPABILITY]
-    if calls and script.tree.sources and not knows_rocm(file):
+    probes = sorted(_capability_probes(file), key=lambda node: (node.lineno, node.col_offset))
+    if probes and script.tree.sources and not knows_rocm(file):
         assumed = divmod(script.tree.settings.cuda_arch, 10)
         message = f"on ROCm this gives the AMD target's numbers, such as (9, 4), while the kernels assume {assumed}"
         help = f"use {assumed} if `torch.version.hip` is set"
-        script.report(Severity.WARNING, _RULE, file.word(calls[0]), message, help)
+        script.report(Severity.WARNING, _RULE, file.word(probes[0]), message, help)
+
+
+def _capability_probes(file: PythonFile) -> Iterator[ast.expr]:
+    capability, properties = Flow(file, _CAPABILITY), Flow(file, _PROPERTIES)
+    for node in file.nodes:
+        match node:
+            case ast.Call(func=function) if capability.reaches(function):
+                yield node
+            case ast.Attribute(value=owner, attr="major" | "minor", ctx=ast.Load()) if properties.reaches(owner):
+                yield node
+            case ast.Call(func=ast.Name("getattr"), args=[owner, ast.Constant("major" | "minor"), *_]):
+                yield from [node] * properties.reaches(owner)
 
 
 def _variable_read(file: PythonFile, node: ast.Call | ast.Subscript) -> str:
@@ -70,9 +87,3 @@ def _variable_read(file: PythonFile, node: ast.Call | ast.Subscript) -> str:
             text_of(node.slice) if file.meaning(node.value) == "os.environ" and isinstance(node.ctx, ast.Load) else ""
         )
     return text_of(node.args[0]) if node.args and file.meaning(node.func) in ("os.getenv", "os.environ.get") else ""
-
-
-def _is_properties(file: PythonFile, node: ast.expr) -> bool:
-    values = file.values.get(node.id, []) if isinstance(node, ast.Name) else [node]
-    calls = (each.func for each in values if isinstance(each, ast.Call))
-    return "torch.cuda.get_device_properties" in map(file.meaning, calls)

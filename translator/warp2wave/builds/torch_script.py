@@ -19,7 +19,7 @@ from warp2wave.core.findings import Severity
 from warp2wave.workspace.tree import SUPPORT_FOLDER
 
 _RULE = "torch-build"
-_CONCERNS_CUDA = re.compile(r"cpp_extension|get_device_capability|w2w_torch")
+_CONCERNS_CUDA = re.compile(r"cpp_extension|get_device_(?:capability|properties)|w2w_torch")
 
 
 def port_python(script: Script) -> None:

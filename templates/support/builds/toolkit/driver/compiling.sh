@@ -53,14 +53,16 @@ compile_for_host() {
   local status=0
   [[ $1 == c || -z $standard ]] || words=("-std=$standard" "${words[@]}")
   run "$host_compiler" "${words[@]}" -x "$@" 2>"$scratch/errors" || status=$?
-  # CUDA's versions of these headers suit any compiler, and ROCm's only hipcc.
-  if [[ $status != 0 ]] && grep -qE 'hip_fp8|rocprim|hiprand_kernel|rocrand_kernel' "$scratch/errors"; then
+  if [[ $status != 0 ]] && errors_ask_for_hipcc; then
     compile_for_gpu "${@:2}"
   else
     cat "$scratch/errors" >&2
     return $status
   fi
 }
+
+# CUDA's versions of these headers suit any compiler, and ROCm's only hipcc.
+errors_ask_for_hipcc() { grep -qE 'hip_fp8|rocprim|(hip|roc)rand_kernel|/(hipcub|thrust)/' "$scratch/errors"; }
 
 # CMake learns which compiler it has from the macros that these sources see. HIP's headers must never see them.
 compile_cmake_probe() {
