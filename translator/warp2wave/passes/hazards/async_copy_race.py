@@ -13,14 +13,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from operator import attrgetter
 
-from warp2wave.core.edits import Edit, replace
 from warp2wave.core.outcomes import Change, Problem, error, note, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.shared_use import COPIES, Effect, SharedUse, shared_use_in
 from warp2wave.flow.together import LOOPS, Statement, Together, head_of, outermost_loop, together_in
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.ways import ways_to
-from warp2wave.support.headers import PORTABLE
+from warp2wave.passes.barriers import with_barrier
 from warp2wave.syntax.brackets import after_template_arguments, closing
 from warp2wave.syntax.expressions import CHANGING, STEPS, words
 from warp2wave.syntax.marks import PTX_ASYNC_COPY
@@ -28,7 +27,6 @@ from warp2wave.syntax.tokens import Token, is_name
 
 TRIGGERS_IN_VIEW = (PTX_ASYNC_COPY, "__pipeline_memcpy_async", "memcpy_async")
 _INDEX = attrgetter("index")
-_BARRIER = "__syncthreads();"
 _HELP = "put a `__syncthreads()` that all threads reach between the last use of the slot and this copy"
 
 
@@ -71,7 +69,7 @@ def _separate(unit: Unit, copy: Token, nest: list[Statement], depth: int) -> Ite
     place = next(iter(beside), None) or next(filter(together.is_whole, places), None)
     if place and not together.has_roles(copy):
         if shared_use_in(unit).add_barrier(place[-1]):
-            yield _with_barrier(unit, place)
+            yield with_barrier(unit, place)
             message = "a barrier is added here, as shared memory may still be in use and a port's copy lands at once"
             yield note(place[-1][0], message, "if no thread uses the target since the last barrier, delete it")
     elif together.is_among_barriers(nest):
@@ -79,21 +77,6 @@ def _separate(unit: Unit, copy: Token, nest: list[Statement], depth: int) -> Ite
             f"other threads {'still' if uses else 'may still'} use this copy's target, and a port writes it at once"
         )
         yield (error if uses else warning)(copy, message, _HELP)
-
-
-def _with_barrier(unit: Unit, nest: list[Statement]) -> Change:
-    """It follows the token before the statement, so that a pragma stays with its loop."""
-    first, last, source = nest[-1][0], nest[-1][-1], unit.source
-    before, also = first.previous, [PORTABLE] * unit.is_portable
-    barrier = unit.on_amd(_BARRIER)
-    if nest[-2][0].text != "{":
-        edits = [replace(before, f"{before.text} {{ {barrier}"), replace(last, f"{last.text} }}")]
-        return Change(first, edits, also_includes=also)
-    gap, indent = source.text[before.end : first.start], source.text[source.line_start(first.start) : first.start]
-    if indent.strip() or re.search(r"#\s*pragma[^\n]*\s*$", gap):
-        return Change(first, [Edit(before.end, before.end, f" {barrier}")], also_includes=also)
-    start = source.line_start(first.start)
-    return Change(first, [Edit(start, start, f"{indent}{barrier}{source.newline}")], also_includes=also)
 
 
 def _target(copy: Token) -> Token:
