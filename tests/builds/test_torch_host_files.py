@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from porting import run_json, write_tree
+
 from warp2wave.harness.torch_install import find_torch
 
 SCRIPT = """
@@ -42,6 +44,12 @@ FILES = {
         """,
     "op_cuda.cu": 'const char* kernels() { return "beside the kernels"; }',
 }
+
+
+def test_check_compiles_such_a_file_as_the_build_does(rocm, tmp_path):
+    script = "from torch.utils.cpp_extension import CUDAExtension\nCUDAExtension('a', ['needy.cpp'])"
+    source = write_tree(tmp_path, {"setup.py": script, "needy.cpp": FILES["needy.cpp"]})
+    assert run_json("check", "--compile", source) == (0, [])
 
 
 def test_host_files_build(port, rocm, tmp_path):

@@ -97,3 +97,25 @@ def test_a_hip_file_keeps_its_arms(port):
     result = port({"own.cu": hip, "warp2wave.toml": "ignore-rocm-arms = true\n"} | ARMS)
     assert result.is_unchanged()
     assert "#ifndef W2W_IGNORED_USE_ROCM" in result["compat.h"]
+
+
+def test_what_a_rocm_arm_breaks_names_the_flag(port):
+    source = """
+        #ifdef USE_ROCM
+        #define __shfl_xor_sync(mask, value, step) __shfl_xor(value, step)
+        #define WARPS (1024 / warpSize)
+        #else
+        #define WARPS 32
+        #endif
+        __global__ void k(float* x) {
+            __shared__ float sums[WARPS];
+            float sum = x[threadIdx.x];
+            for (int step = warpSize / 2; step; step /= 2) sum += __shfl_xor_sync(~0u, sum, step);
+            if (threadIdx.x % 32 == 0) sums[threadIdx.x / 32] = sum;
+        }
+        """
+    findings = port(source).findings
+    assert any("HIP 7" in each["message"] and each["line"] == 8 for each in findings)
+    assert any(each["rule"] == "shuffle-width" and "start from 16" in each["help"] for each in findings)
+    assert all(FLAG in each["help"] for each in findings if each["severity"] != "note")
+    assert port(source, FLAG).problems == []

@@ -12,6 +12,7 @@ from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.harness.diagnostics import PortFolder
 from warp2wave.harness.torch_install import find_torch
 from warp2wave.meaning.torch import includes_torch
+from warp2wave.meaning.tree.project import Project
 from warp2wave.pipeline.translation import Translation
 from warp2wave.support.torch_hipify import HIPIFY_MARK
 
@@ -59,8 +60,15 @@ def prepare_extension(port: PortFolder, units: Sequence[str]) -> Extension:
             message, help = f"torch's hipify fails on this file ({failure})", "simplify its launches; save it as UTF-8"
             blocked[path] = port.finding((path, 1), "compile-error", message, help)
         else:
-            sources[path] = ExtensionSource(Path(hipified.moved[whole]), [*common, *(f"-D{each}" for each in macros)])
+            flags = [*common, *(f"-D{each}" for each in macros), *(["-x", "hip"] * _needs_hipcc(project, path))]
+            sources[path] = ExtensionSource(Path(hipified.moved[whole]), flags)
     return Extension(sources, blocked)
+
+
+def _needs_hipcc(project: Project, path: str) -> bool:
+    """The port's build gives such a host file to hipcc."""
+    headers = (row.name for each in project.index.closure(path) for _, row in project.toolkit_headers(each))
+    return any(name.startswith(("thrust/", "cub/", "curand_kernel.h")) for name in headers)
 
 
 def _scripts(translation: Translation) -> list[bytes]:

@@ -19,6 +19,7 @@ from warp2wave.meaning.masks import spells_narrow_mask
 from warp2wave.meaning.tree.project import HardwareWidth, Project
 from warp2wave.meaning.tree.width import WARP_RULE
 from warp2wave.syntax.arms import Side
+from warp2wave.syntax.expressions import tokens_until
 from warp2wave.syntax.tokens import Token
 
 _ASKS_WIDTH = frozenset({"warpSize", "cudaDevAttrWarpSize", "CU_DEVICE_ATTRIBUTE_WARP_SIZE"})
@@ -47,6 +48,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             )
     if unit.is_cuda and (width := unit.hardware_width):
         yield from _announce(unit, width, collectives)
+        yield from _width_as_constant(unit)
         if unit.project.is_device_source(unit.path) and unit.file.code:
             yield Change(unit.file.code[0], settings=_settings(unit, width))
     if unit.is_cuda:
@@ -79,6 +81,15 @@ def _announce(unit: Unit, width: HardwareWidth, collectives: list[Token]) -> Ite
         yield error(
             collectives[0], message, "make both translation units see the ROCm arm, or use `--ignore-rocm-arms`"
         )
+
+
+def _width_as_constant(unit: Unit) -> Iterator[Problem]:
+    """nvcc refuses it too, so it comes from a ROCm arm that was written for HIP 6."""
+    for token in unit.tokens("__shared__", "constexpr", "static_assert"):
+        is_declaration = token.previous.text != "if" and not unit.file.directive_of(token)
+        if is_declaration and "warpSize" in unit.words_of(tokens_until(token, frozenset(";{"))):
+            message = "this needs a constant, and the ROCm arm gives it `warpSize`, which is none from HIP 7 on"
+            yield warning(token, message, "write 64 in that arm, or port the CUDA arm with `--ignore-rocm-arms`")
 
 
 def _shared_with_hip(unit: Unit, collectives: list[Token]) -> Iterator[Problem]:
