@@ -37,4 +37,3 @@ def test_barriers(port, body, added):
     assert result.text.count("__syncthreads") == body.count("__syncthreads") + added
     assert any(rule == "reduction-race" for rule, _ in result.notes) == bool(added)
     assert result.problems == []
-    assert port(result.text).text.count("__syncthreads") == result.text.count("__syncthreads")

@@ -19,19 +19,20 @@ from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.tokens import Token
 
-TRIGGERS = tuple(sorted(BLOCK_BARRIERS))
 TRIGGERS_IN_VIEW = SHUFFLES
 _JUMPS = frozenset({"return", "break", "continue", "goto"})
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
+    if not unit.is_cuda or not unit.visible.mentions("__shared__"):
+        return
     together = together_in(unit)
-    for barrier in filter(unit.is_translated, unit.tokens(*TRIGGERS)) if unit.is_cuda else ():
-        nest = together.nest(barrier)
-        if len(nest) < 2 or nest[-2][0].text != "{" or not together.is_plain_barrier(nest[-1]):
+    ways = unit.tokens(*ways_to(unit, BLOCK_BARRIERS | {"sync"}).names)
+    for nest in {nest[-1][0]: nest for nest in map(together.nest, ways) if nest[1:]}.values():
+        if nest[-2][0].text != "{" or not together.is_barrier(nest[-1]):
             continue
         parts = together.parts(nest[-2])
-        at = place_among(parts, barrier)
+        at = place_among(parts, nest[-1][0])
         if not at or not unit.is_translated((store := parts[at - 1])[0]) or not (slots := _stored(unit, store)):
             continue
         repeats = len(nest) > 2 and nest[-3][0].text in LOOPS
