@@ -52,7 +52,7 @@ def find_library(tools: Tools, cache: Path, before_build: Callable[[], None] = l
         before_build()
         _build_runtime(sources, tools, cache, target)
 
-    return _built("runtime", _environment(tools) + repr(installed), sources, cache, build) / SONAMES[0]
+    return built("runtime", toolchain_identity(tools) + repr(installed), sources, cache, build) / SONAMES[0]
 
 
 def find_host_library(library: HostLibrary, tools: Tools, cache: Path) -> Path:
@@ -63,10 +63,11 @@ def find_host_library(library: HostLibrary, tools: Tools, cache: Path) -> Path:
     def build(target: Path) -> None:
         tools.run(_COMPILER, *_compile(sources, tools, cache), *_LINKING, "-o", target / library.file_name)
 
-    return _built(library.name, _environment(tools), sources, cache, build) / library.file_name
+    return built(library.name, toolchain_identity(tools), sources, cache, build) / library.file_name
 
 
-def _built(name: str, context: str, sources: list[Path], cache: Path, build: Callable[[Path], None]) -> Path:
+def built(name: str, context: str, sources: list[Path], cache: Path, build: Callable[[Path], None]) -> Path:
+    """The folder that `build` fills, once for this context and these sources."""
     store = Store(cache / "libraries")
     recipes = (Path(__file__).with_stem(stem) for stem in ("library", "exports", "host_libraries"))
     key = _digest(name + context, [*_with_own_headers(sources), *recipes])
@@ -78,7 +79,7 @@ def _built(name: str, context: str, sources: list[Path], cache: Path, build: Cal
         return store.find(key) or store.add(key, build)
 
 
-def _environment(tools: Tools) -> str:
+def toolchain_identity(tools: Tools) -> str:
     version_header = tools.rocm / "include/hip/hip_version.h"
     if not version_header.exists():
         raise UsageError(f"the emulator is built against HIP's headers, and {version_header} is missing")
@@ -128,7 +129,7 @@ class _Compiler:
     def __init__(self, tools: Tools, objects: Store, flags: tuple[str, ...], precompiled: Path) -> None:
         self._tools, self._objects, self._precompiled = tools, objects, precompiled
         self._command = (_COMPILER, *_FLAGS, *flags, f"-I{NATIVE}")
-        self._context = _environment(tools) + repr(flags)
+        self._context = toolchain_identity(tools) + repr(flags)
         self._lock = threading.Lock()
 
     def compile(self, source: Path) -> Path:
@@ -149,5 +150,5 @@ def _with_own_headers(sources: list[Path]) -> list[Path]:
     files = list(sources)
     for path in files:
         included = (NATIVE / name for name in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE))
-        files += [header for header in included if header not in files]
+        files += [header for header in included if header not in files and header.exists()]
     return files

@@ -17,7 +17,8 @@ _NEIGHBOURS = range(0, 68, 4)
 _BATCH = 10_000  # addresses on one command line
 
 Address = tuple[str, int]  # a file, and an address as it has them
-_SYSTEM_LIBRARY = re.compile(r"/lib(?:c|m|stdc\+\+)\.so[.\d]*$")
+_SYSTEM_LIBRARY = re.compile(r"/(?:lib(?:c|m|stdc\+\+|c10\w*|torch\w*|python[\d.]+)\.so|python)[.\d]*$")
+_TORCH_HEADER = re.compile(r"/(?:torch/include|warp2wave/torch/\w+)/")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Places:
 def _is_foreign(source: str, folders: tuple[Path, ...]) -> bool:
     path = Path(source).resolve()
     is_support = any(each.name == "warp2wave" and (each / "prelude.h").exists() for each in path.parents)
-    return is_support or any(map(path.is_relative_to, folders))
+    return is_support or bool(_TORCH_HEADER.search(source)) or any(map(path.is_relative_to, folders))
 
 
 def _around(instruction: Address) -> list[Address]:

@@ -18,6 +18,7 @@ from warp2wave.emulator.statistics import KernelStatistics, total_by_kernel
 from warp2wave.emulator.tools import Tools
 
 _LONGEST_RECORD = 1 << 16
+_KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "TMPDIR")
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,12 @@ class EmulatedProgram:
 class Session:
     """Serves any number of processes, such as those of a test suite."""
 
-    def __init__(self, folder: Path, tools: Tools, library: Path) -> None:
-        self._folder, self._tools, self._library = folder, tools, library
+    def __init__(self, folder: Path, tools: Tools, library: Path, cache: Path) -> None:
+        self.folder, self._tools, self._library, self._cache = folder, tools, library, cache
+
+    def add_script(self, name: str, module: str) -> None:
+        """One that the programs can run, which calls the module's `main`."""
+        (self.folder / name).write_bytes(os.fsencode(_script(module, self._tools, self._cache)))
 
     def environment(self, base: Mapping[str, str]) -> dict[str, str]:
         """`base`, changed so that HIP programs load the emulator, even those with a run path to ROCm's library."""
@@ -45,7 +50,7 @@ class Session:
             **base,
             "LD_LIBRARY_PATH": search_path,
             "LD_PRELOAD": joined(base.get("LD_PRELOAD"), self._library),
-            "W2W_EMULATOR_SESSION": str(self._folder),
+            "W2W_EMULATOR_SESSION": str(self.folder),
         }
 
     def faults(self) -> list[Fault]:
@@ -53,7 +58,7 @@ class Session:
 
     def hazards(self) -> list[Hazard]:
         """None unless the session sanitizes."""
-        is_sanitized = (self._folder / "hazards").exists()
+        is_sanitized = (self.folder / "hazards").exists()
         return read_hazards(list(self._records("hazards")), self._tools) if is_sanitized else []
 
     def statistics(self) -> list[KernelStatistics]:
@@ -65,13 +70,13 @@ class Session:
 
     def latest_kernel(self) -> str | None:
         """The one that started last. This may be asked often, while programs run."""
-        with (self._folder / "starts").open("rb") as stream:
+        with (self.folder / "starts").open("rb") as stream:
             stream.seek(max(0, stream.seek(0, os.SEEK_END) - _LONGEST_RECORD))
             last = stream.read().rpartition(b"\n")[0].rpartition(b"\n")[2]
         return json.loads(last.decode(errors="replace"))["name"] if last.startswith(b'{"name"') else None
 
     def _records(self, name: str) -> Iterator[dict[str, Any]]:
-        with (self._folder / name).open(encoding="utf-8", errors="surrogateescape") as lines:
+        with (self.folder / name).open(encoding="utf-8", errors="surrogateescape") as lines:
             yield from (json.loads(line) for line in lines if line.endswith("\n"))
 
 
@@ -94,9 +99,10 @@ def open_session(
             library = folder / "library" / library.name
         for name in ("faults", *["launches", "starts", "programs"] * counts_instructions, *["hazards"] * sanitizes):
             (folder / name).touch()
+        session = Session(folder, tools, library, cache)
         for name, module in (("unpack", "unpacking"), ("load", "loading"), ("serve", "jobs.serving")):
-            (folder / name).write_bytes(os.fsencode(_script(module, tools, cache)))
-        yield Session(folder, tools, library)
+            session.add_script(name, f"{__package__}.{module}")
+        yield session
 
 
 def _usable(cache: Path) -> Path | None:
@@ -106,9 +112,10 @@ def _usable(cache: Path) -> Path | None:
 
 
 def _script(module: str, tools: Tools, cache: Path) -> str:
-    """It starts with no environment, as the program may have changed its own, and is given what this process had."""
+    """The emulator starts it with no environment, as the program may have changed its own. It then gets ours."""
     arguments = ", ".join(ascii(str(path)) for path in (tools.rocm, tools.llvm, cache))
     paths = [str(Path(entry).absolute()) for entry in (str(Path(__file__).parents[2]), *sys.path)]
-    code = f"import sys; sys.path[:] = {paths!a}; from warp2wave.emulator.{module} import main; main({arguments})"
-    kept = [f"{name}={os.environ[name]}" for name in ("PATH", "LD_LIBRARY_PATH", "TMPDIR") if name in os.environ]
-    return f"exec /usr/bin/env {shlex.join([*kept, sys.executable, '-I', '-S', '-c', code])}\n"
+    code = f"import sys; sys.path[:] = {paths!a}; from {module} import main; main({arguments})"
+    kept = (f"export {name}={shlex.quote(os.environ[name])}" for name in _KEPT_VARIABLES if name in os.environ)
+    command = shlex.join([sys.executable, "-I", "-S", "-c", code])
+    return f'[ "$W2W_EMULATOR_SESSION" ] || {{ {"; ".join([*kept, ":"])}; }}\nexec {command} "$@"\n'

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from warp2wave.builds.toolkit import DRIVER, TOOLKIT, toolkit_files
@@ -59,13 +60,13 @@ def install_driver(port: PortFolder, toolchain: Toolchain) -> dict[str, str]:
     return environment | {"PATH": os.pathsep.join((str(port.path / TOOLKIT / "bin"), environment["PATH"]))}
 
 
-def build_environment(toolchain: Toolchain, arch: str) -> dict[str, str]:
+def build_environment(toolchain: Toolchain, arch: str, base: Mapping[str, str] = os.environ) -> dict[str, str]:
     """With no GPU to ask, each of ROCm's tools learns the target from a variable of its own."""
-    appended = f"{os.environ.get('HIPCC_COMPILE_FLAGS_APPEND', '')} {_LINE_TABLES}".strip()
+    appended = f"{base.get('HIPCC_COMPILE_FLAGS_APPEND', '').removesuffix(_LINE_TABLES).strip()} {_LINE_TABLES}".strip()
     return {
         "ROCM_PATH": str(toolchain.root),
-        **os.environ,
-        "PATH": os.pathsep.join((os.environ.get("PATH", os.defpath), str(Path(toolchain.hipcc).parent))),
+        **base,
+        "PATH": os.pathsep.join((base.get("PATH", os.defpath), str(Path(toolchain.hipcc).parent))),
         "W2W_VENDOR": "amd",
         "HIPCC_COMPILE_FLAGS_APPEND": appended,
         **dict.fromkeys(("HCC_AMDGPU_TARGET", "HIP_ARCH", "PYTORCH_ROCM_ARCH"), arch),

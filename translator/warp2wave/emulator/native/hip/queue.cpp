@@ -62,6 +62,8 @@ void run(const SharedTask& task) {
         task->work->run();
     } catch (hipError_t error) {
         stop({FaultKind::memory, format("work that was queued earlier failed with %s", hipGetErrorName(error))});
+    } catch (const Fault& fault) {
+        report(fault);
     }
     // The host ran beside it, and may have seen a flag that it set.
     if (task->is_stalled) sanitizer::host_waited_for(task->job);
@@ -121,6 +123,7 @@ void submit(const SharedTask& task) {
     queue().unfinished.insert(task);
     if (task->work->is_synchronous())
         for (const SharedTask& earlier : task->after) wait_for_task(earlier);
+    if (task->work->needs_caller() && !is_ready(task)) wait_until([&] { return is_ready(task); });
     if (is_ready(task) && !task->work->may_block()) return run(task);
     if (!is_ready(task)) return queue().blocked.push_back(task);
     bool is_host_function = task->work->type == hipGraphNodeTypeHost;

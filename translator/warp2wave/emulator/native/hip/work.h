@@ -17,6 +17,8 @@ struct Operation {
     virtual bool may_block() const { return false; }
     // Whether it touches memory that the program may reuse as soon as the call returns.
     virtual bool is_synchronous() const { return false; }
+    // Whether the emulator must run it on the calling thread, although the program is not to count on any wait.
+    virtual bool needs_caller() const { return false; }
 
     const hipGraphNodeType type;
 };

@@ -24,7 +24,21 @@ const char* current_routine();
 // every argument, and may not call HIP.
 hipError_t queue_work(hipStream_t stream, std::function<void()> work);
 
-enum class Access : u8 { read, write };
+// Runs `work` in the stream's order too, but on this thread and before it returns. It may call HIP, and cannot be
+// captured. To the sanitizer, the host has not waited.
+hipError_t run_work(hipStream_t stream, std::function<void()> work);
+
+// For a library that the runtime has no stubs for. The name must last.
+void name_routine(const char* name);
+
+// From now on, a fault of a kernel or of a library's work ends only that work.
+void outlive_faults();
+// What `emulate` would say of the faults since the last call, and of the hazards too if asked. Empty if there were
+// none.
+std::string explain_problems(bool includes_hazards);
+
+// `may_read` is for an operand of which a part may never have been written.
+enum class Access : u8 { read, may_read, write };
 
 struct Repeat {
     u64 count;

@@ -222,7 +222,7 @@ void run(const Dispatch& dispatch, const Watch& watch) {
                      [&](unsigned number) { counts[number] = crew.workers[number]->work(launch, number); });
     immortal<IdleCrews>().add(crew);
     close_launch_output();
-    if (launch.fault()) stop(*launch.fault());
+    if (launch.fault()) fail_work(*launch.fault());
 
     Counts total;
     for (const Counts& each : counts) total += each;

@@ -21,6 +21,11 @@ const char* session_variable() {
     return folder;
 }
 
+struct KeptProblems {
+    std::mutex mutex;
+    std::map<std::string, std::string> by_file;
+};
+
 void report_program(const std::string& status) {
     append_record("programs", format(R"("pid": %d, "name": %s, "status": %s)", getpid(),
                                      json_string(program_invocation_short_name).c_str(), status.c_str()));
@@ -47,6 +52,18 @@ void append_record(const char* file_name, const std::string& members) {
     std::string line = "{" + members + "}\n";
     if (write(file, line.data(), line.size()) < 0) std::perror("warp2wave");
     close(file);
+    KeptProblems& kept = immortal<KeptProblems>();
+    std::scoped_lock lock(kept.mutex);
+    if (auto found = kept.by_file.find(file_name); found != kept.by_file.end())
+        found->second += (found->second.empty() ? "" : ",") + line;
+}
+
+void keep_problems() { immortal<KeptProblems>().by_file = {{"faults", ""}, {"hazards", ""}}; }
+
+std::string take_problems(const char* file_name) {
+    KeptProblems& kept = immortal<KeptProblems>();
+    std::scoped_lock lock(kept.mutex);
+    return std::exchange(kept.by_file.at(file_name), {});
 }
 
 bool session_wants(const char* file_name) {
@@ -72,6 +89,11 @@ void stop(const Fault& fault) {
     report(fault);
     std::fflush(nullptr);
     _exit(aborted_status);
+}
+
+void fail_work(const Fault& fault) {
+    if (immortal<KeptProblems>().by_file.empty()) stop(fault);
+    throw fault;
 }
 
 // A process that a signal ends leaves only the first of its two records.

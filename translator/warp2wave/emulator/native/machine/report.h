@@ -28,6 +28,9 @@ struct Fault {
 void report(const Fault& fault);
 // Reports the fault, and ends the process as a fault on the GPU does.
 [[noreturn]] void stop(const Fault& fault);
+// For work in a stream. It stops the process too, unless the program has asked to outlive faults: then it throws the
+// fault, for the queue to report.
+[[noreturn]] void fail_work(const Fault& fault);
 // Tells the user something that does not fail the run.
 void remark(const std::string& message);
 
@@ -41,6 +44,10 @@ void report_launch(const std::string& kernel, u64 waves, const Counts& counts);
 bool session_wants(const char* file_name);
 void append_record(const char* file_name, const std::string& members);
 std::string json_string(std::string_view text);
+
+// Faults and hazards are then kept, as the members of a JSON array, until they are taken.
+void keep_problems();
+std::string take_problems(const char* file_name);
 
 // The folder that `emulate` shares with this process. Stops the process if there is none.
 std::string session_folder();

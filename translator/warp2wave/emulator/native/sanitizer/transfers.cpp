@@ -62,11 +62,11 @@ private:
 
 }  // namespace
 
-void note_read(u64 address, u64 bytes) {
+void note_read(u64 address, u64 bytes, bool must_be_set) {
     Range range(address, bytes, Use::read);
     range.for_each_touch([&](Line& line, const Touch& touch, u64 offset) {
         remember(*range.shadow(), line, touch, range);
-        if (range.shadow()->was_set_unseen((address + offset) / line_bytes * line_bytes)) return;
+        if (!must_be_set || range.shadow()->was_set_unseen((address + offset) / line_bytes * line_bytes)) return;
         for (u64 unwritten = touch.bytes & ~line.written; unwritten; unwritten &= unwritten - 1) {
             u64 at = offset + std::countr_zero(unwritten) - std::countr_zero(touch.bytes);
             if (range.shadow()->is_unset(address + at, pointer_to(address + at), 1)) return range.record_unset(at);

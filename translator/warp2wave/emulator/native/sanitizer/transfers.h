@@ -5,8 +5,8 @@
 
 namespace emulator::sanitizer {
 
-// What a library computes with, which must have been written.
-void note_read(u64 address, u64 bytes);
+// What a library computes with.
+void note_read(u64 address, u64 bytes, bool must_be_set = true);
 void note_write(u64 address, u64 bytes);
 // Either side may be the program's own memory. True if it takes to the host device memory of which nothing was written.
 // Buffers are often copied whole when only a part was, so that counts only if it holds for all the rows.

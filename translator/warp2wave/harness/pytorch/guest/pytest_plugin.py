@@ -1,0 +1,61 @@
+"""Fails the test in which the device faulted, and reports one that needs an absent backend as not run."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from .absences import absent_backend, triton_stood_in
+from .library import take_problems
+
+NOT_RUN = "not run: the emulator lacks "
+
+
+def _mark_not_run(report: Any, node: Any, backend: str) -> None:
+    report.outcome = "skipped"
+    report.longrepr = (str(node.path), (node.reportinfo()[1] or 0) + 1, f"Skipped: {NOT_RUN}{backend}")
+
+
+def _backend_behind(report: Any) -> str | None:
+    call = getattr(report, "call", None)
+    return absent_backend(call.excinfo.value) if report.failed and call and call.excinfo else None
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
+    """A file that merely imports Triton may have other tests too."""
+    outcome = yield
+    if not isinstance(collector, pytest.Module):
+        return
+    if _backend_behind(outcome.get_result()) == "Triton":
+        with triton_stood_in():
+            outcome.force_result(
+                collector.config.pluginmanager.get_plugin("runner").pytest_make_collect_report(collector)
+            )  # type: ignore[union-attr]
+    if backend := _backend_behind(outcome.get_result()):
+        _mark_not_run(outcome.get_result(), collector, backend)
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    problems = take_problems().rstrip()
+    if problems and report.failed:
+        report.sections.append(("on the emulated GPU", problems))
+    elif problems:
+        report.outcome, report.longrepr = "failed", problems
+    elif report.failed and call.excinfo and (backend := absent_backend(call.excinfo.value)):
+        _mark_not_run(report, item, backend)
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    reasons = [
+        str(report.longrepr[2])
+        for report in terminalreporter.stats.get("skipped", ())
+        if isinstance(report.longrepr, tuple)
+    ]
+    lacks = [reason.partition(NOT_RUN)[2] for reason in reasons if NOT_RUN in reason]
+    for backend in dict.fromkeys(lacks):
+        terminalreporter.write_line(f"warp2wave: {lacks.count(backend)} of the skipped were {NOT_RUN}{backend}")

@@ -1,0 +1,58 @@
+"""The bases of `torch.cuda.Stream` and `Event`, made from the classes that torch has for every device."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from typing import Any
+
+from .library import function, hip
+
+_core: Any = sys.modules["torch._C"]
+_CUDA = 1  # the device type's number
+
+
+def current_stream() -> int:
+    return function("current_stream", ctypes.c_size_t)()  # type: ignore[no-any-return]
+
+
+class StreamBase(_core.Stream):  # type: ignore[misc]
+    def __new__(cls, priority: int = 0, stream_id: int | None = None, stream_ptr: int | None = None, **_: int) -> Any:
+        handle = stream_ptr if stream_id is None else stream_id
+        if handle is None:
+            return super().__new__(cls, "cuda:0", priority=priority)
+        return super().__new__(cls, handle, 0, _CUDA)
+
+    @property
+    def cuda_stream(self) -> int:
+        return int(self.stream_id)
+
+    @property
+    def priority(self) -> int:
+        priority = ctypes.c_int()
+        hip("hipStreamGetPriority", ctypes.c_void_p(self.stream_id), ctypes.byref(priority))
+        return priority.value
+
+    @staticmethod
+    def priority_range() -> tuple[int, int]:
+        return 0, -1
+
+
+class EventBase(_core.Event):  # type: ignore[misc]
+    def __new__(cls, enable_timing: bool = False, **_: bool) -> Any:
+        return super().__new__(cls, "cuda", enable_timing=enable_timing)
+
+    @property
+    def cuda_event(self) -> int:
+        return int(self.event_id)
+
+
+BINDINGS = {
+    "_CudaStreamBase": StreamBase,
+    "_CudaEventBase": EventBase,
+    "_cuda_getCurrentRawStream": lambda _: current_stream(),
+    "_cuda_getCurrentStream": lambda _: (current_stream(), 0, _CUDA),
+    "_cuda_getDefaultStream": lambda _: (0, 0, _CUDA),
+    "_cuda_getStreamFromExternal": lambda handle, _: (handle, 0, _CUDA),
+    "_cuda_setStream": lambda stream_id, **_: function("set_stream", None, ctypes.c_size_t)(stream_id),
+}
