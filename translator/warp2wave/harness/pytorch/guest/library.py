@@ -49,9 +49,10 @@ def install() -> None:
 
 @functools.cache
 def function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
+    """One of the library's, wrapped since torch.compile hashes all that is in `torch._C`."""
     found = getattr(_loaded[0], f"w2w_torch_{name}")
     found.restype, found.argtypes = result, parameters
-    return found  # type: ignore[no-any-return]
+    return lambda *arguments: found(*arguments)
 
 
 def take_problems() -> str:

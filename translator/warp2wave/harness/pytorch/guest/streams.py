@@ -46,6 +46,14 @@ class EventBase(_core.Event):  # type: ignore[misc]
     def cuda_event(self) -> int:
         return int(self.event_id)
 
+    def elapsed_time(self, end: Any) -> float:
+        """The base's own refuses a subclass."""
+        if not self.event_id or not end.event_id:
+            raise ValueError("Both events must be recorded before calculating elapsed time.")
+        milliseconds = ctypes.c_float()
+        hip("hipEventElapsedTime", ctypes.byref(milliseconds), *map(ctypes.c_void_p, (self.event_id, end.event_id)))
+        return milliseconds.value
+
 
 BINDINGS = {
     "_CudaStreamBase": StreamBase,
