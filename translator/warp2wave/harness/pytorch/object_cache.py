@@ -1,4 +1,4 @@
-"""Compiling one file of an extension, unless an earlier run has. Ninja runs `main` in front of the compiler's command."""
+"""Compiling one file of an extension, unless an earlier run has. Ninja runs `main` in front of the compiler."""
 
 import hashlib
 import os
@@ -18,7 +18,7 @@ _FLAG_VARIABLES = ("HIPCC_COMPILE_FLAGS_APPEND", "HCC_AMDGPU_TARGET")
 
 def main(rocm: str, llvm: str, cache: str) -> None:
     words = [f"--offload-arch={TARGET}" if word == "--offload-arch=native" else word for word in sys.argv[1:]]
-    source, output = (words[words.index(flag) + 1] for flag in ("-c", "-o"))
+    source, _, output = words[words.index("-o") - 1 :][:3]
     store = Store(Path(cache, "extensions"))
     key = _key(words, output, toolchain_identity(Tools(Path(rocm), Path(llvm))))
     if key and (entry := store.find(key)):
@@ -26,25 +26,24 @@ def main(rocm: str, llvm: str, cache: str) -> None:
         shutil.copyfile(entry / _OBJECT, output)
         return
     tell(compiling=source)
-    status = subprocess.run(words).returncode
-    if key and not status:
-        store.add(key, lambda folder: shutil.copyfile(output, folder / _OBJECT) and None)
-    sys.exit(status and 1)
+    if subprocess.run(words).returncode:
+        sys.exit(1)
+
+    def keep(folder: Path) -> None:
+        shutil.copyfile(output, folder / _OBJECT)
+
+    if key:
+        store.add(key, keep)
 
 
 def _key(words: list[str], output: str, toolchain: str) -> str | None:
-    """Of the preprocessed text, so no header can change unseen. That run also tells ninja which were read."""
+    """Of the preprocessed text, so that no header can change unseen. That run also tells ninja which were read."""
     at = words.index("-o")
     flags = words[:at] + words[at + 2 :]
-    done = subprocess.run([*flags, "-E", "-fno-working-directory", "-MQ", output, "-w"], capture_output=True)
-    if done.returncode or not (compiler := shutil.which(words[0])):
+    text = subprocess.run([*flags, "-E", "-fno-working-directory", "-MQ", output, "-w"], capture_output=True)
+    if text.returncode:
         return None
+    compiler = subprocess.run([words[0], "--version"], capture_output=True).stdout
     lasting = [word for word in flags if word != f"{output}.d"]
-    context = [
-        toolchain,
-        os.path.realpath(compiler),
-        Path(compiler).stat().st_mtime_ns,
-        lasting,
-        *map(os.environ.get, _FLAG_VARIABLES),
-    ]
-    return hashlib.sha256(ascii(context).encode() + done.stdout).hexdigest()[:32]
+    context = [toolchain, compiler, lasting, *map(os.environ.get, _FLAG_VARIABLES)]
+    return hashlib.sha256(ascii(context).encode() + text.stdout).hexdigest()[:32]

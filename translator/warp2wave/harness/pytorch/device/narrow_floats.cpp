@@ -55,6 +55,11 @@ Stack call_widened(const c10::OperatorHandle& op, Stack arguments, at::ScalarTyp
     return results;
 }
 
+Stack with_value(Stack arguments, size_t at, c10::IValue value) {
+    arguments[at] = std::move(value);
+    return arguments;
+}
+
 bool blames_type(const c10::Error& error, at::ScalarType type) {
     const std::string& message = error.msg();
     return message.find(c10::toString(type)) != message.npos &&
@@ -64,13 +69,14 @@ bool blames_type(const c10::Error& error, at::ScalarType type) {
 }  // namespace
 
 Stack call_as_gpu_would(const c10::OperatorHandle& op, const Stack& arguments) {
+    // A softmax from halves to floats, and its derivative.
+    if (auto at = op.schema().argumentIndexWithName("half_to_float"); at && arguments[*at].toBool())
+        return call_widened(op, with_value(arguments, *at, false), c10::kFloat);
+    if (auto at = op.schema().argumentIndexWithName("input_dtype"); at && arguments[*at].toScalarType() == c10::kHalf)
+        return call_widened(op, with_value(arguments, *at, c10::kFloat), c10::kHalf);
+
     std::optional<at::ScalarType> type = narrow_type(arguments);
     if (!type) return call_kernel(op, c10::DispatchKey::CPU, arguments);
-    if (auto flag = op.schema().argumentIndexWithName("half_to_float"); flag && arguments[*flag].toBool()) {
-        Stack plain = arguments;
-        plain[*flag] = false;
-        return call_widened(op, plain, at::kFloat);
-    }
     if (summing_operators.contains(op.schema().name())) return call_widened(op, arguments, *type);
     try {
         return call_kernel(op, c10::DispatchKey::CPU, arguments);
