@@ -80,7 +80,7 @@ def _explain(session: Session, has_failed: bool) -> bool:
 def _tell(hazards: list[Hazard]) -> bool:
     """True if any is certain."""
     _say(hazard_lines(hazards))
-    if any(not access.places for hazard in hazards for access in hazard.accesses):
+    if any(hazard.lacks_lines for hazard in hazards):
         _say(["warp2wave: build with -gline-tables-only to see the lines"])
     return any(hazard.is_certain for hazard in hazards)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from warp2wave.cli.rechecking import command_line
 from warp2wave.harness.own_build import find_builds
+from warp2wave.harness.pytorch.projects import verified_by_pytest
 from warp2wave.pipeline.translation import Translation
 from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
 
@@ -33,7 +34,7 @@ def _next_step(translation: Translation, path: Path) -> tuple[str, Path, list[st
     if path.is_dir():
         if tree.settings.file and tree.settings.verify.named:
             return "verify", path if tree.settings.file.parent == tree.root else _shown(tree.settings.file.parent), []
-        if len(find_builds(tree.root)) == 1:
+        if len(find_builds(tree.root)) == 1 or verified_by_pytest(tree.root):
             return "verify", path, []
     elif language_suffix(path.name) in HEADER_SUFFIXES:
         return "check", path.parent, ["--compile"]  # a header is compiled only with what includes it

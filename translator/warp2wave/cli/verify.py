@@ -21,9 +21,11 @@ from warp2wave.cli.running import announce, runner_option, running_options, stat
 from warp2wave.core.errors import UsageError
 from warp2wave.harness.own_verification import OwnVerification
 from warp2wave.harness.plan import Plan, make_plan
+from warp2wave.harness.pytorch.device_library import refusal_of
+from warp2wave.harness.pytorch.verification import ExtensionVerification
 from warp2wave.harness.references import Stored, find_stored
 from warp2wave.harness.runners import choose_runner
-from warp2wave.harness.scratch_copies import work_folder
+from warp2wave.harness.scratch_copies import lasting_place, work_folder
 from warp2wave.harness.verdicts import Status
 from warp2wave.harness.verification import Verification
 from warp2wave.report.as_json import json_report
@@ -72,7 +74,7 @@ def verify(
 ) -> None:
     """Translate, build and run the CUDA original's port, and compare its results with the original's.
 
-    PATH is one source file, or a project. Unless its settings list cases, its own Make or CMake build is used, and
+    PATH is one source file, or a project. Unless its settings list cases, its own Make, CMake or PyTorch build is used, and
     its own tests are run. This builds and runs the project's code.
     The exit status is 0 only if every case is verified, 1 if one fails, and 2 if one cannot be run or compared here.
     """
@@ -83,16 +85,27 @@ def verify(
         check_report(junit, b'<testsuite name="warp2wave verify"')
     if sanitize and runner == "gpu":
         raise UsageError("--sanitize is the emulator's, so it cannot be used with --runner gpu")
-    runner = "emulator" if sanitize else runner
+    lacks_rocm = plan.torch_project and plan.torch and not plan.torch.is_rocm
+    runner = "emulator" if sanitize or (runner == "auto" and lacks_rocm) else runner
     chosen = choose_runner(require_toolchain(), runner, plan.settings.arch, arch is not None, launcher)
-    chosen = replace(chosen, sanitizes=sanitize)
+    refusal = refusal_of(plan.torch) if plan.torch and chosen.is_emulator else None
+    if refusal and plan.torch_project:
+        raise UsageError(refusal)
+    has_torch = plan.torch and chosen.is_emulator and not refusal
+    chosen = replace(chosen, sanitizes=sanitize, tell_of_torch=announce if has_torch else None)
     plan = replace(plan, settings=replace(plan.settings, arch=chosen.arch))
     unwind_on_termination()
-    with work_folder(work_dir) as work:
+    with lasting_place(path) if has_torch and not work_dir else work_folder(work_dir) as work:
         with progress_bar() as progress:
             subject = plan.translate(progress)
         with status_line() as watch:
-            kind = OwnVerification if plan.runs_own_tests else Verification
+            kind = (
+                ExtensionVerification
+                if plan.torch_project
+                else OwnVerification
+                if plan.runs_own_tests
+                else Verification
+            )
             verification = kind(plan, subject, stored, chosen, work, announce, watch)
             verdicts = [verification.verify(case) for case in plan.cases]
         announce(f"The files are kept in {work}" if work_dir else "")

@@ -43,6 +43,12 @@ class Hazard:
         return self.kind in ("streams", "early")
 
     @property
+    def lacks_lines(self) -> bool:
+        """A library that Python calls never has any."""
+        unplaced = [access for access in self.accesses if not access.places]
+        return len(unplaced) == len(self.accesses) or any(access.kernel for access in unplaced)
+
+    @property
     def is_certain(self) -> bool:
         """Without lines, code that is written for whole wavefronts cannot be told from a race."""
         return self.kind != "warps" or all(access.places for access in self.accesses)

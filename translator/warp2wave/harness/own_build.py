@@ -61,8 +61,12 @@ class OwnBuild:
     @property
     def merit(self) -> tuple[bool, ...]:
         """Decides between two builds in one folder."""
-        is_for_gpu, has_tests = bool(_GPU_CODE.search(self.text)), bool(_TESTS.search(self.text))
-        return self.may_reach_gpu_code, bool(shutil.which(self.tool)), is_for_gpu, has_tests, self.is_cmake
+        is_for_gpu = bool(_GPU_CODE.search(self.text))
+        return self.may_reach_gpu_code, bool(shutil.which(self.tool)), is_for_gpu, self.has_tests, self.is_cmake
+
+    @property
+    def has_tests(self) -> bool:
+        return bool(_TESTS.search(self.text))
 
     @property
     def may_reach_gpu_code(self) -> bool:
@@ -79,7 +83,7 @@ def find_builds(root: Path) -> list[OwnBuild]:
     """The outermost builds, narrowed to those that are likeliest to make the GPU code."""
     builds = []
     for folder, subfolders, files in os.walk(root):
-        subfolders[:] = sorted(name for name in subfolders if not _is_foreign(Path(folder, name)))
+        subfolders[:] = sorted(name for name in subfolders if not is_foreign(Path(folder, name)))
         if build := _build_in(root, Path(folder).relative_to(root), files):
             builds.append(build)
             if build.may_reach_gpu_code:
@@ -93,22 +97,18 @@ def find_builds(root: Path) -> list[OwnBuild]:
     )
 
 
-def is_torch_extension(root: Path) -> bool:
-    return any(map(_uses_torch, (*root.glob("*.py"), *root.glob("*/*.py"))))
-
-
 def _uses_torch(script: Path) -> bool:
-    return b"cpp_extension" in _contents(script)
+    return b"cpp_extension" in contents(script)
 
 
-def _contents(file: Path) -> bytes:
+def contents(file: Path) -> bytes:
     with suppress(OSError):
         if file.is_file():
             return file.read_bytes()
     return b""
 
 
-def _is_foreign(folder: Path) -> bool:
+def is_foreign(folder: Path) -> bool:
     """What a tool wrote: a port, a copy or a build's output."""
     if folder.name.startswith(".") or any(os.path.lexists(folder / mark) for mark in (MANIFEST, WORK_FOLDER_MARK)):
         return True
@@ -119,7 +119,7 @@ def _is_foreign(folder: Path) -> bool:
 
 def _build_in(root: Path, folder: Path, files: list[str]) -> OwnBuild | None:
     names = [name for name in MAKEFILES if name in files][:1] + [CMAKE_FILE] * (CMAKE_FILE in files)
-    found = (OwnBuild(folder / name, _contents(root / folder / name)) for name in names)
+    found = (OwnBuild(folder / name, contents(root / folder / name)) for name in names)
     builds = [build for build in found if build.text and not build.text.startswith(b"# CMAKE generated file")]
     builds.sort(key=lambda build: build.merit, reverse=True)
     return replace(builds[0], rival=builds[1].file.name) if builds[1:] else next(iter(builds), None)

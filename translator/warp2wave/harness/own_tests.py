@@ -3,15 +3,15 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from warp2wave.harness.own_build import MAKEFILES, in_folder
-from warp2wave.harness.processes import Finished, run_limited
+from warp2wave.harness.processes import run_limited
 from warp2wave.workspace.generated import CMAKE_CACHE
 
 _TARGETS = ("test", "check")
@@ -21,25 +21,27 @@ _QUERY_LIMITS = 120, 256  # seconds and mebibytes
 
 
 @dataclass(frozen=True)
-class Suite:
-    name: str  # the command, as a person would type it
-    command: str  # from the top of the port
-    folder: Path
-    results_file: Path | None = None  # ctest's
-    places: Mapping[str, tuple[str, int]] = field(default_factory=dict)  # where each of ctest's tests is added
-
-    def activity(self, line: str) -> str:
-        """What ctest prints last, while a quiet test runs, names it only by its number."""
-        names = {str(number): name for number, name in enumerate(self.places, 1)}
-        return _QUIET_TEST.sub(lambda match: f"test {names.get(match[1], match[1])}", line)
-
-
-@dataclass(frozen=True)
 class Outcome:
     name: str
     output: str
     failure: str | None  # in ctest's word
     is_skipped: bool
+    place: tuple[str, int] = ("", 1)  # where it is defined
+    lacks: str = ""  # what it was skipped for, where that is the emulator's lack
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str  # the command, as a person would type it
+    command: str  # from the top of the port
+    folder: Path
+    read_outcomes: Callable[[], list[Outcome]] | None = None  # where it reports on each test
+    numbered: Sequence[str] = ()  # ctest's tests
+
+    def activity(self, line: str) -> str:
+        """What ctest prints last, while a quiet test runs, names it only by its number."""
+        names = {str(number): name for number, name in enumerate(self.numbered, 1)}
+        return _QUIET_TEST.sub(lambda match: f"test {names.get(match[1], match[1])}", line)
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ class Finder:
             sizes = (f"--test-output-size-{kind} {self.most_output}" for kind in ("passed", "failed"))
             # Unless it is verbose, ctest gathers what a test prints, and no limit on output would hold.
             command = f"ctest --verbose --output-junit {results.name} {' '.join(sizes)}"
-            yield replace(self._suite("ctest", command, folder), results_file=results, places=dict(_places(listing)))
+            suite, places = self._suite("ctest", command, folder), dict(_places(listing))
+            yield replace(suite, read_outcomes=lambda: _outcomes(results, places), numbered=tuple(places))
         yield from targets
 
     def _suite(self, name: str, command: str, folder: Path) -> Suite:
@@ -119,20 +122,20 @@ def _places(listing: dict[str, Any]) -> Iterator[tuple[str, tuple[str, int]]]:
 
 
 def latest_test(output: bytes) -> str | None:
-    """The one that ctest started last."""
-    names = re.findall(rb"^ +Start +\d+: (.+)", output, re.MULTILINE)
-    return os.fsdecode(names[-1]) if names else None
+    """The one that ctest or pytest started last."""
+    names = re.findall(rb"^ +Start +\d+: (.+)|^(\S+\.py::\w+(?:::\w+)*(?:\[.*?\])?) ", output, re.MULTILINE)
+    return os.fsdecode(b"".join(names[-1])) if names else None
 
 
-def read_outcomes(suite: Suite, done: Finished) -> list[Outcome]:
-    """Empty where the suite is not ctest's, or was stopped."""
-    if done.excess or not suite.results_file or not suite.results_file.exists():
+def _outcomes(results: Path, places: Mapping[str, tuple[str, int]]) -> list[Outcome]:
+    if not results.exists():
         return []
     outcomes = []
-    for test in ElementTree.parse(suite.results_file).iter("testcase"):
+    for test in ElementTree.parse(results).iter("testcase"):
         status = test.get("status")
         reason = next((child.get("message") for child in test if child.tag in ("failure", "skipped")), None)
         is_skipped = status == "disabled" or (status == "notrun" and (reason or "").startswith("SKIP"))
         failure = None if status == "run" or is_skipped else reason or "Failed"
-        outcomes.append(Outcome(test.get("name", ""), test.findtext("system-out", ""), failure, is_skipped))
+        name = test.get("name", "")
+        outcomes.append(Outcome(name, test.findtext("system-out", ""), failure, is_skipped, places.get(name, ("", 1))))
     return outcomes

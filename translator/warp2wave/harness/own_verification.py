@@ -1,6 +1,7 @@
 """Verifying a project that lists no cases: by its own build, and its own tests."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from warp2wave.harness.diagnostics import Place, PortFolder
 from warp2wave.harness.differences import Comparison
 from warp2wave.harness.launch_counter import LaunchCounter
 from warp2wave.harness.own_build import find_builds
-from warp2wave.harness.own_tests import Finder, Outcome, Suite, latest_test, read_outcomes
+from warp2wave.harness.own_tests import Finder, Outcome, Suite, latest_test
 from warp2wave.harness.port_build import build_command, install_driver, with_one_output
 from warp2wave.harness.runners import Run
 from warp2wave.harness.scratch_copies import clear_outputs, collect_results, copy_tree, has_built_gpu_code
@@ -23,6 +24,7 @@ from warp2wave.workspace.cases import MEBIBYTE, Case
 from warp2wave.workspace.settings import SETTINGS_FILE
 
 _MOST_NAMES = 5
+_MOST_FAILED_TESTS = 20
 _CASES_HELP = f"under [verify] in {SETTINGS_FILE}, give `build`, and a `run` that uses the GPU"
 _TIMEOUT_HELP = "the emulator is far slower than a GPU: raise the test's TIMEOUT, or give it less work"
 # A target whose recipe failed must not be up to date at the second try.
@@ -30,26 +32,45 @@ _MAKE_FLAGS = "--eval=.DELETE_ON_ERROR:"
 
 
 class OwnVerification(Verification):
+    tests_sought = "`ctest`, `make test` or `make check`"
+
     def verify(self, case: Case) -> Verdict:
         start, verdict = time.monotonic(), Verdict(case.name, {"translate": self._translated})
         port = PortFolder(self.subject.translation, self.work / "hip-1")
         copy_tree(self.subject, port.path, case, is_port=True)
-        environment = install_driver(port, self.runner.toolchain)
+        environment = self._environment(port)
         verdict.stages["build"] = self._build_all(case, port, environment)
         if verdict.stages["build"].status is Status.PASSED:
             self._test(case, port, environment, verdict)
         verdict.seconds = time.monotonic() - start
         return verdict
 
+    def _environment(self, port: PortFolder) -> dict[str, str]:
+        return install_driver(port, self.runner.toolchain)
+
+    def _build_commands(self, case: Case) -> list[str]:
+        """Each is tried if the one before fails."""
+        return self.plan.own_build.commands(core_count()) if self.plan.own_build else [build_command(case) or ":"]
+
+    def _suites(self, case: Case, port: PortFolder, environment: dict[str, str]) -> Iterator[Suite]:
+        return Finder(port.path, environment, int(case.output_limit * MEBIBYTE)).suites(self._make_folder(port))
+
+    @property
+    def _built_with(self) -> str:
+        return str(self.plan.own_build or "")
+
     def _build_all(self, case: Case, port: PortFolder, environment: dict[str, str]) -> Stage:
         """On the emulator too, since a build may run what it has made."""
         build, deadline = self.plan.own_build, time.monotonic() + case.build_time_limit
         start = port.path / build.file.parent if build else port.path
+        if self._built_with:
+            self.announce(f"Using {self._built_with}")
+        if not (commands := self._build_commands(case)):
+            return Stage(Status.PASSED, f"left to the tests, with {self._built_with}")
         if build:
-            self.announce(f"Using {build}")
             environment = environment | {"MAKEFLAGS": _MAKE_FLAGS}
         seconds = case.build_time_limit
-        for command in build.commands(core_count()) if build else [build_command(case) or ":"]:
+        for command in commands:
             self.announce(f"Building the port: {command}")
             limits = seconds, case.output_limit
             run = self.runner.execute(with_one_output(command), port.path, environment, limits, self.watch)
@@ -64,7 +85,7 @@ class OwnVerification(Verification):
             return self._failed_build(port, done, start)
         if errors := port.compile_errors(done.output, start):
             return Stage(Status.FAILED, "the build passed over a compiler's error", tuple(errors))
-        return Stage(Status.PASSED, f"for {self.runner.arch}" + f", with {build}" * bool(build))
+        return Stage(Status.PASSED, f"for {self.runner.arch}" + f", with {self._built_with}" * bool(self._built_with))
 
     def _test(self, case: Case, port: PortFolder, environment: dict[str, str], verdict: Verdict) -> None:
         """A suite that launches nothing may be a linter's, or may only build, so the next is tried."""
@@ -72,10 +93,11 @@ class OwnVerification(Verification):
             verdict.stages["run"] = self._not_run(case, f"needs a {self.runner.arch} GPU")
             return
         idle = []
-        for suite in Finder(port.path, environment, int(case.output_limit * MEBIBYTE)).suites(self._make_folder(port)):
+        for suite in self._suites(case, port, environment):
             run = self._run_suite(case, port, suite, environment)
-            outcomes = read_outcomes(suite, run.finished)
-            if not suite.results_file and (errors := port.compile_errors(run.finished.output, suite.folder)):
+            outcomes = suite.read_outcomes() if suite.read_outcomes and not run.finished.excess else []
+            may_build = not suite.numbered and (run.finished.status or not suite.read_outcomes)
+            if may_build and (errors := port.compile_errors(run.finished.output, suite.folder)):
                 verdict.stages["build"] = Stage(Status.FAILED, f"`{suite.name}` builds more, and fails", tuple(errors))
                 return
             if failure := self._failure(case, port, suite, run, outcomes):
@@ -85,8 +107,11 @@ class OwnVerification(Verification):
                 verdict.stages["run"] = Stage(Status.PASSED, f"`{suite.name}` {self._ran(run)}{self._races}")
                 verdict.stages["compare"] = self._passed(case, port, suite, run, outcomes, verdict)
                 return
-            idle.append(suite.name)
-        verdict.stages["run"] = self._untested(port, idle)
+            if lacks := _lacks(outcomes):
+                verdict.stages["run"] = self._not_run(case, f"`{suite.name}` launched no kernel, and needs {lacks}")
+                return
+            idle += [suite.name] * bool(outcomes or not suite.read_outcomes)
+        verdict.stages["run"] = self._untested(case, port, idle)
 
     def _make_folder(self, port: PortFolder) -> Path | None:
         """Where to look for a test target, also after a build that the settings give."""
@@ -114,7 +139,7 @@ class OwnVerification(Verification):
         stopped = self._stopped(case, port, _hearing(run, _printed(failed) if tests else done.output))
         if blamed := [test for test in failed if not _lacks_something(test, run)]:
             faults = stopped.findings if stopped and stopped.status is Status.FAILED else ()
-            findings = (*faults, *(self._failed_test(port, suite, test) for test in blamed))
+            findings = (*faults, *(self._failed_test(port, test) for test in blamed[:_MOST_FAILED_TESTS]))
             names = some_of([test.name for test in blamed], _MOST_NAMES)
             detail = f"{len(blamed):,} of {counted(len(tests), 'test')} failed: {names}"
             return Stage(Status.FAILED, f"`{suite.name}` {self._ran(run)}: {detail}", findings, detail)
@@ -124,6 +149,8 @@ class OwnVerification(Verification):
             running = latest_test(done.stdout)
             return self._failed_run(f"test `{running}`" if running else f"`{suite.name}`", run)
         if done.status != case.status:
+            if suite.read_outcomes and not tests and (running := latest_test(done.stdout)):
+                return self._failed_run(f"test `{running}`", run)
             place, target = failed_recipe(port, done.output, suite.folder)
             culprit = next((program.name for program in reversed(run.programs) if program.status != 0), target)
             detail = f"`{suite.name}` failed" + f" at {culprit}" * (culprit not in (None, suite.name.split()[-1]))
@@ -131,8 +158,8 @@ class OwnVerification(Verification):
             return Stage(Status.FAILED, f"`{suite.name}` {done.ending}", (finding,), detail)
         return None
 
-    def _failed_test(self, port: PortFolder, suite: Suite, test: Outcome) -> Finding:
-        printed, line = suite.places.get(test.name, ("", 1))
+    def _failed_test(self, port: PortFolder, test: Outcome) -> Finding:
+        printed, line = test.place
         path = port.source_of(printed)
         reason = f" ({test.failure})" * (test.failure != "Failed")
         message = f"test `{test.name}` failed{reason}: {last_words(_printed([test]))}"
@@ -156,16 +183,18 @@ class OwnVerification(Verification):
         results = replace(results, stdout=_printed(tests)) if tests else results
         skipped = sum(test.is_skipped for test in tests)
         summary = f"{len(tests) - skipped:,} of {counted(len(tests), 'test')} passed" if tests else "the tests passed"
-        summary += f", {skipped:,} skipped" * bool(skipped)
+        not_run = sum(bool(test.lacks) for test in tests)
+        summary += f", {skipped - not_run:,} skipped" * bool(skipped - not_run)
+        summary += f", {not_run:,} not run for lack of {_lacks(tests)}" * bool(not_run)
         verdict.comparisons = [Comparison("its own tests", len(tests) - skipped or 1, summary=summary)]
         return self._compare(case, self.stored.reference(case), results, run.refusal, verdict)
 
-    def _untested(self, port: PortFolder, idle: list[str]) -> Stage:
+    def _untested(self, case: Case, port: PortFolder, idle: list[str]) -> Stage:
         suites = " and ".join(f"`{name}`" for name in idle)
         reason = f"{suites} launched no kernel" if idle else "found no tests"
-        detail = reason if idle else "found no tests for `ctest`, `make test` or `make check`"
+        detail = reason if idle else f"found no tests for {self.tests_sought}"
         outcome, help = f"built, but {reason}", f"add a test that uses the GPU; or, {_CASES_HELP}"
-        if self._has_kernels and not has_built_gpu_code(port.path):
+        if self._has_kernels and self._build_commands(case) and not has_built_gpu_code(port.path):
             outcome = f"built no GPU code, and {reason}"
             help = f"under [verify] in {SETTINGS_FILE}, set `build` to a command that turns the CUDA code on"
         finding = self._finding("not-verified", f"the port is not verified: {outcome}", help, Severity.WARNING)
@@ -182,6 +211,11 @@ def _hearing(run: Run, output: bytes) -> Run:
 
 def _printed(tests: list[Outcome]) -> bytes:
     return "\n".join(test.output for test in tests).encode()
+
+
+def _lacks(tests: list[Outcome]) -> str:
+    names = list(dict.fromkeys(test.lacks for test in tests if test.lacks))
+    return some_of(names, _MOST_NAMES) if names else ""
 
 
 def _lacks_something(test: Outcome, run: Run) -> bool:

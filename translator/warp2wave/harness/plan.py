@@ -13,8 +13,10 @@ from warp2wave.core.errors import UsageError
 from warp2wave.core.phrases import some_of
 from warp2wave.core.tables import read_table
 from warp2wave.core.workers import Progress
-from warp2wave.harness.own_build import OwnBuild, find_builds, is_torch_extension
+from warp2wave.harness.own_build import OwnBuild, find_builds
+from warp2wave.harness.pytorch.projects import TorchProject, find_torch_project, verified_by_pytest
 from warp2wave.harness.recording import SUFFIX
+from warp2wave.harness.torch_install import Torch, find_torch
 from warp2wave.pipeline.translation import Translation, translate
 from warp2wave.workspace.cases import Case, overridden
 from warp2wave.workspace.settings import SETTINGS_FILE, Settings, load_settings
@@ -35,6 +37,8 @@ class Plan:
     settings: Settings
     cases: tuple[Case, ...]
     own_build: OwnBuild | None = None  # where the settings name none
+    torch_project: TorchProject | None = None  # where that is built and tested in the place of `own_build`
+    torch: Torch | None = None  # for a project that builds an extension, in whichever way
 
     @property
     def runs_own_tests(self) -> bool:
@@ -99,13 +103,15 @@ def make_plan(
     ignore_rocm_arms: bool = False,
 ) -> Plan:
     """With `finds_tests`, a project that lists no cases has one with no `run`: its own tests."""
-    located, own_build = locate(path), None
+    located, own_build, torch_project = locate(path), None, None
     settings = load_settings(folder_of(located)).overridden(arch, sm, ignore_rocm_arms=ignore_rocm_arms)
     if not located.is_dir():
         cases: tuple[Case, ...] = (_single_case(path, settings, arguments),)
     elif finds_tests and not settings.verify.named:
         cases = (_own_tests_case(located, settings),)
-        own_build = None if cases[0].build or cases[0].hip_build else _own_build(path)
+        if not (cases[0].build or cases[0].hip_build):
+            torch_project = verified_by_pytest(path)
+            own_build = None if torch_project else _own_build(path)
     else:
         cases = _project_cases(path, settings)
     if arguments and located.is_dir():
@@ -113,7 +119,13 @@ def make_plan(
     known = [case.name for case in cases]
     if unknown := next((name for name in names if name not in known), None):
         raise UsageError(f"there is no case `{unknown}`{nearest(unknown, known) or ', only ' + ', '.join(known)}")
-    return Plan(path, settings, tuple(case for case in cases if not names or case.name in names), own_build)
+    torch = find_torch(prefers_path=True) if finds_tests and located.is_dir() and find_torch_project(path) else None
+    if torch_project and not torch:
+        raise UsageError(
+            f"{path} is a PyTorch extension: install torch and pytest for the `python` on PATH. The CPU build will do"
+        )
+    chosen = tuple(case for case in cases if not names or case.name in names)
+    return Plan(path, settings, chosen, own_build, torch_project, torch)
 
 
 def _single_case(path: Path, settings: Settings, arguments: Sequence[str]) -> Case:
@@ -139,8 +151,6 @@ def _own_build(path: Path) -> OwnBuild:
     if len(builds) > 1:
         folders = some_of([str(path / build.file.parent) for build in builds], _MOST_BUILDS)
         raise UsageError(f"{path} has a build in each of {folders}. Name one of them, or {_HOW_TO_LIST_CASES}")
-    if not builds and is_torch_extension(path):
-        raise UsageError(f"{path} is a PyTorch extension, which `verify` does not build or run yet. {compiling}")
     if not builds:
         raise UsageError(
             f"{path} has no cases, and no Makefile or CMakeLists.txt to build it. {compiling}. "

@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping
-from pathlib import Path
 
 from warp2wave.builds.toolkit import DRIVER, TOOLKIT, toolkit_files
+from warp2wave.harness.build_environment import LINE_TABLES, build_environment
 from warp2wave.harness.compiling import compile_flags, run_hipcc
 from warp2wave.harness.diagnostics import PortFolder
 from warp2wave.harness.plan import PROGRAM, Subject
@@ -14,9 +13,6 @@ from warp2wave.pipeline.outputs import support_outputs
 from warp2wave.toolchain.finding import Toolchain
 from warp2wave.workspace.cases import Case
 from warp2wave.workspace.writing import Update
-
-# They let a fault name its line, and change no instruction.
-_LINE_TABLES = "-gline-tables-only"
 
 # With its folder, which may hold a quoted or substituted part, and without a `NAME=` or an operator in front.
 _NVCC = re.compile(
@@ -35,7 +31,7 @@ def build_port(subject: Subject, port: PortFolder, toolchain: Toolchain, case: C
         output = subject.folder_in(port.path) / PROGRAM
         words = [
             *compile_flags(port, toolchain, subject.main),
-            _LINE_TABLES,
+            LINE_TABLES,
             "-x",
             "hip",
             str(port.path / subject.main),
@@ -58,16 +54,3 @@ def install_driver(port: PortFolder, toolchain: Toolchain) -> dict[str, str]:
     Update(port.path, support_outputs(driver), None, force=True).apply()
     environment = build_environment(toolchain, project.tree.settings.arch)
     return environment | {"PATH": os.pathsep.join((str(port.path / TOOLKIT / "bin"), environment["PATH"]))}
-
-
-def build_environment(toolchain: Toolchain, arch: str, base: Mapping[str, str] = os.environ) -> dict[str, str]:
-    """With no GPU to ask, each of ROCm's tools learns the target from a variable of its own."""
-    appended = f"{base.get('HIPCC_COMPILE_FLAGS_APPEND', '').removesuffix(_LINE_TABLES).strip()} {_LINE_TABLES}".strip()
-    return {
-        "ROCM_PATH": str(toolchain.root),
-        **base,
-        "PATH": os.pathsep.join((base.get("PATH", os.defpath), str(Path(toolchain.hipcc).parent))),
-        "W2W_VENDOR": "amd",
-        "HIPCC_COMPILE_FLAGS_APPEND": appended,
-        **dict.fromkeys(("HCC_AMDGPU_TARGET", "HIP_ARCH", "PYTORCH_ROCM_ARCH"), arch),
-    }

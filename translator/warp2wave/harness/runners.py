@@ -1,7 +1,7 @@
 """Choosing where a port runs, and running it there."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,10 +11,11 @@ from warp2wave.emulator.faults import Fault
 from warp2wave.emulator.hazards import Hazard
 from warp2wave.emulator.host_libraries import unloadable
 from warp2wave.emulator.session import EmulatedProgram
+from warp2wave.harness.build_environment import build_environment
 from warp2wave.harness.emulation import emulator_session
 from warp2wave.harness.gpus import amd_gpus
-from warp2wave.harness.port_build import build_environment
 from warp2wave.harness.processes import Finished, Watch, run_limited, shell_words
+from warp2wave.harness.pytorch.guests import TorchGuests
 from warp2wave.toolchain.finding import Toolchain
 from warp2wave.workspace.cases import Case
 
@@ -51,6 +52,7 @@ class Runner:
     is_emulator: bool
     launcher: Sequence[str]
     sanitizes: bool = False
+    tell_of_torch: Callable[[str], None] | None = None  # with it, torch has the emulated GPU too
 
     def __str__(self) -> str:
         return f"an emulated {self.arch}" if self.is_emulator else f"a {self.arch} GPU"
@@ -78,13 +80,19 @@ class Runner:
             search_path = ":".join(filter(None, (environment.get("LD_LIBRARY_PATH"), f"{self.toolchain.root}/lib")))
             return Run(run_limited(words, folder, {**environment, "LD_LIBRARY_PATH": search_path}, *limits, watch))
         with emulator_session(self.toolchain, counts_instructions=True, sanitizes=self.sanitizes) as session:
+            guests = TorchGuests(session, self.toolchain) if self.tell_of_torch else None
 
-            def watch_kernels(line: str) -> None:
-                assert watch
-                kernel = session.latest_kernel()
-                watch(f"kernel {_without_parameters(kernel)}  {line}" if kernel else line)
+            def look(line: str) -> None:
+                for news in guests.news(folder) if guests else ():
+                    assert self.tell_of_torch
+                    self.tell_of_torch(news)
+                if watch:
+                    kernel = session.latest_kernel()
+                    watch(f"kernel {_without_parameters(kernel)}  {line}" if kernel else line)
 
-            done = run_limited(words, folder, session.environment(environment), *limits, watch and watch_kernels)
+            done = run_limited(words, folder, (guests or session).environment(environment), *limits, look)
+            if guests and guests.refusal:
+                raise UsageError(guests.refusal)
             launches = sum(kernel.launches for kernel in session.statistics())
             missing = unloadable(done.stderr)
             hazards = [hazard for hazard in session.hazards() if hazard.is_certain]

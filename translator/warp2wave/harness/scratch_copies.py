@@ -1,5 +1,6 @@
 """Copies of the tree in which to build and run, so that the user's own files are never touched."""
 
+import hashlib
 import mmap
 import os
 import re
@@ -7,14 +8,17 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from warp2wave.core.errors import UsageError
 from warp2wave.harness.plan import PROGRAM, Subject
 from warp2wave.harness.processes import Finished
 from warp2wave.harness.recording import Results
 from warp2wave.pipeline.outputs import mirrored_files, original_files
+from warp2wave.workspace.cache import cache_folder
 from warp2wave.workspace.cases import Case
 from warp2wave.workspace.products import product_kind
 from warp2wave.workspace.tree import WORK_FOLDER_MARK, has_source_suffix
@@ -40,6 +44,22 @@ def work_folder(kept: Path | None) -> Iterator[Path]:
     except OSError as error:
         raise UsageError(f"--work-dir {kept}: {error.strerror}") from error
     yield folder.resolve()
+
+
+@contextmanager
+def lasting_place(project: Path) -> Iterator[Path]:
+    """A temporary folder with the same path in each run, since an object holds the paths of its sources."""
+    folder = cache_folder() / "work" / hashlib.sha256(os.fsencode(project.resolve())).hexdigest()[:16]
+    with ExitStack() as stack:
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(folder.with_suffix(".lock"), blocking=False))
+            shutil.rmtree(folder, ignore_errors=True)  # of a run that was killed
+            folder.mkdir()
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        except OSError:  # another run has it, or there is no cache
+            folder = stack.enter_context(work_folder(None))
+        yield folder.resolve()
 
 
 def copy_tree(subject: Subject, folder: Path, case: Case, is_port: bool) -> None:

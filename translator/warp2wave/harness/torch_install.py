@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -20,6 +21,7 @@ _PROBE = (
     "print(json.dumps([importlib.util.find_spec('torch').origin, sysconfig.get_path('include')]))"
 )
 _CUDA_FOLDERS = ("c10/cuda", "ATen/cuda", "ATen/native/cuda", "THC")
+_CHANGED_IN_PLACE = ("torch/csrc/stable/macros.h",)
 # Torch's own build generates these two.
 _GENERATED = {
     "c10/hip/impl/hip_cmake_macros.h": "",
@@ -41,7 +43,25 @@ class Hipified:
 @dataclass(frozen=True)
 class Torch:
     folder: Path
-    python_headers: Path
+    python_headers: Path = Path()
+    python: str = sys.executable
+
+    @property
+    def version(self) -> str:
+        return self._about("__version__")
+
+    @property
+    def is_rocm(self) -> bool:
+        return bool(self._about("hip"))
+
+    @property
+    def identity(self) -> str:
+        return ascii([self.folder, (self.folder / "version.py").read_bytes()])
+
+    def _about(self, name: str) -> str:
+        """Without importing it, which takes seconds."""
+        match = re.search(rf"(?m)^{name}\b.*= ['\"](.+)['\"]", (self.folder / "version.py").read_text())
+        return match[1] if match else ""
 
     @property
     def standard(self) -> str:
@@ -65,7 +85,7 @@ class Torch:
 
     def rocm_headers(self, scratch: Path) -> Path:
         """The headers that only a ROCm build has, made as that build makes them. They are cached if they can be."""
-        identity = os.fsencode(self.folder) + (self.folder / "version.py").read_bytes() + repr(_GENERATED).encode()
+        identity = (self.identity + repr([_CHANGED_IN_PLACE, _GENERATED])).encode()
         cached = cache_folder() / "torch" / hashlib.sha256(identity).hexdigest()[:16]
         if cached.is_dir():
             return cached
@@ -73,7 +93,13 @@ class Torch:
         copies = [name for name in _CUDA_FOLDERS if (self.folder / "include" / name).is_dir()]
         for name in copies:
             shutil.copytree(self.folder / "include" / name, made / name)
-        self.hipify(made, sorted(path for path in made.rglob("*") if path.is_file()))
+        in_place = [made / name for name in _CHANGED_IN_PLACE if (self.folder / "include" / name).is_file()]
+        for path in in_place:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.folder / "include" / path.relative_to(made), path)
+        moved = self.hipify(made, sorted(path for path in made.rglob("*") if path.is_file())).moved
+        for path in in_place:
+            Path(moved[str(path)]).replace(path)
         for name in copies:
             shutil.rmtree(made / name)
         for name, text in _GENERATED.items():
@@ -83,12 +109,13 @@ class Torch:
             cached.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cached.parent) as partial:
                 shutil.copytree(made, Path(partial, "headers")).rename(cached)
-        return made
+        return cached if cached.is_dir() else made
 
 
-def find_torch() -> Torch | None:
+def find_torch(prefers_path: bool = False) -> Torch | None:
     """That of warp2wave's Python, or else of the one on PATH."""
-    pythons = filter(None, (sys.executable, shutil.which("python"), shutil.which("python3")))
+    on_path = [os.path.abspath(found) for found in map(shutil.which, ("python", "python3")) if found]  # noqa: PTH100  a venv's is a link
+    pythons = [*on_path, sys.executable] if prefers_path else [sys.executable, *on_path]
     # In an empty folder, so that nothing can be imported from the tree that is being checked.
     with tempfile.TemporaryDirectory(prefix="warp2wave-") as empty:
         for python in dict.fromkeys(pythons):
@@ -96,5 +123,5 @@ def find_torch() -> Torch | None:
                 done = run_limited([python, "-c", _PROBE], Path(empty), os.environ, _TIME_LIMIT_SECONDS, 1)
                 origin, headers = map(Path, json.loads(done.stdout))
                 if (origin.parent / "include/c10").is_dir():
-                    return Torch(origin.parent, headers)
+                    return Torch(origin.parent, headers, python)
     return None

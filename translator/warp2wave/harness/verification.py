@@ -15,7 +15,7 @@ from warp2wave.harness.device_findings import device_findings
 from warp2wave.harness.diagnostics import PortFolder
 from warp2wave.harness.original import Announce, Original, OriginalFailedError, require_nvidia
 from warp2wave.harness.plan import Plan, Subject
-from warp2wave.harness.port_build import build_command, build_port
+from warp2wave.harness.port_build import build_command, build_port, install_driver, with_one_output
 from warp2wave.harness.processes import Finished, Watch
 from warp2wave.harness.recording import Results
 from warp2wave.harness.references import STDOUT, Reference, Stored, compare
@@ -74,7 +74,16 @@ class Verification:
             copy_tree(self.subject, port.path, case, is_port=True)
             if has_build := command or self.subject.main:
                 self.announce(f"Building the port: {command or 'hipcc'}")
-            done = build_port(self.subject, port, self.runner.toolchain, case, self.watch)
+            if command and self.runner.tell_of_torch:  # torch builds for ROCm only if it finds the device
+                environment, limits = (
+                    install_driver(port, self.runner.toolchain),
+                    (case.build_time_limit, case.output_limit),
+                )
+                done = self.runner.execute(
+                    with_one_output(command), port.path, environment, limits, self.watch
+                ).finished
+            else:
+                done = build_port(self.subject, port, self.runner.toolchain, case, self.watch)
             stage = Stage(Status.PASSED, f"for {self.runner.arch}" if has_build else "there is no build command")
             if done.status or done.excess:
                 stage = self._failed_build(port, done)

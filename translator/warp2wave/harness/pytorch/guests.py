@@ -9,7 +9,7 @@ import ninja
 
 from warp2wave.emulator.session import Session
 from warp2wave.emulator.tools import TARGET
-from warp2wave.harness.port_build import build_environment
+from warp2wave.harness.build_environment import build_environment
 from warp2wave.toolchain.finding import Toolchain
 
 NO_TORCH = (
@@ -57,15 +57,15 @@ class TorchGuests:
             }
         )
 
-    def news(self) -> list[str]:
-        """What the builds have begun since the last call."""
+    def news(self, folder: Path = Path()) -> list[str]:
+        """What the builds have begun since the last call. Files are named from `folder`."""
         with self._events.open("rb") as stream:
             stream.seek(self._read_bytes)
             lines = stream.read().split(b"\n")[:-1]
         self._read_bytes += sum(map(len, lines)) + len(lines)
-        return list(filter(None, (self._note(*json.loads(line).popitem()) for line in lines)))
+        return list(filter(None, (self._note(folder, *json.loads(line).popitem()) for line in lines)))
 
-    def _note(self, kind: str, value: str) -> str | None:
+    def _note(self, folder: Path, kind: str, value: str) -> str | None:
         match kind:
             case "torch":
                 self.versions.add(value)
@@ -77,5 +77,6 @@ class TorchGuests:
                 return f"building {value}"
             case _:
                 self._started += 1
-                return f"[{self._started}/{self._planned}] {kind} {os.path.relpath(value)}"
+                shown = os.path.relpath(value, folder)
+                return f"[{self._started}/{self._planned}] {kind} {value if shown.startswith('..') else shown}"
         return None

@@ -18,6 +18,9 @@ _FLAG_VARIABLES = ("HIPCC_COMPILE_FLAGS_APPEND", "HCC_AMDGPU_TARGET")
 
 def main(rocm: str, llvm: str, cache: str) -> None:
     words = [f"--offload-arch={TARGET}" if word == "--offload-arch=native" else word for word in sys.argv[1:]]
+    # Some of ROCm's headers take the place of torch's own, so they must come before all the command's folders.
+    first_flag = next(at for at, word in enumerate(words) if word.startswith("-"))
+    words.insert(first_flag, f"-I{os.environ['CPATH'].split(os.pathsep)[0]}")
     source, _, output = words[words.index("-o") - 1 :][:3]
     store = Store(Path(cache, "extensions"))
     key = _key(words, output, toolchain_identity(Tools(Path(rocm), Path(llvm))))

@@ -106,6 +106,10 @@ void* allocate(u64 size, MemoryKind kind, unsigned flags, u64 alignment) {
     Registry& registry = immortal<Registry>();
     std::unique_lock lock(registry.mutex);
     registry.entries[base] = {allocation, block};
+    // An access to its margins is now an overrun, whatever lay there before.
+    std::erase_if(registry.released, [&](const Allocation& old) {
+        return old.base < base + size + margin && base - margin < old.base + old.size;
+    });
     if (kind == MemoryKind::device) registry.device_bytes += size;
     return pointer_to(base);
 }

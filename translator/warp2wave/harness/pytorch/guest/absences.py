@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+NOT_RUN = "not run: the emulator lacks "
+
 _PACKAGES = {
     "triton": "Triton",
     "cupy": "CuPy",

@@ -65,7 +65,7 @@ def _device(core: Any) -> dict[str, object]:
         "_cuda_getDevice": lambda: 0,
         "_cuda_setDevice": exchange_device,
         "_cuda_exchangeDevice": exchange_device,
-        "_cuda_maybeExchangeDevice": exchange_device,
+        "_cuda_maybeExchangeDevice": lambda index: exchange_device(index),  # torch.compile wants the two to differ
         "_cuda_hasPrimaryContext": lambda _: True,
         "_cuda_canDeviceAccessPeer": lambda *_: False,
         "_cuda_getArchFlags": lambda: DeviceProperties().gcnArchName.partition(":")[0],

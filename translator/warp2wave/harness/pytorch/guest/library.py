@@ -28,8 +28,7 @@ def install() -> None:
     """Before torch's own module starts, and after it has loaded what its libraries need."""
     version: Any = importlib.import_module("torch.version")
     folder = Path(version.__file__).parent
-    question = json.dumps({"folder": str(folder), "version": version.__version__, "hip": version.hip})
-    asked = subprocess.run(["/bin/sh", SESSION / "torch-device"], input=question.encode(), stdout=subprocess.PIPE)
+    asked = subprocess.run(["/bin/sh", SESSION / "torch-device"], input=os.fsencode(folder), stdout=subprocess.PIPE)
     answer = json.loads(asked.stdout or '{"refusal": "the device library could not be built"}')
     if "refusal" in answer:
         tell(refusal=answer["refusal"])

@@ -7,10 +7,8 @@ from typing import Any
 
 import pytest
 
-from .absences import absent_backend, triton_stood_in
+from .absences import NOT_RUN, absent_backend, triton_stood_in
 from .library import take_problems
-
-NOT_RUN = "not run: the emulator lacks "
 
 
 def _mark_not_run(report: Any, node: Any, backend: str) -> None:
@@ -30,10 +28,9 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
     if not isinstance(collector, pytest.Module):
         return
     if _backend_behind(outcome.get_result()) == "Triton":
+        runner: Any = collector.config.pluginmanager.get_plugin("runner")
         with triton_stood_in():
-            outcome.force_result(
-                collector.config.pluginmanager.get_plugin("runner").pytest_make_collect_report(collector)
-            )  # type: ignore[union-attr]
+            outcome.force_result(runner.pytest_make_collect_report(collector))
     if backend := _backend_behind(outcome.get_result()):
         _mark_not_run(outcome.get_result(), collector, backend)
 
@@ -51,11 +48,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
-    reasons = [
-        str(report.longrepr[2])
-        for report in terminalreporter.stats.get("skipped", ())
-        if isinstance(report.longrepr, tuple)
-    ]
+    reasons = [str(report.longrepr[-1]) for report in terminalreporter.stats.get("skipped", ())]
     lacks = [reason.partition(NOT_RUN)[2] for reason in reasons if NOT_RUN in reason]
     for backend in dict.fromkeys(lacks):
         terminalreporter.write_line(f"warp2wave: {lacks.count(backend)} of the skipped were {NOT_RUN}{backend}")

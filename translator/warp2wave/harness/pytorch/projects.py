@@ -1,0 +1,57 @@
+"""Telling that a project is a PyTorch extension, and which of its folders pip must install. Nothing is run."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from warp2wave.harness.own_build import contents, find_builds, is_foreign
+
+_BUILDER = re.compile(rb"\bcpp_extension\b|\bw2w_torch\b")
+_PACKAGE_TABLE = re.compile(rb"(?m)^\[(?:project|build-system)\]")
+_NOT_THE_PROJECTS = {
+    "third_party",
+    "thirdparty",
+    "3rdparty",
+    "external",
+    "extern",
+    "vendor",
+    "site-packages",
+    "node_modules",
+}
+
+
+@dataclass(frozen=True)
+class TorchProject:
+    script: Path  # the outermost that builds an extension; all paths start in the project's folder
+    packages: tuple[Path, ...]  # none where the tests themselves build, with `load`
+
+
+def find_torch_project(root: Path) -> TorchProject | None:
+    scripts = sorted(_building_scripts(root), key=lambda path: (path.name != "setup.py", len(path.parts), path))
+    if not scripts:
+        return None
+    is_package = (root / "setup.py").is_file() or _PACKAGE_TABLE.search(contents(root / "pyproject.toml"))
+    inner = [path.parent for path in scripts if path.name == "setup.py" and path.parent.parts]
+    # Beside a top one that builds, other extensions are examples or options.
+    packages = [Path()] if scripts[0] == Path("setup.py") else [Path()] * bool(is_package) + inner
+    return TorchProject(scripts[0], tuple(packages))
+
+
+def verified_by_pytest(root: Path) -> TorchProject | None:
+    """Unless Make or CMake builds it too, and either has tests of its own or is the main build."""
+    project, builds = find_torch_project(root), find_builds(root)
+    if project and builds and (project.script != Path("setup.py") or any(build.has_tests for build in builds)):
+        return None
+    return project
+
+
+def _building_scripts(root: Path) -> list[Path]:
+    scripts = []
+    for folder, subfolders, files in os.walk(root):
+        subfolders[:] = [
+            name for name in subfolders if name not in _NOT_THE_PROJECTS and not is_foreign(Path(folder, name))
+        ]
+        paths = (Path(folder, name) for name in files if name.endswith(".py"))
+        scripts += [path.relative_to(root) for path in paths if _BUILDER.search(contents(path))]
+    return scripts
