@@ -14,7 +14,7 @@ from warp2wave.harness.pytorch.guest.library import DEVICE_LIBRARY, SESSION, tel
 from warp2wave.harness.torch_install import Torch
 
 # Torch's own interfaces change with each release. Before these, ROCm's build had other names for all of them.
-OLDEST, NEWEST = (2, 11), (2, 14)
+OLDEST, NEWEST = (2, 11), (2, 16)
 
 _SOURCES = Path(__file__).with_name("device")
 _EMPTY_LIBRARY = "libtorch_hip.so"  # extensions link both, and one can hold everything

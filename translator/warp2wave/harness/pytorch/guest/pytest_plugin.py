@@ -10,6 +10,8 @@ import pytest
 from .absences import NOT_RUN, absent_backend, triton_stood_in
 from .library import take_problems
 
+_LACK = pytest.StashKey[str]()
+
 
 def _mark_not_run(report: Any, node: Any, backend: str) -> None:
     report.outcome = "skipped"
@@ -44,7 +46,10 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     elif problems:
         report.outcome, report.longrepr = "failed", problems
     elif report.failed and call.excinfo and (backend := absent_backend(call.excinfo.value)):
+        item.stash[_LACK] = backend
         _mark_not_run(report, item, backend)
+    elif report.passed and call.when == "call" and _LACK in item.stash:  # of one of its subtests
+        _mark_not_run(report, item, item.stash[_LACK])
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
