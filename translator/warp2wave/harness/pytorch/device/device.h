@@ -35,6 +35,8 @@ void fail_later(const std::string& message);
 
 // The capture that a stream is part of, or 0.
 unsigned long long capture_of(hipStream_t stream);
+// Makes one stream wait for the work that another has now.
+void put_after(hipStream_t waiter, hipStream_t source);
 
 c10::Allocator* device_allocator();
 c10::Allocator* pinned_allocator();

@@ -147,13 +147,8 @@ private:
         if (block.other_streams.empty()) return (void)hipFreeAsync(pointer, block.stream);
         std::set<hipStream_t> users = block.other_streams;
         users.insert(block.stream);
-        for (hipStream_t user : users) {
-            hipEvent_t done;
-            if (capture_of(user) || hipEventCreateWithFlags(&done, hipEventDisableTiming) != hipSuccess) continue;
-            C10_CUDA_CHECK_WARN(hipEventRecord(done, user));
-            C10_CUDA_CHECK_WARN(hipStreamWaitEvent(private_stream(), done));
-            C10_CUDA_CHECK_WARN(hipEventDestroy(done));
-        }
+        for (hipStream_t user : users)
+            if (!capture_of(user)) put_after(private_stream(), user);
         C10_CUDA_CHECK_WARN(hipFreeAsync(pointer, private_stream()));
     }
 

@@ -75,6 +75,10 @@ STABLE_CALL torch_get_current_cuda_blas_handle(hipblasHandle_t* handle) {
     return status_of([&] { *handle = at::cuda::getCurrentCUDABlasHandle(); });
 }
 
+STABLE_CALL torch_get_current_cuda_blas_handle_v2(bool, hipblasHandle_t* handle) {
+    return torch_get_current_cuda_blas_handle(handle);
+}
+
 STABLE_CALL torch_c10_cuda_check_msg(int32_t error, const char*, const char*, uint32_t, bool, char** message) {
     *message = nullptr;
     try {

@@ -1,5 +1,6 @@
 // Torch's streams are the emulator's. A stream's id is its handle, so the default stream is the null one.
 #include <c10/hip/HIPFunctions.h>
+#include <c10/hip/impl/HIPGuardImpl.h>
 
 #include "device.h"
 
@@ -37,6 +38,14 @@ unsigned long long capture_of(hipStream_t stream) {
     return status == hipStreamCaptureStatusNone ? 0 : capture;
 }
 
+void put_after(hipStream_t waiter, hipStream_t source) {
+    hipEvent_t done;
+    C10_CUDA_CHECK(hipEventCreateWithFlags(&done, hipEventDisableTiming));
+    C10_CUDA_CHECK(hipEventRecord(done, source));
+    C10_CUDA_CHECK(hipStreamWaitEvent(waiter, done));
+    C10_CUDA_CHECK(hipEventDestroy(done));
+}
+
 FOR_PYTHON hipStream_t w2w_torch_current_stream() { return current_stream; }
 FOR_PYTHON void w2w_torch_set_stream(hipStream_t stream) { current_stream = stream; }
 FOR_PYTHON unsigned long long w2w_torch_current_capture() { return capture_of(current_stream); }
@@ -59,7 +68,6 @@ CUDAStream getStreamFromPool(bool is_urgent, DeviceIndex device) {
 
 hipStream_t CUDAStream::stream() const { return reinterpret_cast<hipStream_t>(id()); }
 
-#if TORCH_VERSION_MINOR >= 12
 bool CUDAStream::query() const {
     hipError_t status = hipStreamQuery(stream());
     if (status == hipErrorNotReady) return false;
@@ -68,6 +76,12 @@ bool CUDAStream::query() const {
 }
 
 void CUDAStream::synchronize() const { stream_synchronize(stream()); }
+
+#if TORCH_VERSION_MINOR >= 16
+void stream_wait_stream(CUDAStream waiter, CUDAStream source) { emulated_torch::put_after(waiter, source); }
+uint64_t impl::CUDAGuardImpl::getStreamCaptureId(const Stream& of) const {
+    return emulated_torch::capture_of(CUDAStream(of));
+}
 #endif
 
 std::ostream& operator<<(std::ostream& out, const CUDAStream& stream) { return out << stream.unwrap(); }

@@ -41,13 +41,13 @@ class GraphBase:
     _pool: _Pool | None = None
     _graph = _executable = _stream = 0
 
-    def __new__(cls, keep_graph: bool = False) -> Any:
+    def __new__(cls, *_: object, **__: object) -> Any:
         return super().__new__(cls)
 
-    def __init__(self, keep_graph: bool = False) -> None:
-        """The graph is always kept."""
+    def __init__(self, *_: object, **__: object) -> None:
+        """The options save memory on a GPU."""
 
-    def capture_begin(self, pool: PoolHandle | None = None, capture_error_mode: str = "global") -> None:
+    def capture_begin(self, pool: PoolHandle | None = None, capture_error_mode: str = "global", **_: object) -> None:
         if self._graph:
             raise RuntimeError("This CUDAGraph already owns a captured graph. To capture again, create a new one.")
         self._stream = current_stream()
@@ -62,6 +62,12 @@ class GraphBase:
         graph = ctypes.c_void_p()
         hip("hipStreamEndCapture", ctypes.c_void_p(self._stream), ctypes.byref(graph))
         self._graph = self._owned(graph, "hipGraphDestroy")
+
+    # From 2.14, torch ends a capture in two steps.
+    capture_end_pre = capture_end
+
+    def capture_end_post(self) -> None:
+        """The first has done all."""
 
     def instantiate(self) -> None:
         executable, graph = ctypes.c_void_p(), ctypes.c_void_p(self.raw_cuda_graph())
@@ -78,6 +84,16 @@ class GraphBase:
         self.raw_cuda_graph()
         assert self._pool
         return self._pool.handle
+
+    def pools(self) -> list[PoolHandle]:
+        return [GraphBase.pool(self)]
+
+    @property
+    def _has_graph_exec(self) -> bool:
+        return bool(self._executable)
+
+    def _get_rng_state_buffers(self) -> list[object]:
+        return []
 
     def raw_cuda_graph(self) -> int:
         if not self._graph:

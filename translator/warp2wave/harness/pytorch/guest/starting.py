@@ -34,15 +34,18 @@ class _Watcher:
         spec = importlib.machinery.PathFinder.find_spec(name, path) if name in _ADAPTERS else None
         if spec is None or spec.loader is None:
             return None
-        if name == "torch._C":
-            _call("library", "install")
-        run = spec.loader.exec_module
+        create, run = spec.loader.create_module, spec.loader.exec_module
+
+        def create_with_device(spec: ModuleSpec) -> ModuleType | None:
+            if name == "torch._C":
+                _call("library", "install")
+            return create(spec)
 
         def run_and_adapt(module: ModuleType) -> None:
             run(module)
             _call(*_ADAPTERS[name], module)
 
-        spec.loader.exec_module = run_and_adapt  # type: ignore[method-assign]
+        vars(spec.loader).update(create_module=create_with_device, exec_module=run_and_adapt)
         return spec
 
 
