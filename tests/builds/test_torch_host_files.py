@@ -7,7 +7,7 @@ from pathlib import Path
 
 from porting import run_json, write_tree
 
-from warp2wave.harness.torch_install import find_torch
+from warp2wave.harness.pytorch.install import find_torch
 
 SCRIPT = """
     import os, setuptools, sys, torch

@@ -47,10 +47,6 @@ def test_options_that_leave_out_the_gpu_or_the_tests_are_turned_on(project):
     [
         ({"a.cu": ""}, "no Makefile or CMakeLists.txt to build it. `warp2wave check . --compile`"),
         ({"a/Makefile": MAKE, "b/Makefile": MAKE}, "has a build in each of a, b"),
-        (
-            {"setup.py": "from torch.utils import cpp_extension", "Makefile": "all:\n\tCUDA_HOME=x pip install ."},
-            "is a PyTorch extension, which `verify` does not build or run yet",
-        ),
     ],
 )
 def test_a_project_that_cannot_be_built(files, message, project):

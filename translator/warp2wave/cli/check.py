@@ -168,7 +168,7 @@ def _toolchain() -> "Toolchain":
 def _compile(translation: Translation, toolchain: "Toolchain", progress: Progress) -> tuple[list[Finding], int]:
     """hipcc's errors, and on how many files it ran."""
     from warp2wave.harness.compiling import compile_translation, translation_units
-    from warp2wave.harness.torch_compiling import TORCH_MISSING
+    from warp2wave.harness.pytorch.compiling import TORCH_MISSING
 
     findings = compile_translation(translation, toolchain, progress)
     return findings, len(translation_units(translation)) - sum(each.rule == TORCH_MISSING for each in findings)

@@ -74,8 +74,8 @@ def verify(
 ) -> None:
     """Translate, build and run the CUDA original's port, and compare its results with the original's.
 
-    PATH is one source file, or a project. Unless its settings list cases, its own Make, CMake or PyTorch build is used, and
-    its own tests are run. This builds and runs the project's code.
+    PATH is one source file, or a project. Unless its settings list cases, its own Make, CMake or PyTorch build is
+    used, and its own tests are run. This builds and runs the project's code.
     The exit status is 0 only if every case is verified, 1 if one fails, and 2 if one cannot be run or compared here.
     """
     plan = make_plan(path, arguments, names, arch, cuda_arch, finds_tests=True, ignore_rocm_arms=ignore_rocm_arms)

@@ -12,7 +12,7 @@ from warp2wave.core.findings import Finding
 from warp2wave.core.workers import Progress, core_count
 from warp2wave.harness.diagnostics import PortFolder, likely_cause
 from warp2wave.harness.processes import Finished, Watch, run_limited
-from warp2wave.harness.torch_compiling import Extension, prepare_extension
+from warp2wave.harness.pytorch.compiling import Extension, prepare_extension
 from warp2wave.meaning.torch import includes_torch
 from warp2wave.meaning.tree.project import Project
 from warp2wave.pipeline.outputs import changed_files
@@ -102,7 +102,7 @@ def compile_flags(port: PortFolder, toolchain: Toolchain, path: str) -> list[str
     project = port.translation.project
     settings, flags = project.tree.settings, preprocessor_flags(project, port.path, path)
     flags += (f"-idirafter{each}" for each in guessed_folders(project, port.path, path))
-    if project.is_device_source(path):
+    if project.is_device_source(path) or _needs_hipcc(project, path):
         language = ["-x", "hip", f"--offload-arch={settings.arch}", f"-std={settings.std}", *_OPTIMISATION]
     else:
         is_c = language_suffix(path) == ".c"
@@ -110,6 +110,12 @@ def compile_flags(port: PortFolder, toolchain: Toolchain, path: str) -> list[str
         language.append("-D__HIP_PLATFORM_AMD__")
     flags.append(f"-idirafter{toolchain.root / 'include'}")
     return [*language, *dict.fromkeys(flags), "-w", "-fno-color-diagnostics", "-fno-caret-diagnostics"]
+
+
+def _needs_hipcc(project: Project, path: str) -> bool:
+    """The port's build gives such a host file to hipcc."""
+    headers = (row.name for each in project.index.closure(path) for _, row in project.toolkit_headers(each))
+    return any(name.startswith(("thrust/", "cub/", "curand_kernel.h")) for name in headers)
 
 
 def _compile(port: PortFolder, toolchain: Toolchain, path: str, extension: Extension) -> list[Finding]:

@@ -14,9 +14,9 @@ from warp2wave.core.phrases import some_of
 from warp2wave.core.tables import read_table
 from warp2wave.core.workers import Progress
 from warp2wave.harness.own_build import OwnBuild, find_builds
+from warp2wave.harness.pytorch.install import Torch, find_torch
 from warp2wave.harness.pytorch.projects import TorchProject, find_torch_project, verified_by_pytest
 from warp2wave.harness.recording import SUFFIX
-from warp2wave.harness.torch_install import Torch, find_torch
 from warp2wave.pipeline.translation import Translation, translate
 from warp2wave.workspace.cases import Case, overridden
 from warp2wave.workspace.settings import SETTINGS_FILE, Settings, load_settings

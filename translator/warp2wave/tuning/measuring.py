@@ -20,7 +20,7 @@ from warp2wave.core.workers import Progress, core_count
 from warp2wave.emulator.description import kernel_metadata
 from warp2wave.harness.compiling import compile_flags, run_hipcc
 from warp2wave.harness.diagnostics import PortFolder, likely_cause
-from warp2wave.harness.torch_compiling import Extension, prepare_extension
+from warp2wave.harness.pytorch.compiling import Extension, prepare_extension
 from warp2wave.pipeline.translation import Translation
 from warp2wave.toolchain.finding import Toolchain
 from warp2wave.tuning.occupancy import Resources

@@ -11,7 +11,7 @@ from warp2wave.core.errors import UsageError
 from warp2wave.emulator.library import NATIVE, built, find_library, toolchain_identity
 from warp2wave.emulator.tools import Tools
 from warp2wave.harness.pytorch.guest.library import DEVICE_LIBRARY, SESSION, tell
-from warp2wave.harness.torch_install import Torch
+from warp2wave.harness.pytorch.install import Torch
 
 # Torch's own interfaces change with each release. Before these, ROCm's build had other names for all of them.
 OLDEST, NEWEST = (2, 11), (2, 16)
@@ -65,7 +65,7 @@ def _find(torch: Torch, headers: Path, tools: Tools, cache: Path) -> Path:
         tell(building=f"the `cuda` device, once for torch {torch.version}")
         libraries = find_library(tools, cache), torch.folder / "lib/libc10.so", torch.folder / "lib/libtorch_cpu.so"
         with tempfile.TemporaryDirectory() as scratch:
-            folders = (f"-I{folder}" for folder in (scratch, headers, torch.folder / "include", NATIVE))
+            folders = (f"-I{folder}" for folder in (scratch, headers, torch.headers, NATIVE))
             unit = _one_unit(headers, Path(scratch))
             _link(
                 target / DEVICE_LIBRARY, tools, *_FLAGS, *folders, f"-idirafter{tools.rocm}/include", unit, *libraries

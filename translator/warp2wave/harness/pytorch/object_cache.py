@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from warp2wave.emulator.library import toolchain_identity
@@ -13,6 +15,7 @@ from warp2wave.emulator.tools import TARGET, Tools
 from warp2wave.harness.pytorch.guest.library import tell
 
 _OBJECT = "object.o"
+_OWN_FILE = re.compile(rb'^# 1 "(.+)"(?: 1)?$', re.MULTILINE)  # as the preprocessor enters it
 _FLAG_VARIABLES = ("HIPCC_COMPILE_FLAGS_APPEND", "HCC_AMDGPU_TARGET")
 
 
@@ -49,4 +52,9 @@ def _key(words: list[str], output: str, toolchain: str) -> str | None:
     compiler = subprocess.run([words[0], "--version"], capture_output=True).stdout
     lasting = [word for word in flags if word != f"{output}.d"]
     context = [toolchain, compiler, lasting, *map(os.environ.get, _FLAG_VARIABLES)]
-    return hashlib.sha256(ascii(context).encode() + text.stdout).hexdigest()[:32]
+    digest = hashlib.sha256(ascii(context).encode() + text.stdout)
+    # In full too: a host file that g++ fails on goes to hipcc, which takes other `#if` arms.
+    for name in dict.fromkeys(_OWN_FILE.findall(text.stdout)):
+        with suppress(OSError):
+            digest.update(Path(os.fsdecode(name)).read_bytes())
+    return digest.hexdigest()[:32]

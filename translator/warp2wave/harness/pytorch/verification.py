@@ -11,9 +11,9 @@ from warp2wave.harness.diagnostics import PortFolder
 from warp2wave.harness.own_tests import Suite
 from warp2wave.harness.own_verification import OwnVerification
 from warp2wave.harness.processes import run_limited
+from warp2wave.harness.pytorch.install import Torch
 from warp2wave.harness.pytorch.projects import TorchProject
 from warp2wave.harness.pytorch.suites import python_suites
-from warp2wave.harness.torch_install import Torch
 from warp2wave.workspace.cases import Case
 
 # An editable install builds in place, where the tests import from, and never takes a ready-made wheel.

@@ -1,6 +1,6 @@
 """Runs torch's own hipify, as `CUDAExtension` does on ROCm. It is a program, because hipify prints and keeps state.
 
-usage: torch_hipify.py TORCH_FOLDER JOB.json
+usage: hipify_job.py TORCH_FOLDER JOB.json
 
 The job names a `folder`, its `sources` and its `include_dirs`. It is replaced by the answer: where each file went,
 and why any could not be read.

@@ -47,6 +47,12 @@ class Torch:
     python: str = sys.executable
 
     @property
+    def headers(self) -> Path:
+        """Beside the folder of its libraries, which conda keeps elsewhere."""
+        own = self.folder / "include"
+        return own if (own / "c10").is_dir() else (self.folder / "lib/libc10.so").resolve().parents[1] / "include"
+
+    @property
     def version(self) -> str:
         return self._about("__version__")
 
@@ -68,7 +74,7 @@ class Torch:
         return "c++20" if b"c++20" in (self.folder / "utils/cpp_extension.py").read_bytes() else "c++17"
 
     def include_folders(self, scratch: Path) -> list[Path]:
-        own = self.folder / "include"
+        own = self.headers
         stand_in = [] if (own / "c10/hip/HIPStream.h").is_file() else [self.rocm_headers(scratch)]
         return [*stand_in, own, own / "torch/csrc/api/include", own / "THH", self.python_headers]
 
@@ -77,7 +83,7 @@ class Torch:
         with tempfile.TemporaryDirectory(prefix="warp2wave-") as empty:
             job_file = Path(empty, "job.json")
             job_file.write_text(json.dumps(job, default=str))
-            words = [sys.executable, "-I", Path(__file__).with_name("torch_hipify.py"), self.folder, job_file]
+            words = [sys.executable, "-I", Path(__file__).with_name("hipify_job.py"), self.folder, job_file]
             done = run_limited(list(map(str, words)), Path(empty), os.environ, _TIME_LIMIT_SECONDS, _MOST_MEBIBYTES)
             if done.status != 0:
                 raise UsageError(f"the hipify in {self.folder} {done.ending}: {done.last_words}")
@@ -90,13 +96,13 @@ class Torch:
         if cached.is_dir():
             return cached
         made = Path(tempfile.mkdtemp(dir=scratch))
-        copies = [name for name in _CUDA_FOLDERS if (self.folder / "include" / name).is_dir()]
+        copies = [name for name in _CUDA_FOLDERS if (self.headers / name).is_dir()]
         for name in copies:
-            shutil.copytree(self.folder / "include" / name, made / name)
-        in_place = [made / name for name in _CHANGED_IN_PLACE if (self.folder / "include" / name).is_file()]
+            shutil.copytree(self.headers / name, made / name)
+        in_place = [made / name for name in _CHANGED_IN_PLACE if (self.headers / name).is_file()]
         for path in in_place:
             path.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self.folder / "include" / path.relative_to(made), path)
+            shutil.copyfile(self.headers / path.relative_to(made), path)
         moved = self.hipify(made, sorted(path for path in made.rglob("*") if path.is_file())).moved
         for path in in_place:
             Path(moved[str(path)]).replace(path)
@@ -122,6 +128,6 @@ def find_torch(prefers_path: bool = False) -> Torch | None:
             with suppress(UsageError, ValueError, TypeError):
                 done = run_limited([python, "-c", _PROBE], Path(empty), os.environ, _TIME_LIMIT_SECONDS, 1)
                 origin, headers = map(Path, json.loads(done.stdout))
-                if (origin.parent / "include/c10").is_dir():
-                    return Torch(origin.parent, headers, python)
+                if ((torch := Torch(origin.parent, headers, python)).headers / "c10").is_dir():
+                    return torch
     return None

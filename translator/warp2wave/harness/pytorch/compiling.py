@@ -1,6 +1,5 @@
 """Compiling the sources of a PyTorch extension as ROCm's torch would: after its hipify, and with its macros."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +9,10 @@ from typing import NamedTuple
 from warp2wave.builds.torch_calls import STAND_IN
 from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.harness.diagnostics import PortFolder
-from warp2wave.harness.torch_install import find_torch
+from warp2wave.harness.pytorch.guest.hipified import keep_places
+from warp2wave.harness.pytorch.install import find_torch
 from warp2wave.meaning.torch import includes_torch
-from warp2wave.meaning.tree.project import Project
 from warp2wave.pipeline.translation import Translation
-from warp2wave.support.torch_hipify import HIPIFY_MARK
 
 TORCH_MISSING = "torch-missing"
 _MACROS = ("USE_ROCM=1", "HIPBLAS_V2", "TORCH_API_INCLUDE_EXTENSION_H", "TORCH_EXTENSION_NAME=extension")
@@ -24,7 +22,6 @@ _HALF_MACROS = {
     "__HIP_NO_HALF_OPERATORS__=1": re.compile(rb"__(?:CUDA|HIP)_NO_HALF2?_OPERATORS__"),
     "__HIP_NO_HALF_CONVERSIONS__=1": re.compile(rb"__(?:CUDA|HIP)_NO_HALF_CONVERSIONS__"),
 }
-_ADDED_INCLUDE = b'#include "hip/hip_runtime.h"\n'
 
 
 class ExtensionSource(NamedTuple):
@@ -49,7 +46,7 @@ def prepare_extension(port: PortFolder, units: Sequence[str]) -> Extension:
         return Extension(blocked={path: _torch_missing(port.translation, path) for path in needy})
     hipified = torch.hipify(port.path, [port.path / path for path in paths], _include_dirs(port, paths))
     for original, copy in hipified.moved.items():
-        _keep_places(Path(original), Path(copy))
+        keep_places(Path(original), Path(copy))
     common = [f"-std={torch.standard}", *(f"-isystem{folder}" for folder in torch.include_folders(port.path))]
     halves = [macro for macro, mention in _HALF_MACROS.items() if not any(map(mention.search, scripts))]
     sources, blocked = {}, {}
@@ -60,15 +57,9 @@ def prepare_extension(port: PortFolder, units: Sequence[str]) -> Extension:
             message, help = f"torch's hipify fails on this file ({failure})", "simplify its launches; save it as UTF-8"
             blocked[path] = port.finding((path, 1), "compile-error", message, help)
         else:
-            flags = [*common, *(f"-D{each}" for each in macros), *(["-x", "hip"] * _needs_hipcc(project, path))]
+            flags = [*common, *(f"-D{each}" for each in macros)]
             sources[path] = ExtensionSource(Path(hipified.moved[whole]), flags)
     return Extension(sources, blocked)
-
-
-def _needs_hipcc(project: Project, path: str) -> bool:
-    """The port's build gives such a host file to hipcc."""
-    headers = (row.name for each in project.index.closure(path) for _, row in project.toolkit_headers(each))
-    return any(name.startswith(("thrust/", "cub/", "curand_kernel.h")) for name in headers)
 
 
 def _scripts(translation: Translation) -> list[bytes]:
@@ -85,17 +76,6 @@ def _include_dirs(port: PortFolder, paths: Sequence[str]) -> list[Path]:
             if target and f"/{target}".endswith(f"/{header.item.name}"):
                 folders.add(port.path / target.removesuffix(header.item.name))
     return sorted(folders)
-
-
-def _keep_places(original: Path, copy: Path) -> None:
-    """Makes errors in hipify's copy name the file and the line that it was made from."""
-    if copy != original and copy.is_file():
-        text = copy.read_bytes().removeprefix(HIPIFY_MARK)
-        added = _ADDED_INCLUDE * (
-            text.startswith(_ADDED_INCLUDE) and not original.read_bytes().startswith(_ADDED_INCLUDE)
-        )
-        name = json.dumps(str(original), ensure_ascii=False).encode(errors="surrogateescape")
-        copy.write_bytes(added + b"#line 1 " + name + b"\n" + text.removeprefix(added))
 
 
 def _torch_missing(translation: Translation, path: str) -> Finding:

@@ -1,0 +1,72 @@
+"""`verify` on a PyTorch extension with no settings."""
+
+import json
+import shutil
+import sysconfig
+from pathlib import Path
+
+import pytest
+from porting import read_tree, run, write_tree
+
+from warp2wave.harness.pytorch.projects import verified_by_pytest
+
+EXAMPLE = Path(__file__).parents[2] / "examples/torch_extension"
+SETUP = "from torch.utils.cpp_extension import CUDAExtension"
+LOADING = "from torch.utils.cpp_extension import load"
+
+
+def verify(folder):
+    result = run("verify", "--format", "json", "--runner", "emulator", folder)
+    assert result.stdout, result.stderr
+    report = json.loads(result.stdout)
+    return result.exit_code, report["cases"][0], report["findings"], result.stderr
+
+
+def test_the_example_and_then_a_fault_in_it(rocm, tmp_path):
+    source = shutil.copytree(EXAMPLE, tmp_path / "example")
+    before = read_tree(source), sorted(Path(sysconfig.get_path("purelib")).iterdir())
+    status, case, _, _ = verify(source)
+    assert (status, case["stages"]["compare"]["detail"]) == (0, "7 of 7 tests passed"), case
+    assert (read_tree(source), sorted(Path(sysconfig.get_path("purelib")).iterdir())) == before
+
+    kernels = source / "csrc/softmax.cu"
+    lines = kernels.read_text().replace("row >= rows", "row > rows").splitlines()
+    kernels.write_text("\n".join(lines))
+    status, case, findings, progress = verify(source)
+    fault = next(each for each in findings if each["rule"] == "device-fault")
+    assert (status, fault["path"], "float(in[i]));" in lines[fault["line"] - 1]) == (1, str(kernels), True)
+    assert fault["message"].startswith("kernel void softmax<float>(")
+    assert case["outcome"].startswith("5 of 7 tests failed: test_it_agrees_with_torch[shape0-dtype0]")
+    assert "reusing csrc/operators_hip.cpp" in progress
+    assert "compiling csrc/softmax.hip" in progress
+
+
+@pytest.mark.parametrize(
+    ("test", "outcome"),
+    [
+        ("assert torch.ones(2, device='cuda').sum() == 2", "built, but `pytest` launched no kernel"),
+        ("import triton", "compiled, not run: `pytest` launched no kernel, and needs Triton"),
+    ],
+)
+def test_torchs_own_operators_verify_nothing(test, outcome, rocm, tmp_path):
+    files = {"jit.py": LOADING, "k.cu": "__global__ void k() {}", "test_a.py": f"import torch\ndef test(): {test}"}
+    status, case, _, _ = verify(write_tree(tmp_path, files))
+    assert (status, case["outcome"]) == (2, outcome)
+
+
+@pytest.mark.parametrize(
+    ("files", "packages"),
+    [
+        ({"setup.py": SETUP, "examples/a/setup.py": SETUP, "Makefile": "test:\n\tCUDA_HOME=x pytest"}, ["."]),
+        ({"setup.py": SETUP, "CMakeLists.txt": "project(a CUDA)"}, ["."]),
+        ({"setup.py": "", "csrc/a/setup.py": SETUP, "third_party/b/setup.py": SETUP}, [".", "csrc/a"]),
+        ({"pyproject.toml": "[project]", "src/a/ops.py": LOADING}, ["."]),
+        ({"pyproject.toml": "[tool.ruff]", "test_a.py": LOADING}, []),
+        ({"setup.py": SETUP, "CMakeLists.txt": "project(a CUDA)\nenable_testing()"}, None),
+        ({"python/setup.py": SETUP, "CMakeLists.txt": "project(a CUDA)"}, None),
+        ({"setup.py": "import setuptools"}, None),
+    ],
+)
+def test_what_pip_installs(files, packages, tmp_path):
+    project = verified_by_pytest(write_tree(tmp_path, files))
+    assert (project and list(map(str, project.packages))) == packages
