@@ -78,6 +78,10 @@ def test_the_build_shows_progress(ran):
     assert "warp2wave: [1/1] compiling " in ran.done.stderr
 
 
+def importing_from(folder):
+    return {"PYTHONPATH": os.pathsep.join(filter(None, (str(folder), os.environ.get("PYTHONPATH"))))}
+
+
 @pytest.mark.parametrize(
     ("about", "words"),
     [("__version__ = '2.9.1'\nhip = None", "is 2.9.1"), ("__version__ = '2.13.0'\nhip = '7.2'", "is ROCm's own build")],
@@ -85,7 +89,7 @@ def test_the_build_shows_progress(ran):
 def test_other_torches_are_refused(about, words, emulate, tmp_path):
     write_tree(tmp_path, {"torch/__init__.py": "import torch._C", "torch/_C.py": "", "torch/version.py": about})
     hiding = "try: import torch\nexcept BaseException: pass"
-    done = emulate(sys.executable, "-c", hiding, flags=["--torch"], env={"PYTHONPATH": str(tmp_path)})
+    done = emulate(sys.executable, "-c", hiding, flags=["--torch"], env=importing_from(tmp_path))
     assert done.returncode == 2
     assert (
         f"the emulator takes torch 2.11 to 2.16, built for the CPU or for CUDA, and {tmp_path}/torch {words}"
@@ -96,6 +100,6 @@ def test_other_torches_are_refused(about, words, emulate, tmp_path):
 def test_the_users_own_start_up_still_runs(emulate, tmp_path):
     write_tree(tmp_path, {"sitecustomize.py": "word = 'mine'"})
     asking = "import sitecustomize; print(sitecustomize.word)"
-    done = emulate(sys.executable, "-c", asking, flags=["--torch"], env={"PYTHONPATH": str(tmp_path)})
+    done = emulate(sys.executable, "-c", asking, flags=["--torch"], env=importing_from(tmp_path))
     assert (done.returncode, done.stdout) == (0, "mine\n")
     assert "no Python imported torch with the emulated GPU" in done.stderr
