@@ -32,7 +32,8 @@ def ran(request, emulate, tmp_path_factory):
     assert (folder / "tests.xml").exists(), done.stdout + done.stderr
     tests = {}
     for test in ElementTree.parse(folder / "tests.xml").iter("testcase"):
-        verdict = next(((child.tag, f"{child.get('message')}\n{child.text}") for child in test), ("passed", ""))
+        endings = (child for child in test if child.tag != "properties")
+        verdict = next(((child.tag, f"{child.get('message')}\n{child.text}") for child in endings), ("passed", ""))
         tests.setdefault(test.get("classname"), {})[test.get("name")] = verdict
     kernels = json.loads((folder / "stats.json").read_text())["kernels"]
     return SimpleNamespace(done=done, tests=tests, mistakes=tests.get("check_mistakes"), kernels=kernels)
@@ -68,6 +69,10 @@ def test_a_kernel_on_the_wrong_stream_races_with_torch(ran):
 def test_an_absent_backend_is_not_run(ran, test, lack):
     tag, words = ran.mistakes[test]
     assert (tag, f"not run: the emulator lacks {lack}" in words) == ("skipped", True), words
+
+
+def test_a_fallback_for_an_absent_backend_can_fail(ran):
+    assert ran.mistakes["test_a_fallback_that_fails"][0] == "failure"
 
 
 def test_only_the_extensions_kernels_are_counted(ran):

@@ -13,6 +13,12 @@ from warp2wave.harness.pytorch.projects import verified_by_pytest
 EXAMPLE = Path(__file__).parents[2] / "examples/torch_extension"
 SETUP = "from torch.utils.cpp_extension import CUDAExtension"
 LOADING = "from torch.utils.cpp_extension import load"
+UNFINISHED = """
+    import pytest, torch
+    from row_softmax import softmax
+    def test_kernel(): softmax(torch.ones(1, 1).cuda()); pytest.skip()
+    def test_nothing(): assert softmax
+    """
 
 
 def verify(folder):
@@ -22,12 +28,18 @@ def verify(folder):
     return result.exit_code, report["cases"][0], report["findings"], result.stderr
 
 
-def test_the_example_and_then_a_fault_in_it(rocm, tmp_path):
+def test_the_example_and_then_a_fault_in_it(rocm, tmp_path, monkeypatch):
     source = shutil.copytree(EXAMPLE, tmp_path / "example")
     before = read_tree(source), sorted(Path(sysconfig.get_path("purelib")).iterdir())
     status, case, _, _ = verify(source)
     assert (status, case["stages"]["compare"]["detail"]) == (0, "7 of 7 tests passed"), case
     assert (read_tree(source), sorted(Path(sysconfig.get_path("purelib")).iterdir())) == before
+
+    write_tree(source, {"tests/test_unfinished.py": UNFINISHED})
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTEST_ADDOPTS", "-k unfinished")
+        assert verify(source)[1]["outcome"] == "compiled, not run: no test that passed launched a kernel"
+    (source / "tests/test_unfinished.py").unlink()
 
     kernels = source / "csrc/softmax.cu"
     lines = kernels.read_text().replace("row >= rows", "row > rows").splitlines()
@@ -45,7 +57,7 @@ def test_the_example_and_then_a_fault_in_it(rocm, tmp_path):
     ("test", "outcome"),
     [
         ("assert torch.ones(2, device='cuda').sum() == 2", "built, but `pytest` launched no kernel"),
-        ("import triton", "compiled, not run: `pytest` launched no kernel, and needs Triton"),
+        ("import triton", "compiled, not run: `pytest` needs Triton to test a kernel"),
     ],
 )
 def test_torchs_own_operators_verify_nothing(test, outcome, rocm, tmp_path):

@@ -116,6 +116,8 @@ def test_halves_are_summed_as_floats_and_have_every_operator():
     assert F.conv1d(ones, ones).item() == (ones[0] @ ones[0].T).item() == 4096
     assert F.avg_pool3d(ones.view(1, 16, 16, 16), 16).item() == 1
     assert ones.softmax(-1, dtype=torch.float32)[0, 0, 0] == 2**-12
+    normalised, mean, _ = torch.native_layer_norm(ones.requires_grad_(), [4096], ones[0, 0], None, 1e-5)
+    assert (mean.dtype, torch.autograd.grad(normalised.sum(), ones)[0].dtype) == (torch.float32, torch.half)
     with pytest.raises(RuntimeError):
         ones[0] @ ones[0].T.float()
 
@@ -154,15 +156,20 @@ def test_memory_statistics():
     assert "Allocated memory" in torch.cuda.memory_summary()
     with pytest.raises(torch.OutOfMemoryError):
         torch.empty(total, device="cuda")
+    with pytest.raises(RuntimeError, match="out of memory"):
+        torch.cuda.caching_allocator_alloc(1 << 50)
+    with pytest.raises(NotImplementedError, match="the emulator lacks"):
+        torch.cuda.memory_snapshot()
 
 
 def test_a_graph_runs_only_when_it_is_replayed():
     x, count = torch.ones(2, 2, device="cuda"), torch.zeros((), device="cuda")
-    rows = torch.tensor([1, 0], device="cuda")
+    rows, step = torch.tensor([1, 0], device="cuda"), torch.tensor(1.0)
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
         assert torch.cuda.is_current_stream_capturing()
-        count += 1
+        count += step
         y, noise = (x @ x)[rows + 0].max(0).values + count, torch.rand(2, device="cuda")
+    step += 100
     assert count == 0
     graph.replay()
     earlier = noise.clone()

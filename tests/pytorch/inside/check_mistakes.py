@@ -38,5 +38,13 @@ def test_an_operator_of_the_gpus_alone():
     assert torch.ops.aten._thnn_fused_lstm_cell(gates, gates, gates[:, :1])
 
 
+def test_a_fallback_that_fails():
+    try:
+        import cupy
+    except ImportError:
+        cupy = torch.ones(2) + torch.ones(3)
+    assert cupy
+
+
 def test_afterwards():
     assert ops.row_sums(torch.ones(2, 32, device="cuda")).tolist() == [32, 32]

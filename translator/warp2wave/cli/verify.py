@@ -24,7 +24,7 @@ from warp2wave.harness.plan import Plan, make_plan
 from warp2wave.harness.pytorch.device_library import refusal_of
 from warp2wave.harness.pytorch.verification import ExtensionVerification
 from warp2wave.harness.references import Stored, find_stored
-from warp2wave.harness.runners import choose_runner
+from warp2wave.harness.runners import Runner, choose_runner
 from warp2wave.harness.scratch_copies import lasting_place, work_folder
 from warp2wave.harness.verdicts import Status
 from warp2wave.harness.verification import Verification
@@ -83,30 +83,14 @@ def verify(
     plan = _as_recorded(stored, is_arch_chosen=cuda_arch is not None)
     if junit:
         check_report(junit, b'<testsuite name="warp2wave verify"')
-    if sanitize and runner == "gpu":
-        raise UsageError("--sanitize is the emulator's, so it cannot be used with --runner gpu")
-    lacks_rocm = plan.torch_project and plan.torch and not plan.torch.is_rocm
-    runner = "emulator" if sanitize or (runner == "auto" and lacks_rocm) else runner
-    chosen = choose_runner(require_toolchain(), runner, plan.settings.arch, arch is not None, launcher)
-    refusal = refusal_of(plan.torch) if plan.torch and chosen.is_emulator else None
-    if refusal and plan.torch_project:
-        raise UsageError(refusal)
-    has_torch = plan.torch and chosen.is_emulator and not refusal
-    chosen = replace(chosen, sanitizes=sanitize, tell_of_torch=announce if has_torch else None)
+    chosen = _runner_for(plan, runner, arch is not None, launcher, sanitize)
     plan = replace(plan, settings=replace(plan.settings, arch=chosen.arch))
     unwind_on_termination()
-    with lasting_place(path) if has_torch and not work_dir else work_folder(work_dir) as work:
+    with lasting_place(path) if chosen.has_torch and not work_dir else work_folder(work_dir) as work:
         with progress_bar() as progress:
             subject = plan.translate(progress)
         with status_line() as watch:
-            kind = (
-                ExtensionVerification
-                if plan.torch_project
-                else OwnVerification
-                if plan.runs_own_tests
-                else Verification
-            )
-            verification = kind(plan, subject, stored, chosen, work, announce, watch)
+            verification = _kind_of(plan)(plan, subject, stored, chosen, work, announce, watch)
             verdicts = [verification.verify(case) for case in plan.cases]
         announce(f"The files are kept in {work}" if work_dir else "")
 
@@ -127,6 +111,25 @@ def verify(
         write_page(report_file, report, "verify.html.j2", cases=list(map(verdict_json, verdicts)), case_title=title)
     statuses = {verdict.status for verdict in verdicts}
     sys.exit(1 if Status.FAILED in statuses else 2 if Status.SKIPPED in statuses else 0)
+
+
+def _runner_for(plan: Plan, choice: str, is_arch_fixed: bool, launcher: list[str], sanitize: bool) -> Runner:
+    if sanitize and choice == "gpu":
+        raise UsageError("--sanitize is the emulator's, so it cannot be used with --runner gpu")
+    if sanitize or (choice == "auto" and plan.torch_project and plan.torch and not plan.torch.is_rocm):
+        choice = "emulator"
+    runner = choose_runner(require_toolchain(), choice, plan.settings.arch, is_arch_fixed, launcher)
+    if plan.torch and runner.is_emulator:
+        if (refusal := refusal_of(plan.torch)) and plan.torch_project:
+            raise UsageError(refusal)
+        runner = replace(runner, has_torch=not refusal)
+    return replace(runner, sanitizes=sanitize, announce=announce)
+
+
+def _kind_of(plan: Plan) -> type[Verification]:
+    if plan.torch_project:
+        return ExtensionVerification
+    return OwnVerification if plan.runs_own_tests else Verification
 
 
 def _as_recorded(stored: Stored, is_arch_chosen: bool) -> Plan:

@@ -115,7 +115,7 @@ def compile_flags(port: PortFolder, toolchain: Toolchain, path: str) -> list[str
 def _needs_hipcc(project: Project, path: str) -> bool:
     """The port's build gives such a host file to hipcc."""
     headers = (row.name for each in project.index.closure(path) for _, row in project.toolkit_headers(each))
-    return any(name.startswith(("thrust/", "cub/", "curand_kernel.h")) for name in headers)
+    return any(name.startswith(("thrust/", "cub/", "curand_kernel.h", "cuda_fp8.h")) for name in headers)
 
 
 def _compile(port: PortFolder, toolchain: Toolchain, path: str, extension: Extension) -> list[Finding]:

@@ -28,6 +28,7 @@ class Outcome:
     is_skipped: bool
     place: tuple[str, int] = ("", 1)  # where it is defined
     lacks: str = ""  # what it was skipped for, where that is the emulator's lack
+    has_launched: bool = True  # or may have
 
 
 @dataclass(frozen=True)

@@ -103,15 +103,23 @@ class OwnVerification(Verification):
             if failure := self._failure(case, port, suite, run, outcomes):
                 verdict.stages["run"] = failure
                 return
-            if run.launches and not (outcomes and all(test.is_skipped for test in outcomes)):
+            if run.launches and (not outcomes or any(test.has_launched and not test.is_skipped for test in outcomes)):
                 verdict.stages["run"] = Stage(Status.PASSED, f"`{suite.name}` {self._ran(run)}{self._races}")
                 verdict.stages["compare"] = self._passed(case, port, suite, run, outcomes, verdict)
                 return
-            if lacks := _lacks(outcomes):
-                verdict.stages["run"] = self._not_run(case, f"`{suite.name}` launched no kernel, and needs {lacks}")
+            if unfinished := self._unfinished(case, suite, run, outcomes):
+                verdict.stages["run"] = unfinished
                 return
             idle += [suite.name] * bool(outcomes or not suite.read_outcomes)
         verdict.stages["run"] = self._untested(case, port, idle)
+
+    def _unfinished(self, case: Case, suite: Suite, run: Run, tests: list[Outcome]) -> Stage | None:
+        """Where the suite has tests of kernels, and none of them came to an end."""
+        if lacks := _lacks(tests):
+            return self._not_run(case, f"`{suite.name}` needs {lacks} to test a kernel")
+        if run.launches and tests and not suite.numbered:
+            return self._not_run(case, "no test that passed launched a kernel", "run the tests that were skipped")
+        return None
 
     def _make_folder(self, port: PortFolder) -> Path | None:
         """Where to look for a test target, also after a build that the settings give."""

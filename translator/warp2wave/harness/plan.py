@@ -15,7 +15,7 @@ from warp2wave.core.tables import read_table
 from warp2wave.core.workers import Progress
 from warp2wave.harness.own_build import OwnBuild, find_builds
 from warp2wave.harness.pytorch.install import Torch, find_torch
-from warp2wave.harness.pytorch.projects import TorchProject, find_torch_project, verified_by_pytest
+from warp2wave.harness.pytorch.projects import TorchProject, verified_by_pytest
 from warp2wave.harness.recording import SUFFIX
 from warp2wave.pipeline.translation import Translation, translate
 from warp2wave.workspace.cases import Case, overridden
@@ -38,7 +38,7 @@ class Plan:
     cases: tuple[Case, ...]
     own_build: OwnBuild | None = None  # where the settings name none
     torch_project: TorchProject | None = None  # where that is built and tested in the place of `own_build`
-    torch: Torch | None = None  # for a project that builds an extension, in whichever way
+    torch: Torch | None = None  # also where such a project lists cases
 
     @property
     def runs_own_tests(self) -> bool:
@@ -105,12 +105,13 @@ def make_plan(
     """With `finds_tests`, a project that lists no cases has one with no `run`: its own tests."""
     located, own_build, torch_project = locate(path), None, None
     settings = load_settings(folder_of(located)).overridden(arch, sm, ignore_rocm_arms=ignore_rocm_arms)
+    extension = verified_by_pytest(path) if finds_tests and located.is_dir() else None
     if not located.is_dir():
         cases: tuple[Case, ...] = (_single_case(path, settings, arguments),)
     elif finds_tests and not settings.verify.named:
         cases = (_own_tests_case(located, settings),)
         if not (cases[0].build or cases[0].hip_build):
-            torch_project = verified_by_pytest(path)
+            torch_project = extension
             own_build = None if torch_project else _own_build(path)
     else:
         cases = _project_cases(path, settings)
@@ -119,11 +120,9 @@ def make_plan(
     known = [case.name for case in cases]
     if unknown := next((name for name in names if name not in known), None):
         raise UsageError(f"there is no case `{unknown}`{nearest(unknown, known) or ', only ' + ', '.join(known)}")
-    torch = find_torch(prefers_path=True) if finds_tests and located.is_dir() and find_torch_project(path) else None
+    torch = find_torch(prefers_path=True) if extension else None
     if torch_project and not torch:
-        raise UsageError(
-            f"{path} is a PyTorch extension: install torch and pytest for the `python` on PATH. The CPU build will do"
-        )
+        raise UsageError(f"{path} is a PyTorch extension: install any torch, and pytest, for the `python` on PATH")
     chosen = tuple(case for case in cases if not names or case.name in names)
     return Plan(path, settings, chosen, own_build, torch_project, torch)
 

@@ -52,7 +52,8 @@ class Runner:
     is_emulator: bool
     launcher: Sequence[str]
     sanitizes: bool = False
-    tell_of_torch: Callable[[str], None] | None = None  # with it, torch has the emulated GPU too
+    has_torch: bool = False  # whether torch gets the emulated GPU
+    announce: Callable[[str], None] = print  # what torch builds
 
     def __str__(self) -> str:
         return f"an emulated {self.arch}" if self.is_emulator else f"a {self.arch} GPU"
@@ -80,12 +81,11 @@ class Runner:
             search_path = ":".join(filter(None, (environment.get("LD_LIBRARY_PATH"), f"{self.toolchain.root}/lib")))
             return Run(run_limited(words, folder, {**environment, "LD_LIBRARY_PATH": search_path}, *limits, watch))
         with emulator_session(self.toolchain, counts_instructions=True, sanitizes=self.sanitizes) as session:
-            guests = TorchGuests(session, self.toolchain) if self.tell_of_torch else None
+            guests = TorchGuests(session, self.toolchain) if self.has_torch else None
 
             def look(line: str) -> None:
                 for news in guests.news(folder) if guests else ():
-                    assert self.tell_of_torch
-                    self.tell_of_torch(news)
+                    self.announce(news)
                 if watch:
                     kernel = session.latest_kernel()
                     watch(f"kernel {_without_parameters(kernel)}  {line}" if kernel else line)

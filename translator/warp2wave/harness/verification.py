@@ -74,21 +74,19 @@ class Verification:
             copy_tree(self.subject, port.path, case, is_port=True)
             if has_build := command or self.subject.main:
                 self.announce(f"Building the port: {command or 'hipcc'}")
-            if command and self.runner.tell_of_torch:  # torch builds for ROCm only if it finds the device
-                environment, limits = (
-                    install_driver(port, self.runner.toolchain),
-                    (case.build_time_limit, case.output_limit),
-                )
-                done = self.runner.execute(
-                    with_one_output(command), port.path, environment, limits, self.watch
-                ).finished
-            else:
-                done = build_port(self.subject, port, self.runner.toolchain, case, self.watch)
+            done = self._run_build(case, port)
             stage = Stage(Status.PASSED, f"for {self.runner.arch}" if has_build else "there is no build command")
             if done.status or done.excess:
                 stage = self._failed_build(port, done)
             self._builds[command] = port, stage
         return self._builds[command]
+
+    def _run_build(self, case: Case, port: PortFolder) -> Finished:
+        """Torch builds for ROCm only where it finds the device."""
+        if not (self.runner.has_torch and (command := build_command(case))):
+            return build_port(self.subject, port, self.runner.toolchain, case, self.watch)
+        environment, limits = install_driver(port, self.runner.toolchain), (case.build_time_limit, case.output_limit)
+        return self.runner.execute(with_one_output(command), port.path, environment, limits, self.watch).finished
 
     def _failed_build(self, port: PortFolder, done: Finished, start: Path | None = None) -> Stage:
         help = "keep the port with --work-dir, and try the build there"

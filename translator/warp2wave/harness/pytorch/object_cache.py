@@ -16,7 +16,7 @@ from warp2wave.harness.pytorch.guest.library import tell
 
 _OBJECT = "object.o"
 _OWN_FILE = re.compile(rb'^# 1 "(.+)"(?: 1)?$', re.MULTILINE)  # as the preprocessor enters it
-_FLAG_VARIABLES = ("HIPCC_COMPILE_FLAGS_APPEND", "HCC_AMDGPU_TARGET")
+_FLAG_VARIABLES = ("HIPCC_COMPILE_FLAGS_APPEND", "HCC_AMDGPU_TARGET", "W2W_CXX")
 
 
 def main(rocm: str, llvm: str, cache: str) -> None:
@@ -32,14 +32,23 @@ def main(rocm: str, llvm: str, cache: str) -> None:
         shutil.copyfile(entry / _OBJECT, output)
         return
     tell(compiling=source)
+    hashed = _files_read(output)
     if subprocess.run(words).returncode:
         sys.exit(1)
 
     def keep(folder: Path) -> None:
         shutil.copyfile(output, folder / _OBJECT)
 
-    if key:
+    # A host file that g++ fails on goes to hipcc, which may read headers that the key knows nothing of.
+    if key and _files_read(output) <= hashed:
         store.add(key, keep)
+
+
+def _files_read(output: str) -> set[bytes]:
+    """As the compiler last told ninja."""
+    with suppress(OSError):
+        return set(Path(f"{output}.d").read_bytes().partition(b":")[2].split())
+    return set()
 
 
 def _key(words: list[str], output: str, toolchain: str) -> str | None:
@@ -53,7 +62,7 @@ def _key(words: list[str], output: str, toolchain: str) -> str | None:
     lasting = [word for word in flags if word != f"{output}.d"]
     context = [toolchain, compiler, lasting, *map(os.environ.get, _FLAG_VARIABLES)]
     digest = hashlib.sha256(ascii(context).encode() + text.stdout)
-    # In full too: a host file that g++ fails on goes to hipcc, which takes other `#if` arms.
+    # In full too, for the `#if` arms that only hipcc takes, and the columns in the line tables.
     for name in dict.fromkeys(_OWN_FILE.findall(text.stdout)):
         with suppress(OSError):
             digest.update(Path(os.fsdecode(name)).read_bytes())

@@ -27,7 +27,7 @@ class TorchProject:
     packages: tuple[Path, ...]  # none where the tests themselves build, with `load`
 
 
-def find_torch_project(root: Path) -> TorchProject | None:
+def _find(root: Path) -> TorchProject | None:
     scripts = sorted(_building_scripts(root), key=lambda path: (path.name != "setup.py", len(path.parts), path))
     if not scripts:
         return None
@@ -40,7 +40,7 @@ def find_torch_project(root: Path) -> TorchProject | None:
 
 def verified_by_pytest(root: Path) -> TorchProject | None:
     """Unless Make or CMake builds it too, and either has tests of its own or is the main build."""
-    project, builds = find_torch_project(root), find_builds(root)
+    project, builds = _find(root), find_builds(root)
     if project and builds and (project.script != Path("setup.py") or any(build.has_tests for build in builds)):
         return None
     return project

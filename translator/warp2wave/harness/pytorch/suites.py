@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 from warp2wave.harness.own_tests import Outcome, Suite
 from warp2wave.harness.pytorch.guest.absences import NOT_RUN
+from warp2wave.harness.pytorch.guest.library import LAUNCHED
 
 _NO_TESTS = 5  # pytest's exit status
 _SCRIPTS = ("test.py", "tests.py", "test_*.py", "*_test.py")
@@ -43,6 +44,7 @@ def _outcome(test: ElementTree.Element) -> Outcome:
         None if failure is None else "Failed",
         is_skipped=skip is not None,
         place=(test.get("file", ""), int(test.get("line", 0)) + 1),
+        has_launched=test.find(f"properties/property[@name='{LAUNCHED}'][@value='False']") is None,
         lacks=reason.partition(NOT_RUN)[2].partition(" /")[0].rstrip("') "),
     )
 

@@ -43,16 +43,20 @@ c10::Allocator* pinned_allocator();
 bool is_pinned(const void* pointer);
 void resize_storage(c10::StorageImpl& storage, size_t bytes);
 
-// Has the CPU's random operators draw from a device's generator, for as long as it lives.
-class BorrowedRandomness {
-public:
-    explicit BorrowedRandomness(at::Generator generator);
-    BorrowedRandomness(const BorrowedRandomness&) = delete;
-    ~BorrowedRandomness();
+// A generator for one call of a CPU kernel, drawn from the device's.
+at::Generator next_for_host(at::Generator generator);
 
-private:
-    at::Generator hosts_;
-    at::Tensor hosts_state_;
-};
+// No exception may reach Python through a C call, so its message is kept for the caller to fetch.
+void fail_to_python(const std::exception& error);
+
+template <class Call>
+auto for_python(Call call) -> decltype(call()) {
+    try {
+        return call();
+    } catch (const std::exception& error) {
+        fail_to_python(error);
+        return decltype(call())();
+    }
+}
 
 }  // namespace emulated_torch

@@ -79,8 +79,15 @@ std::vector<at::Tensor> tensors_in(const Stack& values) {
 
 Stack add_to_graph(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arguments, hipStream_t stream) {
     Stack results = unwritten_results(op, arguments);
+    // A number of the host's is an argument of the GPU's kernel, so its value is captured.
+    auto as_it_is_now = [](const at::Tensor& tensor) {
+        bool may_change = tensor.is_cpu() && tensor.dim() == 0 && !tensor.unsafeGetTensorImpl()->is_wrapped_number();
+        return may_change && !is_pinned(tensor.const_data_ptr()) ? tensor.clone() : tensor;
+    };
+    Stack captured;
+    for (const c10::IValue& value : arguments) captured.push_back(with_each_tensor(value, as_it_is_now));
     HostViews views;
-    HostCall call(op, arguments, views);
+    HostCall call(op, captured, views);
     std::vector<at::Tensor> targets = tensors_in(results);
     for (at::Tensor& target : targets) target = views.to_host(target);
     emulator::name_routine(op.schema().name().c_str());

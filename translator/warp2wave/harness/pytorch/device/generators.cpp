@@ -8,15 +8,11 @@
 
 namespace emulated_torch {
 
-// The CPU's operators that take no generator, such as dropout, use this one too.
-BorrowedRandomness::BorrowedRandomness(at::Generator generator)
-    : hosts_(at::detail::getDefaultCPUGenerator()), hosts_state_(hosts_.get_state()) {
+at::Generator next_for_host(at::Generator generator) {
     std::scoped_lock lock(generator.mutex());
     auto [seed, offset] = generator.get<at::CUDAGeneratorImpl>()->philox_engine_inputs(4);
-    hosts_.set_current_seed(at::Philox4_32(seed, 0, offset)());
+    return at::detail::createCPUGenerator(at::Philox4_32(seed, 0, offset)());
 }
-
-BorrowedRandomness::~BorrowedRandomness() { hosts_.set_state(hosts_state_); }
 
 // Python cannot wrap a generator that C++ made, so it makes its own, and that shares the state.
 FOR_PYTHON void w2w_torch_share_default_generator(c10::GeneratorImpl* pythons) {

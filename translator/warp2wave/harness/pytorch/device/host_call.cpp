@@ -99,7 +99,6 @@ void declare_tensor(emulator::Access access, const char* name, const at::Tensor&
 
 HostCall::HostCall(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arguments, HostViews& views) : op_(op) {
     const c10::FunctionSchema& schema = op.schema();
-    if (op.hasTag(at::Tag::nondeterministic_seeded)) generator_ = at::cuda::detail::getDefaultCUDAGenerator();
     for (size_t at = 0; at < arguments.size(); ++at) {
         const c10::Argument& argument = schema.arguments()[at];
         const c10::IValue& value = arguments[at];
@@ -113,9 +112,11 @@ HostCall::HostCall(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arg
             if (!host.is_same(tensor)) operands_.push_back({host, argument.name().c_str(), access});
             return host;
         };
-        if (value.isGenerator()) {
-            at::check_generator<at::CUDAGeneratorImpl>(generator_ = value.toGenerator());
-            arguments_.emplace_back();
+        if (value.isGenerator() || (value.isNone() && argument.name() == "generator")) {
+            at::Generator generator =
+                value.isNone() ? at::cuda::detail::getDefaultCUDAGenerator() : value.toGenerator();
+            at::check_generator<at::CUDAGeneratorImpl>(generator);
+            arguments_.emplace_back(generator);
         } else if (value.isDevice()) {
             c10::cuda::set_device(value.toDevice().index());
             arguments_.emplace_back(c10::Device(c10::kCPU));
@@ -127,9 +128,10 @@ HostCall::HostCall(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arg
 
 Stack HostCall::run() const {
     for (const Operand& each : operands_) declare_tensor(each.access, each.name, each.view);
-    std::optional<BorrowedRandomness> randomness;
-    if (generator_) randomness.emplace(*generator_);
-    return call_as_gpu_would(op_, arguments_);
+    Stack arguments = arguments_;
+    for (c10::IValue& argument : arguments)
+        if (argument.isGenerator()) argument = next_for_host(argument.toGenerator());
+    return call_as_gpu_would(op_, arguments);
 }
 
 Stack call_kernel(const c10::OperatorHandle& op, c10::DispatchKey backend, Stack arguments) {

@@ -56,7 +56,6 @@ private:
     c10::OperatorHandle op_;
     Stack arguments_;
     std::vector<Operand> operands_;
-    std::optional<at::Generator> generator_;
 };
 
 // While it lives, no autograd, autocast or mode comes between this thread's calls and their kernels.

@@ -242,11 +242,15 @@ void resize_storage(c10::StorageImpl& storage, size_t bytes) {
     storage.set_nbytes(bytes);
 }
 
-FOR_PYTHON void w2w_torch_resize_storage(c10::StorageImpl* storage, size_t bytes) { resize_storage(*storage, bytes); }
-FOR_PYTHON void w2w_torch_forget_capture(Capture capture) { blocks().forget(capture); }
-FOR_PYTHON void* w2w_torch_allocate(size_t bytes, hipStream_t stream) {
-    return blocks().allocate(bytes, false, stream);
+FOR_PYTHON void w2w_torch_resize_storage(c10::StorageImpl* storage, size_t bytes) {
+    for_python([&] { resize_storage(*storage, bytes); });
 }
+
+FOR_PYTHON void* w2w_torch_allocate(size_t bytes, hipStream_t stream) {
+    return for_python([&] { return blocks().allocate(bytes, false, stream); });
+}
+
+FOR_PYTHON void w2w_torch_forget_capture(Capture capture) { blocks().forget(capture); }
 FOR_PYTHON void w2w_torch_free(void* pointer) { free_block(pointer); }
 
 }  // namespace emulated_torch

@@ -75,6 +75,14 @@ Stack call_as_gpu_would(const c10::OperatorHandle& op, const Stack& arguments) {
     if (auto at = op.schema().argumentIndexWithName("input_dtype"); at && arguments[*at].toScalarType() == c10::kHalf)
         return call_widened(op, with_value(arguments, *at, c10::kFloat), c10::kHalf);
 
+    // A layer norm's statistics are floats, whatever its input.
+    if (op.schema().name().starts_with("aten::native_layer_norm") && is_narrow(arguments[0].toTensor().scalar_type())) {
+        at::ScalarType narrow = arguments[0].toTensor().scalar_type();
+        if (op.schema().name().ends_with("_backward")) return call_widened(op, arguments, narrow);
+        Stack results = call_widened(op, arguments, c10::kFloat);
+        return with_value(results, 0, results[0].toTensor().to(narrow));
+    }
+
     std::optional<at::ScalarType> type = narrow_type(arguments);
     if (!type) return call_kernel(op, c10::DispatchKey::CPU, arguments);
     if (summing_operators.contains(op.schema().name())) return call_widened(op, arguments, *type);

@@ -98,6 +98,8 @@ std::optional<CppFunction> kernel_for(const c10::OperatorHandle& op) {
     if (name == "aten::empty.memory_format") return CppFunction(TORCH_FN(empty));
     if (name == "aten::empty_strided") return CppFunction(TORCH_FN(empty_strided));
     if (name == "aten::record_stream") return CppFunction(TORCH_FN(record_stream));
+    // It is made of other operators, and takes no generator that we could replace.
+    if (name == "aten::native_dropout") return CppFunction::makeFromBoxedFunction<run_directly>();
     if (name == "aten::resize_") return CppFunction::makeFromBoxedFunction<resize>();
     if (!op.hasKernelForDispatchKey(DispatchKey::CPU) && !chooses_by_device(name)) {
         if (!op.hasComputedKernelForDispatchKey(DispatchKey::CPU)) return CppFunction::makeFromBoxedFunction<refuse>();

@@ -11,6 +11,7 @@ namespace {
 
 std::mutex errors_mutex;
 std::string late_errors;
+thread_local std::string pythons_error;
 
 std::string take_problems(bool includes_hazards) {
     std::scoped_lock lock(errors_mutex);
@@ -38,9 +39,19 @@ void fail_later(const std::string& message) {
     late_errors += message;
 }
 
+void fail_to_python(const std::exception& error) {
+    auto* torchs = dynamic_cast<const c10::Error*>(&error);
+    pythons_error = torchs ? torchs->what_without_backtrace() : error.what();
+}
+
+FOR_PYTHON const char* w2w_torch_take_error() {
+    thread_local std::string taken;
+    return (taken = std::exchange(pythons_error, {})).c_str();
+}
+
 FOR_PYTHON const char* w2w_torch_take_problems() {
     thread_local std::string problems;
-    return (problems = take_problems(/*includes_hazards=*/true)).c_str();
+    return (problems = for_python([] { return take_problems(/*includes_hazards=*/true); })).c_str();
 }
 
 FOR_PYTHON const char* w2w_torch_describe_device() {
@@ -60,7 +71,9 @@ FOR_PYTHON const char* w2w_torch_describe_device() {
     return json.c_str();
 }
 
-FOR_PYTHON void* w2w_torch_blas_handle() { return at::cuda::getCurrentCUDABlasHandle(); }
+FOR_PYTHON void* w2w_torch_blas_handle() {
+    return for_python([] { return at::cuda::getCurrentCUDABlasHandle(); });
+}
 
 }  // namespace emulated_torch
 

@@ -23,7 +23,6 @@ _PACKAGES = {
 _SIGNS = re.compile(
     r"the emulator lacks (?P<named>.+)"
     r"|Could not run '(?P<operator>aten::[\w.]+)' with arguments from the '\w+CUDA' backend"
-    r"|(?P<triton>[Tt]riton)(?: installation|Missing)"
     r"|Distributed package doesn't have (?P<collectives>NCCL)"
 )
 
@@ -40,9 +39,12 @@ def absent_backend(error: BaseException | None) -> str | None:
             return None
         if isinstance(error, ModuleNotFoundError) and error.name in _PACKAGES:
             return _PACKAGES[error.name]
+        if type(error).__name__ == "TritonMissing":
+            return "Triton"
         if match := _SIGNS.search(str(error)):
-            return "Triton" if match["triton"] else match["named"] or match["operator"] or match["collectives"]
-        error = error.__cause__ or error.__context__
+            return match["named"] or match["operator"] or match["collectives"]
+        # Not its context: a fallback for a missing package may fail by its own fault.
+        error = error.__cause__ or getattr(error, "inner_exception", None)
     return None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import importlib
 import json
 import os
@@ -25,12 +26,17 @@ def bind(core: Any) -> None:
         importlib.import_module(f".{name}", __package__) for name in ("streams", "graphs", "memory")
     )
     for name in filter(_GPU_ONLY.match, dir(core)):  # those of a CUDA build would call NVIDIA's driver
-        setattr(core, name, _lacking(name))
+        delattr(core, name)
+    core.__getattr__ = _lacking
     for name, value in {**_device(core), **streams.BINDINGS, **graphs.BINDINGS, **memory.BINDINGS}.items():
         setattr(core, name, value)
 
 
+@functools.cache
 def _lacking(name: str) -> Callable[..., None]:
+    if not _GPU_ONLY.match(name):
+        raise AttributeError(f"module 'torch._C' has no attribute {name!r}")
+
     def refuse(*_: object, **__: object) -> None:
         raise BackendAbsentError(f"torch._C.{name}")
 
@@ -42,7 +48,10 @@ def _device(core: Any) -> dict[str, object]:
         hip("hipSetDevice", max(index, 0))
         return min(index, 0)
 
+    started_in: list[int] = []  # the process; a fork cannot use the GPU
+
     def start() -> None:
+        started_in.append(os.getpid())
         cuda: Any = importlib.import_module("torch.cuda")
         generator = core.Generator("cuda")
         function("share_default_generator", None, ctypes.c_void_p)(generator._cdata)
@@ -60,7 +69,7 @@ def _device(core: Any) -> dict[str, object]:
         ),
         "_CudaDeviceProperties": DeviceProperties,
         "_cuda_init": start,
-        "_cuda_isInBadFork": lambda: False,
+        "_cuda_isInBadFork": lambda: started_in not in ([], [os.getpid()]),
         "_cuda_getDeviceCount": lambda: int(_is_visible()),
         "_cuda_getDevice": lambda: 0,
         "_cuda_setDevice": exchange_device,

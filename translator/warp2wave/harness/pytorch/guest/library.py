@@ -14,6 +14,7 @@ from typing import Any
 
 SESSION = Path(os.environ.get("W2W_EMULATOR_SESSION", ""))
 DEVICE_LIBRARY = "libc10_hip.so"
+LAUNCHED = "launched_a_kernel"  # a property of each test in pytest's report
 
 _loaded: list[ctypes.CDLL] = []
 
@@ -48,10 +49,16 @@ def install() -> None:
 
 @functools.cache
 def function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
-    """One of the library's, wrapped since torch.compile hashes all that is in `torch._C`."""
-    found = getattr(_loaded[0], f"w2w_torch_{name}")
-    found.restype, found.argtypes = result, parameters
-    return lambda *arguments: found(*arguments)
+    found, take_error = getattr(_loaded[0], f"w2w_torch_{name}"), _loaded[0].w2w_torch_take_error
+    found.restype, found.argtypes, take_error.restype = result, parameters, ctypes.c_char_p
+
+    def call(*arguments: object) -> Any:
+        answer = found(*arguments)
+        if error := take_error():
+            raise RuntimeError(os.fsdecode(error))
+        return answer
+
+    return call
 
 
 def take_problems() -> str:

@@ -8,9 +8,11 @@ from typing import Any
 import pytest
 
 from .absences import NOT_RUN, absent_backend, triton_stood_in
-from .library import take_problems
+from .library import LAUNCHED, SESSION, take_problems
 
 _LACK = pytest.StashKey[str]()
+_MARK = pytest.StashKey[Any]()
+_STARTS = SESSION / "starts"
 
 
 def _mark_not_run(report: Any, node: Any, backend: str) -> None:
@@ -37,8 +39,20 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
         _mark_not_run(outcome.get_result(), collector, backend)
 
 
+def _launch_mark() -> int | None:
+    """It grows with each launch of any process, where the session counts them."""
+    return _STARTS.stat().st_size if _STARTS.exists() else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    item.stash[_MARK] = _launch_mark()
+
+
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    if call.when == "teardown" and (mark := item.stash.get(_MARK, None)) is not None:
+        item.user_properties.append((LAUNCHED, _launch_mark() != mark))
     report = (yield).get_result()
     problems = take_problems().rstrip()
     if problems and report.failed:
