@@ -64,6 +64,12 @@ def test_torchs_names_stay(port):
     assert port({"a.cpp": source}).is_unchanged()
 
 
+def test_a_launch_is_set_apart_for_hipify(port):
+    launches = "void f(bool b) {k<1><<<1, 1>>>();n::k<2><<<1, 1>>>(); if (b)k<3><<<1, 1>>>(); }"
+    result = port(f"{TORCH}namespace n {{ template <int> __global__ void k() {{}} }}\nusing n::k;\n{launches}")
+    assert "{ k<1><<<1, 1>>>(); n::k<2><<<1, 1>>>(); if (b) k<3><<<1, 1>>>(); }" in result.text
+
+
 def test_hipify_needs_utf8(port):
     assert port({"a.cpp": TORCH.encode() + b"int a; /* \xe9 */\n"}).problems == [("error", "torch-hipify", 2)]
 

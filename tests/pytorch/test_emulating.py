@@ -55,6 +55,11 @@ def test_a_fault_fails_its_test_with_the_kernel_and_the_cuda_line(ran, test):
     assert (ran.mistakes["test_afterwards"][0], ran.done.returncode) == ("passed", 1)
 
 
+def test_a_launch_that_fails_unchecked_fails_its_test(ran):
+    tag, words = ran.mistakes["test_unchecked_launch"]
+    assert (tag, "kernel count_last(" in words, "did not ask for its error" in words) == ("failure", True, True)
+
+
 def test_a_kernel_on_the_wrong_stream_races_with_torch(ran):
     tag, words = ran.mistakes["test_wrong_stream"]
     assert tag == "failure"
@@ -76,7 +81,12 @@ def test_a_fallback_for_an_absent_backend_can_fail(ran):
 
 
 def test_only_the_extensions_kernels_are_counted(ran):
-    assert sorted(kernel["name"].partition("(")[0] for kernel in ran.kernels) == ["draw", "lanes", "sum_rows"]
+    assert sorted(kernel["name"].partition("(")[0] for kernel in ran.kernels) == [
+        "count_last",
+        "draw",
+        "lanes",
+        "sum_rows",
+    ]
 
 
 def test_the_build_shows_progress(ran):

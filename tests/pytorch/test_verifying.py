@@ -48,7 +48,7 @@ def test_the_example_and_then_a_fault_in_it(rocm, tmp_path, monkeypatch):
     fault = next(each for each in findings if each["rule"] == "device-fault")
     assert (status, fault["path"], "float(in[i]));" in lines[fault["line"] - 1]) == (1, str(kernels), True)
     assert fault["message"].startswith("kernel void softmax<float>(")
-    assert case["outcome"].startswith("5 of 7 tests failed: test_it_agrees_with_torch[shape0-dtype0]")
+    assert case["outcome"].startswith("4 of 7 tests failed: test_it_agrees_with_torch[shape0-dtype0]")
     assert "reusing csrc/operators_hip.cpp" in progress
     assert "compiling csrc/softmax.hip" in progress
 
@@ -58,12 +58,48 @@ def test_the_example_and_then_a_fault_in_it(rocm, tmp_path, monkeypatch):
     [
         ("assert torch.ones(2, device='cuda').sum() == 2", "built, but `pytest` launched no kernel"),
         ("import triton", "compiled, not run: `pytest` needs Triton to test a kernel"),
+        ("import no_such_package", "compiled, not run: the tests import no_such_package"),
     ],
 )
 def test_torchs_own_operators_verify_nothing(test, outcome, rocm, tmp_path):
     files = {"jit.py": LOADING, "k.cu": "__global__ void k() {}", "test_a.py": f"import torch\ndef test(): {test}"}
     status, case, _, _ = verify(write_tree(tmp_path, files))
     assert (status, case["outcome"]) == (2, outcome)
+
+
+INLINE = '''
+    import torch
+    from torch.utils.cpp_extension import load_inline
+    SOURCE = """
+    __global__ void k(int* p) {
+        if (p) p[1 << 20] = 1;
+    }
+    extern "C" void launch(int* p) {k<<<1, 1>>>(p);}
+    """
+    import ctypes
+    path = load_inline("k", "", SOURCE, no_implicit_headers=True, is_python_module=False)
+    ctypes.CDLL(path).launch(ctypes.c_void_p(0))
+    '''
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outcome", "places"),
+    [
+        ("", "", "ran, not compared: `python test.py` asserts nothing", []),
+        ("(0)", "(8)", "failed to run", [("device-fault", 5)]),
+    ],
+)
+def test_a_plain_script(old, new, outcome, places, rocm, tmp_path):
+    _, case, findings, _ = verify(write_tree(tmp_path, {"test.py": INLINE.replace(old, new)}))
+    errors = [(each["rule"], each["line"]) for each in findings if each["severity"] == "error"]
+    assert (case["outcome"], errors) == (outcome, places)
+
+
+def test_nothing_is_built_behind_a_link_out_of_the_project(rocm, tmp_path):
+    write_tree(tmp_path, {"project/setup.py": SETUP, "elsewhere/k.cu": ""})
+    (tmp_path / "project/csrc").symlink_to(tmp_path / "elsewhere")
+    result = run("verify", tmp_path / "project")
+    assert (result.exit_code, "csrc leads out of the project" in result.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

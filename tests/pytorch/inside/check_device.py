@@ -122,6 +122,13 @@ def test_halves_are_summed_as_floats_and_have_every_operator():
         ones[0] @ ones[0].T.float()
 
 
+def test_what_would_choose_a_gpus_library():
+    scores, lengths = torch.zeros(2, 1, 2, device="cuda").log_softmax(2), torch.ones(1, dtype=torch.long)
+    loss = F.ctc_loss(scores, torch.ones(1, 1, dtype=torch.long, device="cuda"), 2 * lengths, lengths)
+    assert loss.exp().item() == pytest.approx(4 / 3)
+    assert torch.backends.cudnn.version() is None
+
+
 def test_saving_and_loading():
     torch.save({"x": torch.arange(3, device="cuda")}, file := io.BytesIO())
     loaded = torch.load(io.BytesIO(file.getvalue()))["x"]

@@ -76,6 +76,11 @@ def test_a_graph_holds_kernels_libraries_and_operators(x):
     assert (total.tolist(), len(drawn)) == ((3 * x.sum(1)).tolist(), 3)
 
 
+def test_torchs_atomics_reach_the_last_half():
+    ops.count_threads(counts := torch.zeros(3, device="cuda", dtype=torch.half), 70)
+    assert counts.tolist() == [0, 0, 70]
+
+
 def test_a_side_stream(x):
     side = torch.cuda.Stream()
     side.wait_stream(torch.cuda.current_stream())

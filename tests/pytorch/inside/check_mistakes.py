@@ -19,6 +19,11 @@ def test_overrun_that_nothing_waits_for():
     assert ops.row_sums(torch.ones(2, 32, device="cuda"), 1).is_cuda
 
 
+def test_unchecked_launch():
+    ops.count_threads(counts := torch.zeros(2, device="cuda", dtype=torch.half), 2048)
+    assert (counts + 1).is_cuda
+
+
 def test_wrong_stream():
     with torch.cuda.stream(torch.cuda.Stream()):
         assert ops.row_sums(torch.ones(2, 32, device="cuda"), 0, True).tolist() == [32, 32]

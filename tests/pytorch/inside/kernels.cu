@@ -7,6 +7,7 @@
 #include <curand_kernel.h>
 #include <torch/library.h>
 
+#include <ATen/cuda/Atomic.cuh>
 #include <ATen/cuda/PhiloxUtils.cuh>
 
 __global__ void sum_rows(const float* in, float* out, int columns, int extra) {
@@ -42,6 +43,10 @@ void randomise(at::Tensor x, std::optional<at::Generator> given) {
     draw<<<1, x.numel(), 0, c10::cuda::getCurrentCUDAStream()>>>(x.data_ptr<float>(), generator->philox_cuda_state(1));
 }
 
+__global__ void count_last(c10::Half* x, int size) { gpuAtomicAdd(x + size - 1, c10::Half(1)); }
+
+void count_threads(at::Tensor x, int64_t threads) { count_last<<<1, threads>>>(x.data_ptr<c10::Half>(), x.numel()); }
+
 void add_scaled(at::Tensor y, const at::Tensor& x, double factor) {
     const float alpha = factor;
     auto status = cublasSaxpy(at::cuda::getCurrentCUDABlasHandle(), y.numel(), &alpha, x.data_ptr<float>(), 1, y.data_ptr<float>(), 1);
@@ -51,11 +56,13 @@ void add_scaled(at::Tensor y, const at::Tensor& x, double factor) {
 TORCH_LIBRARY(parts, library) {
     library.def("row_sums(Tensor x, int extra=0, bool ignores_stream=False) -> Tensor");
     library.def("randomise(Tensor(a!) x, Generator? generator=None) -> ()");
+    library.def("count_threads(Tensor(a!) x, int threads) -> ()");
     library.def("add_scaled(Tensor(a!) y, Tensor x, float factor) -> ()");
 }
 
 TORCH_LIBRARY_IMPL(parts, CUDA, library) {
     library.impl("row_sums", row_sums);
     library.impl("randomise", randomise);
+    library.impl("count_threads", count_threads);
     library.impl("add_scaled", add_scaled);
 }

@@ -6,6 +6,7 @@ from warp2wave.core.findings import Finding
 from warp2wave.emulator.faults import Fault
 from warp2wave.emulator.hazards import MOST_HAZARDS_SHOWN, Access, Hazard
 from warp2wave.emulator.places import SourcePlace
+from warp2wave.harness.device_messages import fault_message
 from warp2wave.harness.diagnostics import Place, PortFolder
 from warp2wave.harness.runners import Run
 
@@ -37,8 +38,7 @@ def device_findings(port: PortFolder, run: Run, unplaced: Unplaced) -> list[Find
 
 
 def _fault(port: PortFolder, run: Run, fault: Fault) -> tuple[Place | None, tuple[str, str, str]]:
-    message = f"kernel {fault.kernel}: {fault.message}" if fault.kernel else fault.message
-    places = fault.places
+    message, places = fault_message(fault), fault.places
     if fault.kind == "trap" and (assertion := run.assertion):  # the trap itself lies in HIP's header
         message += f": {assertion['text']}"
         places = (SourcePlace(assertion["path"], int(assertion["line"])), *places)
@@ -58,4 +58,9 @@ def _hazard(port: PortFolder, hazard: Hazard) -> tuple[Place | None, tuple[str, 
 
 
 def _in_project(port: PortFolder, places: Iterable[SourcePlace]) -> Place | None:
-    return next(((path, place.line) for place in places if (path := port.source_of(place.path))), None)
+    for place in places:
+        if path := port.source_of(place.path):
+            return path, place.line
+        if inline := port.place_in_script(place.path, place.line):
+            return inline
+    return None

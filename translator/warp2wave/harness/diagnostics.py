@@ -17,7 +17,8 @@ from warp2wave.pipeline.translation import Translation
 _MOST_ERRORS = 10
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _DIAGNOSTIC = re.compile(
-    r"^(?:In file included from | +from )?(?P<path>.+?):(?P<line>\d+)[:,]"
+    r"^(?:E? +)?(?:In file included from |from )?"  # pip indents it, and pytest puts an E in front
+    r"(?P<path>.+?):(?P<line>\d+)[:,]"
     r"(?:\d+: +(?:(?P<kind>(?:fatal )?error|note|warning): |(?P<origin>required from))(?P<text>.*))?$"
 )
 _ENTERING = re.compile(r"^\S*(?:make(?:\[\d+\])?|ninja): (?P<way>Entering|Leaving) directory [`'](?P<folder>.*)'$")
@@ -40,6 +41,17 @@ class PortFolder:
         tail = re.sub(r"^(?:\.\./)+", "", path)
         matches = [tail] if tail in self._files else [name for name in self._files if name.endswith(f"/{tail}")]
         return matches[0] if len(matches) == 1 else None
+
+    def place_in_script(self, printed: str, line: int) -> Place | None:
+        """For a file that a script wrote from one of its strings, as `load_inline` does: the line with that text."""
+        with suppress(OSError, IndexError):
+            text = Path(printed).read_bytes().splitlines()[line - 1].strip()
+            scripts = (
+                (path, (self.path / path).read_bytes().splitlines()) for path in self._files if path.endswith(".py")
+            )
+            found = [(path, at) for path, lines in scripts for at, each in enumerate(lines, 1) if text and text in each]
+            return found[0] if len(found) == 1 else None
+        return None
 
     @cached_property
     def _files(self) -> frozenset[str]:

@@ -96,30 +96,25 @@ class OwnVerification(Verification):
         for suite in self._suites(case, port, environment):
             run = self._run_suite(case, port, suite, environment)
             outcomes = suite.read_outcomes() if suite.read_outcomes and not run.finished.excess else []
-            may_build = not suite.numbered and (run.finished.status or not suite.read_outcomes)
-            if may_build and (errors := port.compile_errors(run.finished.output, suite.folder)):
+            if errors := self._late_errors(port, suite, run):
                 verdict.stages["build"] = Stage(Status.FAILED, f"`{suite.name}` builds more, and fails", tuple(errors))
                 return
             if failure := self._failure(case, port, suite, run, outcomes):
                 verdict.stages["run"] = failure
                 return
-            if run.launches and (not outcomes or any(test.has_launched and not test.is_skipped for test in outcomes)):
+            if self._has_tested_a_kernel(suite, run, outcomes):
                 verdict.stages["run"] = Stage(Status.PASSED, f"`{suite.name}` {self._ran(run)}{self._races}")
                 verdict.stages["compare"] = self._passed(case, port, suite, run, outcomes, verdict)
-                return
-            if unfinished := self._unfinished(case, suite, run, outcomes):
-                verdict.stages["run"] = unfinished
                 return
             idle += [suite.name] * bool(outcomes or not suite.read_outcomes)
         verdict.stages["run"] = self._untested(case, port, idle)
 
-    def _unfinished(self, case: Case, suite: Suite, run: Run, tests: list[Outcome]) -> Stage | None:
-        """Where the suite has tests of kernels, and none of them came to an end."""
-        if lacks := _lacks(tests):
-            return self._not_run(case, f"`{suite.name}` needs {lacks} to test a kernel")
-        if run.launches and tests and not suite.numbered:
-            return self._not_run(case, "no test that passed launched a kernel", "run the tests that were skipped")
-        return None
+    def _late_errors(self, port: PortFolder, suite: Suite, run: Run) -> list[Finding]:
+        """One of ctest's tests may be meant to print a compiler's errors."""
+        return [] if suite.read_outcomes else port.compile_errors(run.finished.output, suite.folder)
+
+    def _has_tested_a_kernel(self, suite: Suite, run: Run, tests: list[Outcome]) -> bool:
+        return bool(run.launches) and not (tests and all(test.is_skipped for test in tests))
 
     def _make_folder(self, port: PortFolder) -> Path | None:
         """Where to look for a test target, also after a build that the settings give."""
@@ -193,7 +188,7 @@ class OwnVerification(Verification):
         summary = f"{len(tests) - skipped:,} of {counted(len(tests), 'test')} passed" if tests else "the tests passed"
         not_run = sum(bool(test.lacks) for test in tests)
         summary += f", {skipped - not_run:,} skipped" * bool(skipped - not_run)
-        summary += f", {not_run:,} not run for lack of {_lacks(tests)}" * bool(not_run)
+        summary += f", {not_run:,} not run for lack of {lacks_of(tests)}" * bool(not_run)
         verdict.comparisons = [Comparison("its own tests", len(tests) - skipped or 1, summary=summary)]
         return self._compare(case, self.stored.reference(case), results, run.refusal, verdict)
 
@@ -221,7 +216,7 @@ def _printed(tests: list[Outcome]) -> bytes:
     return "\n".join(test.output for test in tests).encode()
 
 
-def _lacks(tests: list[Outcome]) -> str:
+def lacks_of(tests: list[Outcome]) -> str:
     names = list(dict.fromkeys(test.lacks for test in tests if test.lacks))
     return some_of(names, _MOST_NAMES) if names else ""
 

@@ -49,6 +49,12 @@ def skipped_entries(tree: Tree, reached: Container[str], is_mirrored: bool) -> l
     return findings
 
 
+def links_to_foreign_sources(tree: Tree) -> list[str]:
+    """Those to folders, as they are shown."""
+    links = (path for path in tree.links if not tree.is_excluded(path))
+    return [tree.shown(path) for path in links if _leads_to_foreign_sources(tree, tree.root / path)]
+
+
 def _leads_to_foreign_sources(tree: Tree, link: Path) -> bool:
     with suppress(OSError):
         return not tree.holds(link) and any(has_source_suffix(child.name) for child in link.iterdir())

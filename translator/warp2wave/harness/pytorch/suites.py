@@ -1,33 +1,46 @@
 """An extension's tests, and what pytest says of them."""
 
+import re
 import shlex
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from warp2wave.harness.own_build import contents
 from warp2wave.harness.own_tests import Outcome, Suite
 from warp2wave.harness.pytorch.guest.absences import NOT_RUN
 from warp2wave.harness.pytorch.guest.library import LAUNCHED
 
 _NO_TESTS = 5  # pytest's exit status
 _SCRIPTS = ("test.py", "tests.py", "test_*.py", "*_test.py")
+_LONGEST_LINE = 190
 
 
 def python_suites(port: Path) -> Iterator[Suite]:
-    """Where pytest finds nothing that launches a kernel, the tests may be plain scripts."""
+    """Where pytest finds nothing that launches a kernel, the tests may have other names, or be plain scripts."""
     results = port / "warp2wave-tests.xml"
-    # The older family of report tells each test's file and line.
-    command = f"python -m pytest --verbose --junitxml={results.name} -o junit_family=xunit1 || [ $? = {_NO_TESTS} ]"
-    yield Suite("pytest", command, port, lambda: _outcomes(results))
-    found = (
-        path
-        for folder in ("", "test", "tests")
-        for pattern in _SCRIPTS
-        for path in sorted((port / folder).glob(pattern))
+    yield _pytest([], results)
+    scripts = scripts_in(port)
+    with_tests = [path for path in scripts if re.search(rb"(?m)^\s*def test", contents(path))]
+    if unseen := [str(path.relative_to(port)) for path in with_tests if path.stem in ("test", "tests")]:
+        yield _pytest(unseen, results)
+    plain = (path for path in scripts if path not in with_tests)
+    if commands := [shlex.join(["python", str(path.relative_to(port))]) for path in plain]:
+        yield Suite(commands[0] + " and others" * bool(commands[1:]), " && ".join(commands), port)
+
+
+def scripts_in(port: Path) -> list[Path]:
+    return sorted(
+        {path for folder in ("", "test", "tests") for name in _SCRIPTS for path in (port / folder).glob(name)}
     )
-    scripts = [path.relative_to(port) for path in found if not path.name.startswith("test_") or not _outcomes(results)]
-    if commands := [shlex.join(["python", f"./{path}"]) for path in dict.fromkeys(scripts)]:
-        yield Suite(commands[0].replace("./", "", 1) + " and others" * bool(commands[1:]), " && ".join(commands), port)
+
+
+def _pytest(files: list[str], results: Path) -> Suite:
+    # The older family of report tells each test's file and line.
+    words = ["python", "-m", "pytest", "--verbose", f"--junitxml={results.name}", "-o", "junit_family=xunit1", *files]
+    command = f"rm -f {results.name}; {shlex.join(words)}; status=$?; [ $status = {_NO_TESTS} ] || exit $status"
+    return Suite(shlex.join(["pytest", *files]), command, results.parent, lambda: _outcomes(results))
 
 
 def _outcomes(results: Path) -> list[Outcome]:
@@ -52,4 +65,5 @@ def _outcome(test: ElementTree.Element) -> Outcome:
 def _cause(failure: ElementTree.Element) -> str:
     """The start of the exception's own words, which pytest marks with an E."""
     marked = [line[1:].strip() for line in (failure.text or "").splitlines() if line.startswith("E  ")]
-    return "\n".join([line for line in marked if line][:3]) or failure.get("message", "")
+    lines = [line for line in marked or failure.get("message", "").splitlines() if line and "the fault in " not in line]
+    return "\n".join(textwrap.shorten(line, _LONGEST_LINE, placeholder="...") for line in lines[:3])

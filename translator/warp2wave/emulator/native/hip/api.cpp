@@ -91,6 +91,12 @@ void fail_unless_noticed(hipError_t error, const Fault& fault) {
     throw error;
 }
 
+void report_unnoticed_launch() {
+    if (!unnoticed) return;
+    report(as_unnoticed(unnoticed->fault));
+    take_last_error();
+}
+
 Object::Object() : handle{immortal<Objects>().next_handle += alignof(std::max_align_t)} {
     immortal<Objects>().by_handle[handle.value] = this;
 }

@@ -60,6 +60,9 @@ public:
 // Fails the call. The fault is reported unless the program then asks for the error.
 [[noreturn]] void fail_unless_noticed(hipError_t error, const Fault& fault);
 
+// Reports this thread's launch that failed, if the program has not asked for the error, and clears that.
+void report_unnoticed_launch();
+
 template <auto body, bool is_per_thread = false>
 struct Entry;
 

@@ -28,6 +28,9 @@ hipError_t queue_work(hipStream_t stream, std::function<void()> work);
 // captured. To the sanitizer, the host has not waited.
 hipError_t run_work(hipStream_t stream, std::function<void()> work);
 
+// Unlike HIP's own query, it leaves the last error alone.
+bool is_pinned(const void* pointer);
+
 // For a library that the runtime has no stubs for. The name must last.
 void name_routine(const char* name);
 

@@ -103,11 +103,17 @@ hipError_t run_work(hipStream_t stream, std::function<void()> work) {
     return Entry<run_callers_work>::call(stream, &work);
 }
 
+bool is_pinned(const void* pointer) {
+    std::optional<Allocation> allocation = find_allocation(address_of(pointer));
+    return allocation && (allocation->kind == MemoryKind::pinned || allocation->kind == MemoryKind::registered);
+}
+
 void name_routine(const char* name) { routine_name = name; }
 
 void outlive_faults() { keep_problems(); }
 
 std::string explain_problems(bool includes_hazards) {
+    report_unnoticed_launch();
     std::string faults = take_problems("faults"), hazards = includes_hazards ? take_problems("hazards") : "";
     if (faults.empty() && hazards.empty()) return {};
     return ask_session("explain", "[[" + faults + "], [" + hazards + "]]");

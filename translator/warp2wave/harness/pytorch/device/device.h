@@ -21,6 +21,8 @@
 
 namespace emulated_torch {
 
+using emulator::is_pinned;
+
 inline const c10::Device gpu(c10::kCUDA, 0);
 
 // The pytest plugin knows these words, and reports the test as not run.
@@ -40,7 +42,6 @@ void put_after(hipStream_t waiter, hipStream_t source);
 
 c10::Allocator* device_allocator();
 c10::Allocator* pinned_allocator();
-bool is_pinned(const void* pointer);
 void resize_storage(c10::StorageImpl& storage, size_t bytes);
 
 // A generator for one call of a CPU kernel, drawn from the device's.

@@ -111,6 +111,7 @@ Stack add_to_graph(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arg
 
 void run_on_host(const c10::OperatorHandle& op, Stack* stack) {
     check_device();
+    C10_CUDA_KERNEL_LAUNCH_CHECK();  // the GPU's kernel makes one, and so meets an error that the extension ignored
     BareDispatch bare;
     hipStream_t stream = c10::cuda::getCurrentCUDAStream();
     c10::ArrayRef<c10::IValue> arguments = torch::jit::last(*stack, op.schema().arguments().size());

@@ -1,4 +1,4 @@
-// Torch's allocators. They cache nothing and round nothing, so that the emulator sees an overrun or a stale pointer.
+// Torch's allocators. They cache and pad next to nothing, so that the emulator sees an overrun or a stale pointer.
 #include <ATen/core/CachingHostAllocator.h>
 #include <c10/hip/HIPCachingAllocator.h>
 
@@ -11,6 +11,7 @@ namespace {
 
 using Capture = unsigned long long;
 
+constexpr size_t atomic_unit = 4;     // torch's atomics on smaller types take the whole word
 constexpr size_t counted_unit = 512;  // torch's statistics round each block up to this
 
 struct Block {
@@ -38,8 +39,9 @@ public:
         if (bytes == 0) return nullptr;
         c10::cuda::CUDAStreamCaptureModeGuard relaxed(hipStreamCaptureModeRelaxed);
         void* pointer = nullptr;
-        hipError_t status =
-            is_pinned ? hipHostMalloc(&pointer, bytes) : hipMallocAsync(&pointer, bytes, private_stream());
+        hipError_t status = is_pinned
+                                ? hipHostMalloc(&pointer, bytes)
+                                : hipMallocAsync(&pointer, emulator::round_up(bytes, atomic_unit), private_stream());
         if (status == hipErrorOutOfMemory) {
             (void)hipGetLastError();
             C10_THROW_ERROR(OutOfMemoryError, c10::str("HIP out of memory. Tried to allocate ", bytes, " bytes"));
@@ -224,15 +226,6 @@ struct PinnedAllocator final : at::HostAllocator {
 
 c10::Allocator* device_allocator() { return &emulator::immortal<DeviceAllocator>(); }
 c10::Allocator* pinned_allocator() { return &emulator::immortal<PinnedAllocator>(); }
-
-// The program may also have pinned it by itself.
-bool is_pinned(const void* pointer) {
-    hipError_t earlier = hipPeekAtLastError();
-    hipPointerAttribute_t attributes{};
-    hipError_t status = hipPointerGetAttributes(&attributes, pointer);
-    if (earlier == hipSuccess) (void)hipGetLastError();
-    return status == hipSuccess && attributes.type == hipMemoryTypeHost;
-}
 
 void resize_storage(c10::StorageImpl& storage, size_t bytes) {
     c10::DataPtr resized = device_allocator()->allocate(bytes);

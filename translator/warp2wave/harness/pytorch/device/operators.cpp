@@ -75,6 +75,12 @@ void decompose(const c10::OperatorHandle& op, Stack* stack) {
     op.callBoxedForDispatchKey(DispatchKey::CompositeImplicitAutograd, *stack);
 }
 
+// Asked whether cuDNN or its like should take a call.
+void decline(const c10::OperatorHandle& op, Stack* stack) {
+    torch::jit::drop(*stack, op.schema().arguments().size());
+    stack->emplace_back(false);
+}
+
 void refuse(const c10::OperatorHandle& op, Stack*) {
     lacks(c10::toString(op.operator_name()) + ", which has no kernel for the CPU");
 }
@@ -100,6 +106,8 @@ std::optional<CppFunction> kernel_for(const c10::OperatorHandle& op) {
     if (name == "aten::record_stream") return CppFunction(TORCH_FN(record_stream));
     // It is made of other operators, and takes no generator that we could replace.
     if (name == "aten::native_dropout") return CppFunction::makeFromBoxedFunction<run_directly>();
+    if (name.starts_with("aten::_use_") && op.schema().returns().size() == 1)
+        return CppFunction::makeFromBoxedFunction<decline>();
     if (name == "aten::resize_") return CppFunction::makeFromBoxedFunction<resize>();
     if (!op.hasKernelForDispatchKey(DispatchKey::CPU) && !chooses_by_device(name)) {
         if (!op.hasComputedKernelForDispatchKey(DispatchKey::CPU)) return CppFunction::makeFromBoxedFunction<refuse>();

@@ -70,7 +70,10 @@ hipStream_t CUDAStream::stream() const { return reinterpret_cast<hipStream_t>(id
 
 bool CUDAStream::query() const {
     hipError_t status = hipStreamQuery(stream());
-    if (status == hipErrorNotReady) return false;
+    if (status == hipErrorNotReady) {
+        (void)hipGetLastError();
+        return false;
+    }
     C10_CUDA_CHECK(status);
     return true;
 }

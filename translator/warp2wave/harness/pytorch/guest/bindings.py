@@ -16,7 +16,7 @@ from typing import Any
 from .absences import BackendAbsentError
 from .library import function, hip
 
-_GPU_ONLY = re.compile(r"_cuda_[a-z]")
+_GPU_ONLY = re.compile(r"_cuda_[a-z]|_nccl_|_(?:scatter|gather|broadcast)(?:_out|_coalesced)?$")
 _CUDART_CALLS = ("HostRegister", "HostUnregister", "StreamDestroy")
 
 
@@ -28,6 +28,8 @@ def bind(core: Any) -> None:
     for name in filter(_GPU_ONLY.match, dir(core)):  # those of a CUDA build would call NVIDIA's driver
         delattr(core, name)
     core.__getattr__ = _lacking
+    vars(core).pop("_cudnn", None)
+    core._jit_override_can_fuse_on_gpu(False)  # TorchScript would compile for the GPU
     for name, value in {**_device(core), **streams.BINDINGS, **graphs.BINDINGS, **memory.BINDINGS}.items():
         setattr(core, name, value)
 

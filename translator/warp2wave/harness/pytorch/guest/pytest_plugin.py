@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Generator
 from typing import Any
 
@@ -33,6 +34,10 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
         return
     if _backend_behind(outcome.get_result()) == "Triton":
         runner: Any = collector.config.pluginmanager.get_plugin("runner")
+        # With --import-mode=importlib, pytest has left the unfinished module behind.
+        for name, module in list(sys.modules.items()):
+            if getattr(module, "__dict__", {}).get("__file__") == str(collector.path):
+                del sys.modules[name]
         with triton_stood_in():
             outcome.force_result(runner.pytest_make_collect_report(collector))
     if backend := _backend_behind(outcome.get_result()):
