@@ -52,6 +52,7 @@ def test_a_fault_fails_its_test_with_the_kernel_and_the_cuda_line(ran, test):
     assert "kernel sum_rows(" in words
     assert "0 bytes past the end of a 256-byte device allocation" in words
     assert f"is at {INSIDE / 'kernels.cu'}:{READ_LINE} (in the port" in words
+    assert "set W2W_EMULATOR_PAD_TENSORS=1" in words
     assert (ran.mistakes["test_afterwards"][0], ran.done.returncode) == ("passed", 1)
 
 
@@ -91,6 +92,12 @@ def test_only_the_extensions_kernels_are_counted(ran):
 
 def test_the_build_shows_progress(ran):
     assert "warp2wave: [1/1] compiling " in ran.done.stderr
+
+
+def test_tensors_can_be_padded(emulate):
+    asking = "import torch; x = torch.empty(1, device='cuda'); free, all = torch.cuda.mem_get_info(); print(all - free)"
+    done = emulate(sys.executable, "-c", asking, flags=["--torch"], env={"W2W_EMULATOR_PAD_TENSORS": "1"})
+    assert done.stdout == "516\n", done.stderr
 
 
 def importing_from(folder):

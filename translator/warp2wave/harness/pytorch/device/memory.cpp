@@ -23,6 +23,12 @@ struct Block {
     bool was_in_graph = false, is_wanted = true;
 };
 
+// On a GPU, a kernel that reads a little too far meets the rest of torch's block or of its cache, and no fault.
+size_t padded(size_t bytes) {
+    static const size_t margin = std::getenv("W2W_EMULATOR_PAD_TENSORS") ? counted_unit : 0;
+    return emulator::round_up(bytes, atomic_unit) + margin;
+}
+
 // It carries only allocations and frees, so no other work waits for them and no capture takes them.
 hipStream_t private_stream() {
     static const hipStream_t stream = [] {
@@ -39,9 +45,8 @@ public:
         if (bytes == 0) return nullptr;
         c10::cuda::CUDAStreamCaptureModeGuard relaxed(hipStreamCaptureModeRelaxed);
         void* pointer = nullptr;
-        hipError_t status = is_pinned
-                                ? hipHostMalloc(&pointer, bytes)
-                                : hipMallocAsync(&pointer, emulator::round_up(bytes, atomic_unit), private_stream());
+        hipError_t status =
+            is_pinned ? hipHostMalloc(&pointer, bytes) : hipMallocAsync(&pointer, padded(bytes), private_stream());
         if (status == hipErrorOutOfMemory) {
             (void)hipGetLastError();
             C10_THROW_ERROR(OutOfMemoryError, c10::str("HIP out of memory. Tried to allocate ", bytes, " bytes"));
