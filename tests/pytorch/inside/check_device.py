@@ -54,9 +54,8 @@ def test_devices_do_not_mix():
 
 
 def test_only_atens_operators_fall_back():
-    library = torch.library.Library("host_only", "DEF")
-    library.define("twice(Tensor x) -> Tensor")
-    library.impl("twice", lambda x: 2 * x, "CPU")
+    torch.library.define("host_only::twice", "(Tensor x) -> Tensor")
+    torch.library.impl("host_only::twice", "cpu", lambda x: 2 * x)
     with pytest.raises(NotImplementedError, match="'CUDA' backend"):
         torch.ops.host_only.twice(torch.ones(1, device="cuda"))
 

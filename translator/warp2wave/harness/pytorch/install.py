@@ -21,7 +21,7 @@ _PROBE = (
     "print(json.dumps([importlib.util.find_spec('torch').origin, sysconfig.get_path('include')]))"
 )
 _CUDA_FOLDERS = ("c10/cuda", "ATen/cuda", "ATen/native/cuda", "THC")
-_CHANGED_IN_PLACE = ("torch/csrc/stable/macros.h",)
+_CHANGED_IN_PLACE = ("torch/csrc/stable/macros.h", "torch/headeronly/cuda/**/*.h")
 # Torch's own build generates these two.
 _GENERATED = {
     "c10/hip/impl/hip_cmake_macros.h": "",
@@ -99,7 +99,9 @@ class Torch:
         copies = [name for name in _CUDA_FOLDERS if (self.headers / name).is_dir()]
         for name in copies:
             shutil.copytree(self.headers / name, made / name)
-        in_place = [made / name for name in _CHANGED_IN_PLACE if (self.headers / name).is_file()]
+        in_place = [
+            made / path.relative_to(self.headers) for each in _CHANGED_IN_PLACE for path in self.headers.glob(each)
+        ]
         for path in in_place:
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.headers / path.relative_to(made), path)

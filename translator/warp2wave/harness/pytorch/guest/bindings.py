@@ -28,7 +28,7 @@ def bind(core: Any) -> None:
     for name in filter(_GPU_ONLY.match, dir(core)):  # those of a CUDA build would call NVIDIA's driver
         delattr(core, name)
     core.__getattr__ = _lacking
-    vars(core).pop("_cudnn", None)
+    core._cudnn = None
     core._jit_override_can_fuse_on_gpu(False)  # TorchScript would compile for the GPU
     for name, value in {**_device(core), **streams.BINDINGS, **graphs.BINDINGS, **memory.BINDINGS}.items():
         setattr(core, name, value)
