@@ -70,6 +70,11 @@ def test_a_launch_is_set_apart_for_hipify(port):
     assert "{ k<1><<<1, 1>>>(); n::k<2><<<1, 1>>>(); if (b) k<3><<<1, 1>>>(); }" in result.text
 
 
+def test_a_build_script_alone_shows_that_hipify_will_run(port):
+    files = {"a.cu": "__global__ void k() {}\nvoid f() {k<<<1, 1>>>(); }", "a.py": "import torch.utils.cpp_extension"}
+    assert "{ k<<<" in port(files).text
+
+
 def test_hipify_needs_utf8(port):
     assert port({"a.cpp": TORCH.encode() + b"int a; /* \xe9 */\n"}).problems == [("error", "torch-hipify", 2)]
 

@@ -30,6 +30,15 @@ def test_views_share_memory_and_copies_do_not():
     assert x[x > 100].tolist() == [110]
 
 
+def test_torchscript():
+    def raised(x: torch.Tensor):
+        x[x < 1] = 1
+        return x * 2 + 1
+
+    scripted = torch.jit.script(raised)
+    assert [scripted(torch.arange(3.0, device="cuda")).tolist() for _ in range(4)] == [[3, 3, 5]] * 4
+
+
 def test_outputs_and_storages_grow():
     out = torch.empty(0, device="cuda")
     assert torch.add(torch.ones(3, device="cuda"), 2, out=out) is out

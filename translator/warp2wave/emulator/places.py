@@ -17,7 +17,7 @@ _NEIGHBOURS = range(0, 68, 4)
 _BATCH = 10_000  # addresses on one command line
 
 Address = tuple[str, int]  # a file, and an address as it has them
-_SYSTEM_LIBRARY = re.compile(r"/(?:lib(?:c|m|stdc\+\+|c10\w*|torch\w*|python[\d.]+)\.so|python)[.\d]*$")
+_SYSTEM_LIBRARY = re.compile(r"/(?:lib(?:c|m|stdc\+\+|c10\w*|torch\w*|python[\d.]+)\.so|python)[.\d]*$|/lib-dynload/")
 _TORCH_HEADER = re.compile(r"/(?:torch/include|warp2wave/torch/\w+)/")
 
 

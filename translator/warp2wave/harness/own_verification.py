@@ -153,7 +153,8 @@ class OwnVerification(Verification):
             return self._failed_run(f"test `{running}`" if running else f"`{suite.name}`", run)
         if done.status != case.status:
             if suite.read_outcomes and not tests and (running := latest_test(done.stdout)):
-                return self._failed_run(f"test `{running}`", run)
+                finding = self._finding("run-failure", f"test `{running}` {done.ending}", DEBUGGING_HELP)
+                return Stage(Status.FAILED, f"`{suite.name}` {done.ending}", (finding,))
             place, target = failed_recipe(port, done.output, suite.folder)
             culprit = next((program.name for program in reversed(run.programs) if program.status != 0), target)
             detail = f"`{suite.name}` failed" + f" at {culprit}" * (culprit not in (None, suite.name.split()[-1]))

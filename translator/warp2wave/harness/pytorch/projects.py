@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warp2wave.harness.own_build import contents, find_builds, is_foreign
+from warp2wave.meaning.torch import BUILDER
 
-_BUILDER = re.compile(rb"\bcpp_extension\b|\bw2w_torch\b")
 _PACKAGE_TABLE = re.compile(rb"(?m)^\[(?:project|build-system)\]")
 _NOT_THE_PROJECTS = {
     "third_party",
@@ -53,5 +53,5 @@ def _building_scripts(root: Path) -> list[Path]:
             name for name in subfolders if name not in _NOT_THE_PROJECTS and not is_foreign(Path(folder, name))
         ]
         paths = (Path(folder, name) for name in files if name.endswith(".py"))
-        scripts += [path.relative_to(root) for path in paths if _BUILDER.search(contents(path))]
+        scripts += [path.relative_to(root) for path in paths if BUILDER.search(contents(path))]
     return scripts

@@ -2,6 +2,7 @@
 
 #include <ATen/ops/empty_strided.h>
 #include <c10/hip/HIPFunctions.h>
+#include <c10/util/ScopeExit.h>
 
 namespace emulated_torch {
 namespace {
@@ -25,6 +26,11 @@ bool makes_host_wait(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> a
 }
 
 Stack run_now(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arguments, hipStream_t stream) {
+    // Work that waited for its own stream would wait for ever.
+    thread_local bool is_running = false;
+    if (std::exchange(is_running, true)) lacks("a CPU kernel that calls " + op.schema().name() + " on the device");
+    auto finished = c10::make_scope_exit([] { is_running = false; });
+
     HostViews views;
     HostCall call(op, arguments, views);
     Stack results;

@@ -31,7 +31,8 @@ bool may_lie_on_host(const c10::FunctionSchema& schema, const c10::Argument& arg
 
 c10::IValue with_each_tensor(const c10::IValue& value, const std::function<at::Tensor(const at::Tensor&)>& change) {
     if (value.isTensor()) return value.toTensor().defined() ? change(value.toTensor()) : value;
-    if (!value.isTensorList() && !value.isOptionalTensorList()) return value;
+    // By its elements, since TorchScript gives lists types of its own.
+    if (!value.isList() || std::ranges::none_of(value.toListRef(), &c10::IValue::isTensor)) return value;
     c10::impl::GenericList list = value.toList().copy();
     for (size_t at = 0; at < list.size(); ++at) list.set(at, with_each_tensor(list.get(at), change));
     return list;

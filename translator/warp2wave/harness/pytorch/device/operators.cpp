@@ -81,9 +81,7 @@ void decline(const c10::OperatorHandle& op, Stack* stack) {
     stack->emplace_back(false);
 }
 
-void refuse(const c10::OperatorHandle& op, Stack*) {
-    lacks(c10::toString(op.operator_name()) + ", which has no kernel for the CPU");
-}
+void refuse(const c10::OperatorHandle& op, Stack*) { lacks(c10::toString(op.operator_name())); }
 
 bool touches_no_element(const c10::FunctionSchema& schema) {
     if (schema.name() == "aten::set_") return !schema.overload_name().empty();  // the plain one makes a storage
