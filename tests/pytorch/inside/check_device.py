@@ -123,6 +123,7 @@ def test_halves_are_summed_as_floats_and_have_every_operator():
     ones = torch.ones(1, 1, 4096, device="cuda", dtype=torch.half)
     assert F.conv1d(ones, ones).item() == (ones[0] @ ones[0].T).item() == 4096
     assert F.avg_pool3d(ones.view(1, 16, 16, 16), 16).item() == 1
+    assert torch.fft.rfft(ones)[0, 0, 0].real == 4096
     assert ones.softmax(-1, dtype=torch.float32)[0, 0, 0] == 2**-12
     normalised, mean, _ = torch.native_layer_norm(ones.requires_grad_(), [4096], ones[0, 0], None, 1e-5)
     assert (mean.dtype, torch.autograd.grad(normalised.sum(), ones)[0].dtype) == (torch.float32, torch.half)

@@ -62,8 +62,8 @@ Stack with_value(Stack arguments, size_t at, c10::IValue value) {
 
 bool blames_type(const c10::Error& error, at::ScalarType type) {
     const std::string& message = error.msg();
-    return message.find(c10::toString(type)) != message.npos &&
-           (message.find("not implemented") != message.npos || message.find("Unsupported dtype") != message.npos);
+    auto has = [&](const char* words) { return message.find(words) != message.npos; };
+    return has(c10::toString(type)) && (has("not implemented") || has("Unsupported dtype") || has("doesn't support"));
 }
 
 }  // namespace
