@@ -39,7 +39,8 @@ __global__ void draw(float* out, at::PhiloxCudaState philox) {
 }
 
 void randomise(at::Tensor x, std::optional<at::Generator> given) {
-    auto* generator = at::get_generator_or_default<at::CUDAGeneratorImpl>(given, at::cuda::detail::getDefaultCUDAGenerator());
+    auto* generator =
+        at::get_generator_or_default<at::CUDAGeneratorImpl>(given, at::cuda::detail::getDefaultCUDAGenerator());
     draw<<<1, x.numel(), 0, c10::cuda::getCurrentCUDAStream()>>>(x.data_ptr<float>(), generator->philox_cuda_state(1));
 }
 
@@ -49,7 +50,8 @@ void count_threads(at::Tensor x, int64_t threads) { count_last<<<1, threads>>>(x
 
 void add_scaled(at::Tensor y, const at::Tensor& x, double factor) {
     const float alpha = factor;
-    auto status = cublasSaxpy(at::cuda::getCurrentCUDABlasHandle(), y.numel(), &alpha, x.data_ptr<float>(), 1, y.data_ptr<float>(), 1);
+    auto status = cublasSaxpy(at::cuda::getCurrentCUDABlasHandle(), y.numel(), &alpha, x.data_ptr<float>(), 1,
+                              y.data_ptr<float>(), 1);
     TORCH_CHECK(status == CUBLAS_STATUS_SUCCESS);
 }
 
