@@ -41,7 +41,8 @@ def ran(request, emulate, tmp_path_factory):
 
 @pytest.mark.parametrize("file", ["check_device", "check_extension"])
 def test_correct_tests_pass(ran, file):
-    assert [f"{name}: {words}" for name, (tag, words) in ran.tests[file].items() if tag != "passed"] == []
+    others = [f"{name}: {words}" for name, (tag, words) in ran.tests[file].items() if tag != "passed"]
+    assert [each for each in others if not each.startswith("test_torchscript: this torch has no")] == []
     assert len(ran.tests[file]) >= (INSIDE / f"{file}.py").read_text().count("\ndef test_")
 
 

@@ -30,6 +30,7 @@ def test_views_share_memory_and_copies_do_not():
     assert x[x > 100].tolist() == [110]
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="this torch has no TorchScript")
 def test_torchscript():
     def raised(x: torch.Tensor):
         x[x < 1] = 1

@@ -13,6 +13,7 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
+from . import graphs, memory, streams
 from .absences import BackendAbsentError
 from .library import function, hip
 
@@ -21,17 +22,13 @@ _CUDART_CALLS = ("HostRegister", "HostUnregister", "StreamDestroy")
 
 
 def bind(core: Any) -> None:
-    # These derive from the classes of `core`.
-    streams, graphs, memory = (
-        importlib.import_module(f".{name}", __package__) for name in ("streams", "graphs", "memory")
-    )
     for name in filter(_GPU_ONLY.match, dir(core)):  # those of a CUDA build would call NVIDIA's driver
         delattr(core, name)
     core.__getattr__ = _lacking
     core._cudnn = None
     core._jit_override_can_fuse_on_gpu(False)  # TorchScript would compile for the GPU
-    for name, value in {**_device(core), **streams.BINDINGS, **graphs.BINDINGS, **memory.BINDINGS}.items():
-        setattr(core, name, value)
+    for bindings in (_device, streams.bindings, graphs.bindings, memory.bindings):
+        vars(core).update(bindings(core))
 
 
 @functools.cache
@@ -65,7 +62,7 @@ def _device(core: Any) -> dict[str, object]:
         "_has_cudnn": False,
         "_has_cusparselt": False,
         "_has_magma": False,
-        "_cudart": _runtime_calls(),
+        "_cudart": _runtime_calls(core),
         "_nvtx": types.SimpleNamespace(
             **dict.fromkeys(("rangePushA", "rangePop", "rangeStartA", "rangeEnd", "markA"), lambda *_: 0)
         ),
@@ -103,7 +100,7 @@ class DeviceProperties(types.SimpleNamespace):
         super().__init__(**json.loads(function("describe_device", ctypes.c_char_p)()), uuid=uuid.UUID(int=0))
 
 
-def _runtime_calls() -> types.ModuleType:
+def _runtime_calls(core: Any) -> types.ModuleType:
     """Those that programs use. Each takes addresses and sizes, and raises in the place of returning an error."""
 
     def call(name: str) -> Callable[..., int]:
@@ -113,7 +110,6 @@ def _runtime_calls() -> types.ModuleType:
 
         return run
 
-    core = importlib.import_module("torch._C")
     module = types.ModuleType("torch._C._cudart")
     vars(module).update(
         {f"cuda{name}": call(name) for name in _CUDART_CALLS},

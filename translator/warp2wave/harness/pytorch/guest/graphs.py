@@ -113,8 +113,9 @@ class GraphBase:
         return handle.value or 0
 
 
-BINDINGS = {
-    "_CUDAGraph": GraphBase,
-    "_graph_pool_handle": _new_pool_handle,
-    "_cuda_isCurrentStreamCapturing": lambda: bool(_current_capture()),
-}
+def bindings(core: Any) -> dict[str, object]:
+    return {
+        "_CUDAGraph": GraphBase,
+        "_graph_pool_handle": _new_pool_handle,
+        "_cuda_isCurrentStreamCapturing": lambda: bool(_current_capture()),
+    }

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import ctypes
 import importlib
-import sys
 from typing import Any
 
 from .library import function
 
-_core: Any = sys.modules["torch._C"]
 _COUNTS = ("allocation", "segment", "active", "inactive_split")
 _SIZES = ("allocated_bytes", "reserved_bytes", "active_bytes", "inactive_split_bytes", "requested_bytes")
 
 
-def _statistics(device: int) -> dict[str, Any]:
+def _statistics(common: dict[str, Any]) -> dict[str, Any]:
     """With every row that CUDA's have. The common ones count the blocks only in bytes."""
     nothing = dict.fromkeys(("current", "peak", "allocated", "freed"), 0)
     by_pool = dict.fromkeys(("all", "small_pool", "large_pool"), nothing)
@@ -23,7 +21,7 @@ def _statistics(device: int) -> dict[str, Any]:
         "oversize_allocations": nothing,
         "oversize_segments": nothing,
     }
-    return {**rows, **_core._accelerator_getDeviceStats(device)}
+    return {**rows, **common}
 
 
 def adapt_storage(module: Any) -> None:
@@ -36,7 +34,7 @@ def adapt_storage(module: Any) -> None:
             return make(cls, *arguments, **options, **({} if device is None else {"device": device}))
         given = arguments[0] if arguments else 0
         maker = torch.empty if isinstance(given, int) else torch.tensor
-        with _core._DisableTorchDispatch():
+        with torch._C._DisableTorchDispatch():
             return maker(given, dtype=torch.uint8, device=device).untyped_storage()
 
     def resize_anywhere(self: Any, size: int) -> Any:
@@ -48,14 +46,15 @@ def adapt_storage(module: Any) -> None:
     storage.__new__, storage.resize_ = staticmethod(make_anywhere), resize_anywhere
 
 
-BINDINGS = {
-    "_cuda_memoryStats": _statistics,
-    "_cuda_resetPeakMemoryStats": _core._accelerator_resetPeakStats,
-    "_cuda_resetAccumulatedMemoryStats": _core._accelerator_resetAccumulatedStats,
-    "_cuda_emptyCache": _core._accelerator_emptyCache,
-    "_host_emptyCache": lambda: None,
-    "_cuda_getAllocatorBackend": lambda: "native",
-    "_cuda_isHistoryEnabled": lambda: False,
-    "_cuda_cudaCachingAllocator_raw_alloc": function("allocate", ctypes.c_size_t, ctypes.c_size_t, ctypes.c_size_t),
-    "_cuda_cudaCachingAllocator_raw_delete": function("free", None, ctypes.c_size_t),
-}
+def bindings(core: Any) -> dict[str, object]:
+    return {
+        "_cuda_memoryStats": lambda device: _statistics(core._accelerator_getDeviceStats(device)),
+        "_cuda_resetPeakMemoryStats": core._accelerator_resetPeakStats,
+        "_cuda_resetAccumulatedMemoryStats": core._accelerator_resetAccumulatedStats,
+        "_cuda_emptyCache": core._accelerator_emptyCache,
+        "_host_emptyCache": lambda: None,
+        "_cuda_getAllocatorBackend": lambda: "native",
+        "_cuda_isHistoryEnabled": lambda: False,
+        "_cuda_cudaCachingAllocator_raw_alloc": function("allocate", ctypes.c_size_t, ctypes.c_size_t, ctypes.c_size_t),
+        "_cuda_cudaCachingAllocator_raw_delete": function("free", None, ctypes.c_size_t),
+    }

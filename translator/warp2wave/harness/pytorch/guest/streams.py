@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import ctypes
-import sys
 from typing import Any
 
 from .library import function, hip
 
-_core: Any = sys.modules["torch._C"]
 _CUDA = 1  # the device type's number
 
 
@@ -16,16 +14,19 @@ def current_stream() -> int:
     return function("current_stream", ctypes.c_size_t)()  # type: ignore[no-any-return]
 
 
-class StreamBase(_core.Stream):  # type: ignore[misc]
+class _Stream:
+    """It is put in front of `torch.Stream`."""
+
+    stream_id: int
+
     def __new__(cls, priority: int = 0, stream_id: int | None = None, stream_ptr: int | None = None, **_: int) -> Any:
         handle = stream_ptr if stream_id is None else stream_id
-        if handle is None:
-            return super().__new__(cls, "cuda:0", priority=priority)
-        return super().__new__(cls, handle, 0, _CUDA)
+        make: Any = super().__new__
+        return make(cls, "cuda:0", priority=priority) if handle is None else make(cls, handle, 0, _CUDA)
 
     @property
     def cuda_stream(self) -> int:
-        return int(self.stream_id)
+        return self.stream_id
 
     @property
     def priority(self) -> int:
@@ -38,13 +39,18 @@ class StreamBase(_core.Stream):  # type: ignore[misc]
         return 0, -1
 
 
-class EventBase(_core.Event):  # type: ignore[misc]
+class _Event:
+    """It is put in front of `torch.Event`."""
+
+    event_id: int
+
     def __new__(cls, enable_timing: bool = False, **_: bool) -> Any:
-        return super().__new__(cls, "cuda", enable_timing=enable_timing)
+        make: Any = super().__new__
+        return make(cls, "cuda", enable_timing=enable_timing)
 
     @property
     def cuda_event(self) -> int:
-        return int(self.event_id)
+        return self.event_id
 
     def elapsed_time(self, end: Any) -> float:
         """The base's own refuses a subclass."""
@@ -55,12 +61,13 @@ class EventBase(_core.Event):  # type: ignore[misc]
         return milliseconds.value
 
 
-BINDINGS = {
-    "_CudaStreamBase": StreamBase,
-    "_CudaEventBase": EventBase,
-    "_cuda_getCurrentRawStream": lambda _: current_stream(),
-    "_cuda_getCurrentStream": lambda _: (current_stream(), 0, _CUDA),
-    "_cuda_getDefaultStream": lambda _: (0, 0, _CUDA),
-    "_cuda_getStreamFromExternal": lambda handle, _: (handle, 0, _CUDA),
-    "_cuda_setStream": lambda stream_id, **_: function("set_stream", None, ctypes.c_size_t)(stream_id),
-}
+def bindings(core: Any) -> dict[str, object]:
+    return {
+        "_CudaStreamBase": type("_CudaStreamBase", (_Stream, core.Stream), {}),
+        "_CudaEventBase": type("_CudaEventBase", (_Event, core.Event), {}),
+        "_cuda_getCurrentRawStream": lambda _: current_stream(),
+        "_cuda_getCurrentStream": lambda _: (current_stream(), 0, _CUDA),
+        "_cuda_getDefaultStream": lambda _: (0, 0, _CUDA),
+        "_cuda_getStreamFromExternal": lambda handle, _: (handle, 0, _CUDA),
+        "_cuda_setStream": lambda stream_id, **_: function("set_stream", None, ctypes.c_size_t)(stream_id),
+    }
