@@ -24,7 +24,6 @@ from warp2wave.workspace.cases import MEBIBYTE, Case
 from warp2wave.workspace.settings import SETTINGS_FILE
 
 _MOST_NAMES = 5
-_MOST_FAILED_TESTS = 20
 _CASES_HELP = f"under [verify] in {SETTINGS_FILE}, give `build`, and a `run` that uses the GPU"
 _TIMEOUT_HELP = "the emulator is far slower than a GPU: raise the test's TIMEOUT, or give it less work"
 # A target whose recipe failed must not be up to date at the second try.
@@ -33,6 +32,7 @@ _MAKE_FLAGS = "--eval=.DELETE_ON_ERROR:"
 
 class OwnVerification(Verification):
     tests_sought = "`ctest`, `make test` or `make check`"
+    most_failures_shown: int | None = None
 
     def verify(self, case: Case) -> Verdict:
         start, verdict = time.monotonic(), Verdict(case.name, {"translate": self._translated})
@@ -142,7 +142,7 @@ class OwnVerification(Verification):
         stopped = self._stopped(case, port, _hearing(run, _printed(failed) if tests else done.output))
         if blamed := [test for test in failed if not _lacks_something(test, run)]:
             faults = stopped.findings if stopped and stopped.status is Status.FAILED else ()
-            findings = (*faults, *(self._failed_test(port, test) for test in blamed[:_MOST_FAILED_TESTS]))
+            findings = (*faults, *(self._failed_test(port, test) for test in blamed[: self.most_failures_shown]))
             names = some_of([test.name for test in blamed], _MOST_NAMES)
             detail = f"{len(blamed):,} of {counted(len(tests), 'test')} failed: {names}"
             return Stage(Status.FAILED, f"`{suite.name}` {self._ran(run)}: {detail}", findings, detail)

@@ -36,6 +36,7 @@ _LIMITS = 300, 1  # seconds and mebibytes
 
 class ExtensionVerification(OwnVerification):
     tests_sought = "`pytest`"
+    most_failures_shown = 20  # one mistake may fail thousands of parametrised tests
 
     @property
     def _project(self) -> TorchProject:
