@@ -63,7 +63,7 @@ def _run_with_torch(command: tuple[str, ...], guests: TorchGuests) -> int:
     status = run_in_foreground(command, guests.environment(os.environ), show_news)
     if guests.refusal:
         raise UsageError(guests.refusal)
-    if not guests.versions:
+    if not guests.has_given_device:
         _say([f"warp2wave: warning: {NO_TORCH}"])
     return status
 

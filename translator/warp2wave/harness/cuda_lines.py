@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,9 +16,7 @@ def in_original(place: SourcePlace) -> SourcePlace | None:
     """None where the file is no port, or its original is gone. Either may have been edited, so the two are compared."""
     with suppress(OSError, UsageError):
         if original := _original_of(place.path):
-            return SourcePlace(
-                str(original), _matching_line(_lines(original), _lines(Path(place.path)), place.line - 1) + 1
-            )
+            return SourcePlace(str(original), _matching_line(original, Path(place.path), place.line - 1) + 1)
     return None
 
 
@@ -34,12 +33,18 @@ def _original_of(path: str) -> Path | None:
     return next((each.resolve() for each in candidates if each.is_file() and not each.samefile(file)), None)
 
 
-def _lines(file: Path) -> list[bytes]:
-    return file.read_bytes().splitlines()
+@cache
+def _compared(
+    original: Path, ported: Path
+) -> tuple[list[bytes], list[bytes], Sequence[tuple[str, int, int, int, int]]]:
+    """Once for a file, however many places lie in it."""
+    old, new = original.read_bytes().splitlines(), ported.read_bytes().splitlines()
+    return old, new, difflib.SequenceMatcher(None, old, new).get_opcodes()
 
 
-def _matching_line(original: list[bytes], ported: list[bytes], line: int) -> int:
-    for _, start, end, ported_start, ported_end in difflib.SequenceMatcher(None, original, ported).get_opcodes():
+def _matching_line(original_file: Path, ported_file: Path, line: int) -> int:
+    original, ported, stretches = _compared(original_file, ported_file)
+    for _, start, end, ported_start, ported_end in stretches:
         if not ported_start <= line < ported_end:
             continue
         if end - start == ported_end - ported_start:

@@ -32,7 +32,7 @@ class TorchGuests:
         self._events.touch()
         self._read_bytes = 0
         self._planned = self._started = 0
-        self.versions: set[str] = set()  # of the torches that were given the device
+        self.has_given_device = False
         self.refusal: str | None = None
         (self._site / "bin").mkdir(parents=True)
         (self._site / "bin/ninja").symlink_to(Path(ninja.BIN_DIR, "ninja"))
@@ -68,7 +68,7 @@ class TorchGuests:
     def _note(self, folder: Path, kind: str, value: str) -> str | None:
         match kind:
             case "torch":
-                self.versions.add(value)
+                self.has_given_device = True
             case "refusal":
                 self.refusal = value
             case "planned":

@@ -40,8 +40,10 @@ def _find(root: Path) -> TorchProject | None:
 
 def verified_by_pytest(root: Path) -> TorchProject | None:
     """Unless Make or CMake builds it too, and either has tests of its own or is the main build."""
-    project, builds = _find(root), find_builds(root)
-    if project and builds and (project.script != Path("setup.py") or any(build.has_tests for build in builds)):
+    if not (project := _find(root)):
+        return None
+    builds = find_builds(root)
+    if builds and (project.script != Path("setup.py") or any(build.has_tests for build in builds)):
         return None
     return project
 

@@ -17,12 +17,9 @@ bool makes_host_wait(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> a
     }
     if (op.schema().name() != "aten::index")
         return op.hasTag(at::Tag::data_dependent_output) || op.hasTag(at::Tag::dynamic_output_shape);
-    bool has_mask = false;
-    with_each_tensor(arguments[1], [&](const at::Tensor& index) {
-        has_mask |= index.scalar_type() == at::kBool || index.scalar_type() == at::kByte;
-        return index;
+    return std::ranges::any_of(tensors_in(arguments[1]), [](const at::Tensor& index) {
+        return index.scalar_type() == at::kBool || index.scalar_type() == at::kByte;
     });
-    return has_mask;
 }
 
 Stack run_now(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arguments, hipStream_t stream) {
@@ -74,13 +71,6 @@ Stack unwritten_results(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue
             return like(tensor, gpu);
         });
     return results;
-}
-
-std::vector<at::Tensor> tensors_in(const Stack& values) {
-    std::vector<at::Tensor> tensors;
-    for (const c10::IValue& value : values)
-        with_each_tensor(value, [&](const at::Tensor& tensor) { return tensors.emplace_back(tensor); });
-    return tensors;
 }
 
 Stack add_to_graph(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arguments, hipStream_t stream) {

@@ -38,6 +38,13 @@ c10::IValue with_each_tensor(const c10::IValue& value, const std::function<at::T
     return list;
 }
 
+std::vector<at::Tensor> tensors_in(c10::ArrayRef<c10::IValue> values) {
+    std::vector<at::Tensor> tensors;
+    for (const c10::IValue& value : values)
+        with_each_tensor(value, [&](const at::Tensor& tensor) { return tensors.emplace_back(tensor); });
+    return tensors;
+}
+
 c10::Storage HostViews::host_storage(const c10::Storage& device) {
     for (const auto& [known, host] : storages_)
         if (known.is_alias_of(device)) return host;

@@ -16,6 +16,7 @@ inline bool is_written(const c10::Argument& argument) {
 
 // The value, with `change` applied to each tensor that it is or holds.
 c10::IValue with_each_tensor(const c10::IValue& value, const std::function<at::Tensor(const at::Tensor&)>& change);
+std::vector<at::Tensor> tensors_in(c10::ArrayRef<c10::IValue> values);
 
 // The CPU's tensors over the memory of those that a call is given, and the way back.
 class HostViews {

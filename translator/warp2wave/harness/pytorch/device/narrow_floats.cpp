@@ -24,13 +24,11 @@ bool is_narrow(at::ScalarType type) { return type == at::kHalf || type == at::kB
 // The one type of all its floating-point tensors, if that is narrow.
 std::optional<at::ScalarType> narrow_type(const Stack& arguments) {
     std::set<at::ScalarType> types;
-    for (const c10::IValue& argument : arguments)
-        with_each_tensor(argument, [&](const at::Tensor& tensor) {
-            bool is_number = tensor.unsafeGetTensorImpl()->is_wrapped_number();
-            if (!is_number && (tensor.is_floating_point() || tensor.is_complex()))
-                types.insert(c10::toRealValueType(tensor.scalar_type()));
-            return tensor;
-        });
+    for (const at::Tensor& tensor : tensors_in(arguments)) {
+        bool is_number = tensor.unsafeGetTensorImpl()->is_wrapped_number();
+        if (!is_number && (tensor.is_floating_point() || tensor.is_complex()))
+            types.insert(c10::toRealValueType(tensor.scalar_type()));
+    }
     return types.size() == 1 && is_narrow(*types.begin()) ? std::optional(*types.begin()) : std::nullopt;
 }
 
