@@ -134,6 +134,60 @@ def test_an_instance_that_is_launched_through_its_address(judge, launch):
         """)
 
 
+BY_SHARE = "if (threadIdx.x < blockDim.x / 2) __syncthreads(); else __syncthreads();"
+
+
+@pytest.mark.parametrize("instance", ["k", "k<int>"])
+@pytest.mark.parametrize(
+    "launch",
+    [
+        "auto kernel = K; kernel<<<1, THREADS>>>();",
+        "launch(K, THREADS);",
+        "void (*table[])() = {other, &K}; table[n]<<<1, THREADS>>>();",
+        "void (*kernel)() = other; if (n) kernel = K; kernel<<<1, THREADS>>>();",
+        "(*(n ? other : (void (*)())K))<<<1, THREADS>>>();",
+        "auto pick = [] { return K; }; pick()<<<1, THREADS>>>();",
+        "Plan plan; plan.kernel = K; plan.kernel<<<1, THREADS>>>();",
+        "const void* kernel = (void*)K; cudaLaunchKernel(kernel, 1, THREADS, nullptr, 0, 0);",
+    ],
+)
+@pytest.mark.parametrize(("threads", "mark"), [(64, SPREAD), (128, "")])
+def test_a_launch_through_an_address_has_its_own_shape(judge, instance, launch, threads, mark):
+    judge(f"""
+        #define K {instance}
+        #define THREADS {threads}
+        {"template <class T>" * (instance != "k")} __global__ void k() {{ {BY_SHARE} }} {mark}
+        __global__ void other() {{}}
+        struct Plan {{ void (*kernel)(); }};
+        template <class Kernel> void launch(Kernel kernel, int threads) {{ kernel<<<1, threads>>>(); }}
+        void run(int n) {{ K<<<1, 256>>>(); {launch} }}
+        """)
+
+
+@pytest.mark.parametrize(
+    ("use", "mark"),
+    [
+        ("void configure() { cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1); }", ""),
+        ("template <class T> void keep(T*); void offer() { keep(k); }", "// warning barrier-in-branches"),
+        ("void (*kernels[])(int*, int) = {nullptr, &k};", "// warning barrier-in-branches"),
+    ],
+)
+def test_an_address_that_gets_away_may_have_any_shape(judge, use, mark):
+    judge(kernel(f"{BY_SHARE} {mark}") + use)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "__global__ void k(); void get(CUfunction* f) { cudaGetFuncBySymbol(f, (void*)k); }",
+        'void get(CUfunction* f, CUmodule module) { cuModuleGetFunction(f, module, "_Z1kv"); }',
+    ],
+)
+def test_another_unit_may_launch_it_unadapted(judge, other):
+    roles = f"__global__ void k() {{ int warp = threadIdx.x / 32; {HALVES} }} // error barrier-in-branches"
+    judge({"a.cu": roles, "b.cu": other})
+
+
 def test_a_target_with_32_lanes_needs_nothing(port):
     result = port(kernel(HALVES), "--arch", "gfx1100")
     assert (result.problems, "W2W_" in result.text) == ([], False)

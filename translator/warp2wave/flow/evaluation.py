@@ -43,7 +43,7 @@ class Evaluator(WalkState, ABC):
     def overloaded(self, operator: Node, title: str, operands: list[Value]) -> Value | None: ...
 
     @abstractmethod
-    def mention(self, kernel: Node) -> None: ...
+    def mention(self, kernel: Node) -> Value: ...
 
     @abstractmethod
     def global_variable(self, name: str) -> Variable | None: ...
@@ -141,7 +141,7 @@ class Evaluator(WalkState, ABC):
             return replace(whole, place=f"{whole.place}.{member}", members={})
         if node.type == "pointer_expression":
             return self.value(first)
-        if node.type not in ("identifier", "type_identifier"):
+        if node.type not in ("identifier", "type_identifier") or self._is_sought_kernel(node):
             value = self.value(node)
             return value.members.get(ADDRESS, value)
         variable = self.variable(text_of(node))
@@ -268,8 +268,8 @@ class Evaluator(WalkState, ABC):
                 return self.load(node, variable.value)
             if name in self.frame.variables or variable.extents or variable.value.is_exact:
                 return variable.value
-        if self.machine.thread_count == 1 and "<" in name and last_name(node)[0] in self.focus.words:
-            self.mention(node)
+        if self._is_sought_kernel(node):
+            return self.mention(node)
         if name in LIMITS:
             return constant(LIMITS[name])
         last, is_instance = name_node(node), self.frame.instance and self.frame.instance.call
@@ -282,6 +282,11 @@ class Evaluator(WalkState, ABC):
             text_of(last)
         )
         return (variable.value if variable else self.in_owner(Value(place=name))).tagged(*tags)
+
+    def _is_sought_kernel(self, node: Node) -> bool:
+        if self.machine.thread_count > 1 or (name := last_name(node)[0]) not in self.focus.words:
+            return False
+        return any(self.model.is_kernel(each.function) for each in self.definitions(name))
 
     def _is_fixed(self, word: str) -> bool:
         is_known = size_of(word) or word == "decltype" or word in self.model.visible.compile_time_names

@@ -150,11 +150,12 @@ class Launch(Event):
     shared_bytes: Value
     arguments: list[Value]
     call: Place
+    through: "Mention | None" = None  # where the address was taken, if the launch does not name its kernel
 
 
 @dataclass(eq=False)
 class Mention(Event):
-    """Of a template's instance, by the host. It may be launched through its address, with any shape."""
+    """Of a kernel, by the host. It may be launched through its address, with any shape."""
 
     launch: Launch
 

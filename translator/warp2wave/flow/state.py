@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from warp2wave.flow.builtins import Machine
-from warp2wave.flow.events import Callee, Decided, Gap, Guard, Kind, Loop, Site, Trace
+from warp2wave.flow.events import Callee, Decided, Gap, Guard, Kind, Loop, Mention, Site, Trace
 from warp2wave.flow.focus import Focus
 from warp2wave.flow.summary import Summary
 from warp2wave.flow.values import Value, either
@@ -92,6 +92,13 @@ class Carried(Callee):
 
     name: str
     is_class: bool
+
+
+@dataclass(frozen=True)
+class Address(Carried):
+    """The tag of a function's address on the host, where it may be a kernel's."""
+
+    mention: Mention
 
 
 def callables(*values: Value) -> list[Closure | Carried]:

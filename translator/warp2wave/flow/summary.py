@@ -28,6 +28,7 @@ _HEADER_PARTS = ("condition", "initializer", "update", "declarator", "right", "v
 _MAY_CHANGE = re.compile(r'(?<= )(?:(?:[-+*/%&|^]|<<|>>)?=|>>|\+\+|--|&|goto|(?<=[\w>"] )\(|(?<![\w\]] )\[)(?= )')
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _LAMBDA = re.compile(r"[=(,] \[")
+_INSTANCE = re.compile(r" .* >+ [;,)}:]")
 _DIVIDES = re.compile(r"(?<=[\w)\]] )(?:[/%&]|>>|<<)=? (?!\d*\.)")
 
 
@@ -212,7 +213,8 @@ def _words(text: str) -> set[str]:
 
 def _is_kept_in(statement: str, word: str) -> bool:
     """Whether it stores the word's value, or a lambda that holds the word, and does not just call it."""
-    return (f"{word} (" not in statement and f"{word} <" not in statement) or _LAMBDA.search(statement) is not None
+    is_called = f"{word} (" in statement or f"{word} <" in statement
+    return not is_called or bool(_LAMBDA.search(statement) or _INSTANCE.match(statement.partition(f" {word} <")[2]))
 
 
 def _parts(node: Node) -> tuple[list[Node], list[Node]]:

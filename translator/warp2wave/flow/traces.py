@@ -1,5 +1,6 @@
 """The traces of a file's host code, and of its kernels as they are launched."""
 
+import re
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,15 +10,16 @@ from typing import NamedTuple, TypeVar
 from warp2wave.core.graphs import reachable
 from warp2wave.core.targets import Target, gpu_targets
 from warp2wave.flow.builtins import Machine
-from warp2wave.flow.events import Callee, Gap, Launch, Mention, Trace
+from warp2wave.flow.events import Call, Callee, Gap, Launch, Mention, Trace
 from warp2wave.flow.focus import Arguments, Focus
+from warp2wave.flow.state import Address, callables
 from warp2wave.flow.values import UNKNOWN, WARP_SIZE, Value, constant
 from warp2wave.meaning.device_launches import device_launches
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.reach import BY_NAME_ALONE
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS
 from warp2wave.meaning.visible import Definition
-from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.brackets import after_template_arguments, closing
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.usage import SPECIFIER_MARK
 
@@ -27,6 +29,7 @@ _MOST_THREADS = 1024
 _OF_THREADS = frozenset(
     {"threadIdx", "warpSize", "thread_rank", "__lane_id", BY_NAME_ALONE}
 )  # what leads here is worth following
+_CONFIGURES = re.compile("(?:cuda|hip|w2w)(?:Func|Occupancy)")
 _LONGEST_GETTER = 60  # tokens
 _MOST_INSTANCES = 12  # of one kernel
 
@@ -144,21 +147,17 @@ class Traces:
                     self.as_launched(run)
                 yield run
 
-    def launches(self, kernel: Function, *words: str) -> list[Launch]:
+    def launches(self, kernel: Function) -> list[Launch]:
         name = kernel.name.text
-        return [
-            launch
-            for trace in self.hosts(name, *words, objects=bool(words))
-            for launch in trace.of(Launch)
-            if launch.kernel == name
-        ]
+        return [launch for trace in self.hosts(name) for launch in trace.of(Launch) if launch.kernel == name]
 
     def as_launched(self, run: KernelRun) -> list[KernelRun]:
         """The same kernel in each instance and shape that its launches give, with libclang's help."""
         instances = {_instance(launch): (host, launch) for host, launch in reversed(self.launchers(run))}
         distinct: list[tuple[Traces, Launch | None]] = [*instances.values()]
         # A walk with no constants holds for all the rest, and for the launches from the device.
-        if not 0 < len(distinct) <= _MOST_INSTANCES or run.function.name.text in device_launches(self.model).children:
+        is_child = run.function.name.text in device_launches(self.model).children
+        if not 0 < len(distinct) <= _MOST_INSTANCES or is_child or self._is_tabled(run.function):
             distinct = [*distinct[:_MOST_INSTANCES], (self, None)]
         focus = run.focus._replace(asks_libclang=True)
         runs = [host._run(run.function, launch, focus, self.model.path) for host, launch in distinct]
@@ -168,7 +167,13 @@ class Traces:
 
     def shapes(self, run: KernelRun) -> set[tuple[int, ...] | None]:
         """Of the blocks that the kernel is launched with. None stands for any."""
-        return {_shape(launch) for _, launch in self.launchers(run)} or {None}
+        shapes = {_shape(launch) for _, launch in self.launchers(run)}
+        return shapes if shapes and not self._is_tabled(run.function) else {*shapes, None}
+
+    def _is_tabled(self, kernel: Function) -> bool:
+        """Whether its address is taken outside any function, where no walk goes."""
+        uses = self.model.visible.outside_bodies(kernel.name.text)
+        return any(after_template_arguments(use).text in (",", ";", "}", ")") for use in uses)
 
     def launchers(self, run: KernelRun) -> "list[tuple[Traces, Launch]]":
         """A header's kernel is often launched by the files that include it, whose instances libclang then knows."""
@@ -178,14 +183,17 @@ class Traces:
         return [(host, each) for host in hosts for each in host._launches_and_mentions(run.function, *words)]
 
     def _launches_and_mentions(self, kernel: Function, *words: str) -> list[Launch]:
-        """An instance that is launched by name is mostly mentioned only to be configured."""
-        launches, name = self.launches(kernel, *words), kernel.name.text
-        launched = set(map(_template_arguments, launches))
-        mentions = (
-            each.launch for trace in self.hosts(name, *words, objects=bool(words)) for each in trace.of(Mention)
-        )
+        """An address that is not seen to be launched may be launched with any shape, unless it is only configured."""
+        traces, name = list(self.hosts(kernel.name.text, *words, objects=bool(words))), kernel.name.text
+        launches = [each for trace in traces for each in trace.of(Launch) if each.kernel == name]
+        followed, instances = {each.through for each in launches}, set(map(_template_arguments, launches))
+        calls = (call for trace in traces for call in trace.of(Call) if _CONFIGURES.match(call.name))
+        configured = {tag.mention for call in calls for tag in callables(*call.arguments) if isinstance(tag, Address)}
+        lost = (each for trace in traces for each in trace.of(Mention) if each not in followed)
         return launches + [
-            each for each in mentions if each.kernel == name and _template_arguments(each) not in launched
+            each.launch
+            for each in lost
+            if each.launch.kernel == name and not (each in configured and _template_arguments(each.launch) in instances)
         ]
 
     def launched(self, launch: Launch, focus: Focus) -> list[KernelRun]:

@@ -11,7 +11,7 @@ from warp2wave.flow.calls import CallFollower
 from warp2wave.flow.declarators import is_member_access, last_name, name_node, variable_of
 from warp2wave.flow.events import Call, Gap, Launch, Mention, Site, Trace
 from warp2wave.flow.focus import Arguments, Focus
-from warp2wave.flow.state import Carried, Closure, Frame, Variable, callables, closures
+from warp2wave.flow.state import Address, Carried, Closure, Frame, Variable, callables, closures
 from warp2wave.flow.summary import NEVER_RETURN, summary_of
 from warp2wave.flow.values import UNKNOWN, Value, constant, unknown
 from warp2wave.meaning.model import Model
@@ -75,7 +75,8 @@ class _Walker(CallFollower):
             values = [UNKNOWN if _OPAQUE.search(text_of(operand)) else self.value(operand) for operand in operands]
             parts = chevrons.named_children
             shape = [*map(self.shape, parts[:2]), *map(self.value, parts[2:]), constant(0), constant(0)]
-            return self._launch(node, callee, shape, values)
+            is_named = callee.type != "field_expression" and self.definitions(name) and name not in self.frame.variables
+            return self._launch(node, callee, UNKNOWN if is_named else self.value(callee), shape, values)
         values = [self.value(operand) for operand in operands]
         if name == "max" and (limits := _LIMITS.search(text_of(callee))) and (size := size_of(limits[1])):
             return constant(2 ** (8 * size - (not limits[1].startswith(("u", "size")))) - 1)
@@ -83,7 +84,7 @@ class _Walker(CallFollower):
             return self.converted(node, values[0], text_of(template).strip("<> ") or name)
         if name in _LAUNCHERS and len(values) > _LAUNCHERS[name][-1]:
             rest = values[5:] if name == "hipLaunchKernelGGL" else []
-            return self._launch(node, operands[0], [values[at] for at in _LAUNCHERS[name][1:]], rest)
+            return self._launch(node, operands[0], values[0], [values[at] for at in _LAUNCHERS[name][1:]], rest)
         of_template = [self.value(argument) for argument in template.named_children] if template else []
         given = Arguments(values, of_template, self._owner(callee), self.place(name_node(callee), name))
         result = self._call_value(node, name, given, operands) or self._call_named(node, name, given, operands)
@@ -203,16 +204,19 @@ class _Walker(CallFollower):
     def _classes(self, *values: Value) -> set[str]:
         return self.leads.made_of(tag.name for tag in callables(*values) if isinstance(tag, Carried) and tag.is_class)
 
-    def _launch(self, node: Node, kernel: Node, shape: list[Value], arguments: list[Value]) -> Value:
+    def _launch(self, node: Node, kernel: Node, held: Value, shape: list[Value], arguments: list[Value]) -> Value:
         while kernel.type in ("cast_expression", "pointer_expression") or text_of(kernel).startswith("HIP_KERNEL_NAME"):
             kernel = kernel.named_children[-1]
             kernel = kernel.named_children[0] if kernel.type == "argument_list" and kernel.named_children else kernel
-        if self.threads:
-            self.trace.events.append(self._launch_of(node, kernel, shape, arguments))
+        spelled = self._launch_of(node, kernel, shape, arguments)
+        mentions = sorted((tag.mention for tag in held.tags if isinstance(tag, Address)), key=self.trace.events.index)
+        reached = [_through(mention, spelled) for mention in mentions]
+        self.trace.events += (reached or [spelled]) if self.threads else ()
         return UNKNOWN
 
-    def mention(self, kernel: Node) -> None:
-        self.record(Mention, kernel, launch=self._launch_of(kernel, kernel, [UNKNOWN] * 3, []))
+    def mention(self, kernel: Node) -> Value:
+        mention = self.record(Mention, kernel, launch=self._launch_of(kernel, kernel, [UNKNOWN] * 3, []))
+        return UNKNOWN.tagged(Address(mention.launch.kernel, False, mention))
 
     def _launch_of(self, node: Node, kernel: Node, shape: list[Value], arguments: list[Value]) -> Launch:
         name, template = last_name(kernel)
@@ -228,6 +232,13 @@ class _Walker(CallFollower):
             arguments=arguments,
             call=self.place(name_node(kernel), name),
         )
+
+
+def _through(mention: Mention, launch: Launch) -> Launch:
+    named = mention.launch
+    return replace(
+        launch, kernel=named.kernel, template_arguments=named.template_arguments, call=named.call, through=mention
+    )
 
 
 def _order(tag: Closure | Carried) -> tuple[int, str]:

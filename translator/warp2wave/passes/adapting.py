@@ -1,15 +1,15 @@
 """Starting a kernel with a statement that tells the host how to launch it. See `adapted_kernels.h`."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from warp2wave.core.edits import Edit
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.support.headers import PORTABLE
-from warp2wave.syntax.brackets import after_template_arguments, angle_depths, closing
+from warp2wave.syntax.brackets import after_template_arguments, closing
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.functions import Function
+from warp2wave.syntax.templates import split_parameters
 from warp2wave.syntax.tokens import Token
 
 # In the order in which they run. Lanes that the spread map leaves idle must go before anything counts them.
@@ -40,7 +40,8 @@ def address_of(unit: Unit, kernel: Function) -> tuple[str, list[Edit]]:
     """With the edits that name the template's parameters which have no name."""
     given, naming = list[str](), list[Edit]()
     head = next((token for token in kernel.specifiers if token.text == "template"), None)
-    for place, part in enumerate(_parts(head.next.until(after_template_arguments(head).previous)) if head else ()):
+    listed = head.next.until(after_template_arguments(head).previous) if head else []
+    for place, part in enumerate(split_parameters(listed)):
         last = part[-1]
         is_named = len(part) > 1 and last.is_name and last.previous.text != "::" and last.text not in BUILTIN_TYPES
         name = last.text if is_named and last.text not in ("class", "typename") else f"W2WParameter{place}"
@@ -56,7 +57,7 @@ def address_of(unit: Unit, kernel: Function) -> tuple[str, list[Edit]]:
     if len(forms) < 2 and len(unit.visible.definitions(kernel.name.text)) < 2 and not is_deduced:
         return name, naming
     # Other rules may rename a parameter's type, and not its name.
-    parameters = _parts(kernel.parameters.until(closing(kernel.parameters)))
+    parameters = split_parameters(kernel.parameters.until(closing(kernel.parameters)))
     types = (_type_of(part) for part in parameters)
     return f"static_cast<void (*)({', '.join(types)})>({name})", naming
 
@@ -67,20 +68,6 @@ def _type_of(parameter: list[Token]) -> str:
     if is_named and last.previous.text not in ("const", "struct", "typename") and not last.text.startswith("__restr"):
         return f"decltype({last.text})" + "..." * (last.previous.text == "...")
     return spelled(parameter)
-
-
-def _parts(tokens: list[Token]) -> Iterator[list[Token]]:
-    """Of a list of parameters, without their defaults."""
-    part, is_default, brackets = list[Token](), False, 0
-    for token, depth in zip(tokens, angle_depths(tokens), strict=True):
-        brackets += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
-        is_outer = depth <= 0 and not brackets
-        if is_outer and token.text == ",":
-            yield part
-            part, is_default = [], False
-        elif not (is_default := is_default or (is_outer and token.text == "=")):
-            part.append(token)
-    yield from [part] * bool(part)
 
 
 def spelled(tokens: list[Token]) -> str:

@@ -14,16 +14,18 @@ from warp2wave.flow.traces import traces_of
 from warp2wave.flow.values import WARP_SIZE
 from warp2wave.meaning.call_graph import call_graph_of
 from warp2wave.meaning.model import Model
+from warp2wave.meaning.tree.linking import only_declared
 from warp2wave.meaning.visible import Definition
 from warp2wave.passes.adapting import is_opened_with
 from warp2wave.syntax.brackets import enclosing
 from warp2wave.syntax.functions import Function
-from warp2wave.syntax.heads import Role
 
 OPENER, SPREAD_BOUNDS = "W2W_SPREAD_WARPS", "W2W_SPREAD_BOUNDS"
 MOST_THREADS = 512  # of CUDA's, in a block of 1,024 lanes
 _CUB_BLOCK_CLASS = re.compile("Block(?:Reduce|Scan|Histogram|Exchange|Radix(?:Sort|Rank)|RunLengthDecode|Load|Store)")
 _UNADAPTED = ("cudaGetFuncBySymbol", "cudaGetKernel", "cudaLaunchCooperativeKernelMultiDevice")
+_LOOKUPS = ("cuModuleGetFunction", "cuLibraryGetKernel", "cudaLibraryGetKernel")
+_DEVICE = frozenset({"__device__"})
 _FINDERS = (divided_block_barriers, blocked_flags, divided_waits)
 
 
@@ -90,14 +92,17 @@ def _obstacle(model: Model, cause: Conflict, is_likely: bool) -> str:
         return f"its block has {threads:,} threads, and that map allows {MOST_THREADS}"
     if None in shapes and not is_likely:
         return f"its block may have more than {MOST_THREADS} threads"
-    if _has_c_linkage(kernel) and not any(traces_of(model).launchers(cause.run)):
+    index = model.index
+    is_loadable = _has_c_linkage(kernel) or any(index.naming(index.outlines, *_LOOKUPS))
+    if is_loadable and not traces_of(model).launchers(cause.run):
         return "it may be launched from a module, where nothing adapts its block"
-    if call := next(filter(model.visible.mentions, _UNADAPTED), None):
+    near = {*index.group(model.path), *index.naming(index.outlines, kernel.name.text)}
+    if call := next((each for each in _UNADAPTED if any(index.naming(near, each))), None):
         return f"`{call}` may launch it, and does not adapt its block"
     names = _names_reached(model, kernel)
     if primitive := min((name for name in names if _is_cubs(model, name)), default=""):
         return f"hipCUB's `{primitive}` needs every lane"
-    if elsewhere := min(names & _defined_elsewhere(model), default=""):
+    if elsewhere := min(names & only_declared(model.project, model.path, _DEVICE), default=""):
         return f"`{elsewhere}` is in another translation unit, and may need every lane"
     return ""
 
@@ -120,10 +125,3 @@ def _names_reached(model: Model, kernel: Function) -> set[str]:
 
 def _is_cubs(model: Model, name: str) -> bool:
     return bool(_CUB_BLOCK_CLASS.fullmatch(name)) and "CUB" in model.project.libraries(model.path)
-
-
-def _defined_elsewhere(model: Model) -> set[str]:
-    """The device functions that the files in view only declare."""
-    heads = model.visible.heads()
-    declared = {head.title for head in heads if any(word == "__device__" for word, _ in head.specifiers)}
-    return declared - {head.title for head in heads if head.role is not Role.DECLARATION}

@@ -122,7 +122,8 @@ def _choices(arm: Arm) -> list[Arm]:
 
 def _make_unambiguous(words: list[str]) -> None:
     """Joins chevrons, drops attributes, and writes `dim3 a(n)`, which reads as a prototype, as `dim3 a = dim3(n)`."""
-    wanted = {word for word in set(words) if word.startswith(_ATTRIBUTES)} | {"<<", "<", ">>", ">", "dim3", _ON_AMD}
+    wanted = {word for word in set(words) if word.startswith(_ATTRIBUTES)}
+    wanted |= {"<<", "<", ">>", ">", "dim3", "void", _ON_AMD}
     chevrons = "<<<"
     if words[:2] in (["public", ":"], ["protected", ":"], ["private", ":"]):
         words[:2] = "", ""
@@ -137,6 +138,8 @@ def _make_unambiguous(words: list[str]) -> None:
             chevrons = ">>>" if chevrons == "<<<" else "<<<"
         elif words[at] == "dim3" and at and words[at - 1] in _BEFORE_DECLARATION:
             _spell_out_constructors(words, at + 1)
+        elif words[at : at + 3] == ["void", "(", "*"] and at and words[at - 1] in (";", "{", "}"):
+            words[at] = "const void"  # `void (*kernel)() = k` reads as a call
 
 
 def _spell_out_constructors(words: list[str], at: int) -> None:

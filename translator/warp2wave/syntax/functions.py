@@ -18,10 +18,11 @@ from warp2wave.syntax.brackets import (
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
+BOUND_ATTRIBUTES = frozenset({"__launch_bounds__", "W2W_LAUNCH_BOUNDS"})
 # Brackets after these words hold no parameters.
 _ATTRIBUTES = frozenset(
-    {"__attribute__", "__launch_bounds__", "__align__", "__declspec", "__maxnreg__", "__cluster_dims__", "alignas"}
-    | {"decltype", "noexcept", "throw", "requires", "sizeof", "W2W_LAUNCH_BOUNDS", "W2W_SPREAD_BOUNDS"}
+    {"__attribute__", *BOUND_ATTRIBUTES, "__align__", "__declspec", "__maxnreg__", "__cluster_dims__", "alignas"}
+    | {"decltype", "noexcept", "throw", "requires", "sizeof", "W2W_SPREAD_BOUNDS"}
     | {"W2W_UNAVAILABLE", "W2W_ORIGINAL", "W2W_MISSING_TYPE", "W2W_MISSING_ENUM", "W2W_MISSING_VALUE"}
 )
 _BEFORE_BLOCK = frozenset({"if", "for", "while", "switch", "constexpr", "else", "do", "try", "catch", *";{}:"})
@@ -132,7 +133,7 @@ class Blocks:
                 if is_global and not is_linkage:
                     self.outermost.append((first.start, last.end))
                     scope_end = last.end
-                if opener := _parameter_list(first, token):
+                if token.previous.text != "=" and (opener := _parameter_list(first, token)):
                     if token.previous.is_name and last.next.text in (",", "{"):  # a member initialiser
                         token = last.next
                         continue

@@ -40,7 +40,7 @@ class Templates:
         if not names:
             return frozenset()
         parameters = function.parameters.until(closing(function.parameters)) if function else []
-        names |= {each.text for part in _parts(parameters) for each in part[-1:] if _spells(part, names)}
+        names |= {each.text for part in split_parameters(parameters) for each in part[-1:] if _spells(part, names)}
         statement = brace.next
         while statement and statement is not closing(brace):
             last = last_before(statement, frozenset(";{")) or statement
@@ -55,16 +55,18 @@ def _spells(tokens: list[Token], names: set[str]) -> bool:
     return not names.isdisjoint(token.text for token in tokens)
 
 
-def _parts(tokens: list[Token]) -> Iterator[list[Token]]:
-    """Between the commas outside a template's brackets, and without defaults."""
-    part: list[Token] = []
+def split_parameters(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Each of a function's or a template's, without its default."""
+    part, is_default, brackets = list[Token](), False, 0
     for token, depth in zip(tokens, angle_depths(tokens), strict=True):
-        if token.text == "," and depth <= 0:
+        brackets += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
+        is_outer = depth <= 0 and not brackets
+        if is_outer and token.text == ",":
             yield part
-            part = []
-        elif not (part and part[-1].next.text == "=") and token.text != "=":
+            part, is_default = [], False
+        elif not (is_default := is_default or (is_outer and token.text == "=")):
             part.append(token)
-    yield part
+    yield from [part] * bool(part)
 
 
 def parameters_of(first: Token) -> Iterator[str]:
@@ -73,7 +75,7 @@ def parameters_of(first: Token) -> Iterator[str]:
     while token and token.text not in ("{", ";", "("):
         after = after_template_arguments(token) if token.text == "template" else token.next
         if token.text == "template" and token.next.text == "<" and after:
-            yield from (part[-1].text for part in _parts(token.next.until(after.previous)) if len(part) > 1)
+            yield from (part[-1].text for part in split_parameters(token.next.until(after.previous)) if len(part) > 1)
         token = after
 
 

@@ -16,12 +16,12 @@ from warp2wave.passes.spreading import OPENER, SPREAD_BOUNDS
 from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import enclosing, statement_start
 from warp2wave.syntax.expressions import words
+from warp2wave.syntax.functions import BOUND_ATTRIBUTES
 from warp2wave.syntax.tokens import Kind, Token, integer_value, string_contents
 from warp2wave.tuning.independence import Independence, find_independence
 from warp2wave.tuning.launches import LaunchFinder, LaunchSite
 from warp2wave.workspace.tree import HEADER_SUFFIXES, language_suffix
 
-BOUND_ATTRIBUTES = ("__launch_bounds__", "W2W_LAUNCH_BOUNDS")
 _CONFIGURING = re.compile(r"(?i)\w*func_?set_?(?:attribute|cache_?config|shared_?mem_?config)")
 _PUBLIC_FOLDER = re.compile(r"(?i)(?:^|/)(?:include|inc|public|api)/")
 
@@ -168,7 +168,7 @@ def _add_use(finder: LaunchFinder, kernel: Kernel, path: str, token: Token, is_p
         # A bound that a macro or a prototype gives cannot be replaced at the definition.
         macros = (each for each in specifiers if each.text not in BOUND_ATTRIBUTES)
         hidden = model.words_of(macros).intersection(BOUND_ATTRIBUTES)
-        kernel.is_editable &= not hidden and (bool(function) or set(BOUND_ATTRIBUTES).isdisjoint(head))
+        kernel.is_editable &= not hidden and (bool(function) or BOUND_ATTRIBUTES.isdisjoint(head))
         kernel.is_editable &= not any(word.startswith("amdgpu_") or word == SPREAD_BOUNDS for word in head)
     elif token.previous.text not in (".", "->") and not model.variables.declarator(token) and not _is_configured(token):
         kernel.doubts.append(Doubt(path, token, "its address is taken here"))

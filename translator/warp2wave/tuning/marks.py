@@ -9,10 +9,11 @@ from warp2wave.core.source import Source
 from warp2wave.meaning.tree.project import Project
 from warp2wave.syntax.brackets import call_arguments, closing
 from warp2wave.syntax.compilers import Assumptions
+from warp2wave.syntax.functions import BOUND_ATTRIBUTES
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token, end_of_trivia
 from warp2wave.tuning.choices import Choice
-from warp2wave.tuning.kernels import BOUND_ATTRIBUTES, Kernel
+from warp2wave.tuning.kernels import Kernel
 from warp2wave.tuning.launches import LaunchSite
 from warp2wave.tuning.shapes import limit_factors, reshaped_sites
 from warp2wave.workspace.tree import SUPPORT_FOLDER

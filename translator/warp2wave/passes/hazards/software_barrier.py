@@ -34,7 +34,11 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             message = (
                 "this macro defines a function that uses named barriers, which only a kernel's first line can set up"
             )
-            yield error(kernel.name, message, f"start the kernel with `{_OPENER}();`")
+            yield error(
+                kernel.name,
+                message,
+                "write the kernel out, or make it a template",
+            )
         elif unit.is_translated(kernel.name):
             yield opening(unit, kernel, _OPENER, "warp2wave/named_barriers.h")
     for arrival in unanswered_arrivals(traces_of(unit)):
@@ -42,7 +46,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         yield error(arrival.token_in(unit.path), message, "wait with `bar.sync` and the same count of threads")
     if (use := _first(unit, *_NAMED)) and not _has_kernel(unit):
         message = "no kernel of this translation unit is seen to reach this named barrier, so none sets it up"
-        yield error(use, message, f"define the function beside its kernel, or start that with `{_OPENER}();`")
+        yield error(use, message, "define the function in its kernel's file, or in a header that this includes")
     elif use := _first(unit, *_POLLED):
         message = (
             "this barrier becomes a word in shared memory that waiting threads poll, which is slower than hardware"

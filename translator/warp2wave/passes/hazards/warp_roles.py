@@ -16,11 +16,10 @@ from warp2wave.flow.traces import traces_of
 from warp2wave.passes.adapting import is_opened_with, opened_with, opening, spelled
 from warp2wave.passes.spreading import MOST_THREADS, OPENER, SPREAD_BOUNDS, spread_kernels
 from warp2wave.syntax.brackets import closing
-from warp2wave.syntax.functions import Function
+from warp2wave.syntax.functions import BOUND_ATTRIBUTES, Function
 
 _HEADER = "warp2wave/spread.h"
 _BESIDE = "W2W_PACKED_WARPS"
-_BOUNDS = frozenset({"__launch_bounds__", "W2W_LAUNCH_BOUNDS"})
 TRIGGERS_IN_VIEW = (*block_barriers.WORDS, *flag_waits.WORDS, *barrier_objects.WORDS)
 
 
@@ -46,17 +45,16 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
 
 
 def _marking(unit: Unit, kernel: Function) -> Edit:
-    first = next(token for token in kernel.specifiers if unit.words_of([token]) & {"__global__", *_BOUNDS})
-    return Edit(
-        first.start, first.start, f"{unit.on_amd('W2W_SPREAD' + _bounds(unit, kernel))} ", rank=1
-    )  # after any new #include
+    first = next(token for token in kernel.specifiers if unit.words_of([token]) & {"__global__", *BOUND_ATTRIBUTES})
+    mark = unit.on_amd("W2W_SPREAD" + _bounds(unit, kernel))
+    return Edit(first.start, first.start, f"{mark} ", rank=1)  # after any new #include
 
 
 def _bounds(unit: Unit, kernel: Function) -> str:
     """The kernel's own are doubled where they are in plain view, and else lifted."""
-    opener = next((token.next for token in kernel.specifiers if token.text in _BOUNDS), None)
+    opener = next((token.next for token in kernel.specifiers if token.text in BOUND_ATTRIBUTES), None)
     if opener and not unit.file.arms.changes_between(kernel.first.start, kernel.body.start):
         return f" {SPREAD_BOUNDS}({spelled(opener.until(closing(opener)))})"
     specifiers = (word for head in unit.visible.heads() if head.title == kernel.title for word, _ in head.specifiers)
-    is_bounded = not unit.project.standing_for(_BOUNDS).isdisjoint(specifiers)
+    is_bounded = not unit.project.standing_for(BOUND_ATTRIBUTES).isdisjoint(specifiers)
     return f" {SPREAD_BOUNDS}({MOST_THREADS})" * is_bounded
