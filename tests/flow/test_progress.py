@@ -86,6 +86,43 @@ def test_flags_that_are_declared_elsewhere(judge, flag):
     judge(kernel(body, before="__device__ volatile int ready; struct Queue { volatile int full; };"))
 
 
+@pytest.mark.parametrize(
+    "spin",
+    [
+        "while (!*flag);",
+        "while (flag[0] != 1) { __nanosleep(20); }",
+        "while (*flag == 0) __threadfence();",
+        "int seen; do { seen = *flag; } while (!seen);",
+        "int seen = 0; while (!seen) seen = flag[0];",
+        "int seen; while (!(seen = *flag)) {}",
+    ],
+)
+def test_a_spin_needs_no_spelled_volatile(judge, spin):
+    wait = f"template <class Flag> __device__ void wait(Flag* flag) {{ {spin} }} // note warp-roles"
+    judge(kernel("if (!warp) wait(lock); else *lock = 1;", before=wait))
+    judge(f"""
+        template <class Flag> __global__ void k(Flag* flag) {{
+            if (threadIdx.x < 32) {{ {spin} }} // note warp-roles
+            else *flag = 1;
+        }}
+        """)
+
+
+@pytest.mark.parametrize(
+    "search",
+    [
+        "int x = tid; while (data[x] != x) x = data[x];",
+        "int x = tid; while ((x = data[x]) > 0);",
+        "int x = tid; do { x = data[x]; } while (x > 0);",
+        "int x = tid; while (data[x] < n) x = x + 1;",
+        "int x = tid; while (x < *data) x = 2 * x;",
+        "int* p = data + tid; while (*p) p = data + *p;",
+    ],
+)
+def test_a_search_is_no_spin(judge, search):
+    judge(kernel(f"if (!warp) {{ {search} }} else data[tid] = 0; data[tid] = 1;"))
+
+
 def test_a_flag_that_is_a_parameter(judge):
     judge("""
         __global__ void k(volatile int* flag) {

@@ -174,6 +174,8 @@ class Evaluator(WalkState, ABC):
             if node.parent and node.parent.type in _IN_MEMORY[:2]:  # a pointer, whose target is what is volatile
                 return loaded.tagged(Tag.VOLATILE)
             return loaded.tagged(self.record(Access, node, address=address, is_write=False))
+        if self.loop and self.loop.is_idle and not (node.parent and node.parent.type in _IN_MEMORY):
+            return loaded.tagged(self.record(Access, node, address=address, is_write=False, is_plain=True))
         return loaded
 
     def size(self, node: Node) -> Value | None:

@@ -94,6 +94,7 @@ class Call(Event):
 class Access(Event):
     address: Value
     is_write: bool
+    is_plain: bool = False  # a read that is not seen to be volatile, in an idle loop
 
 
 @dataclass(eq=False)
@@ -120,6 +121,7 @@ class Subscript(Event):
 
 @dataclass(eq=False)
 class Loop(Event):
+    is_idle: bool = False  # it does nothing but read
     exits: set[Hashable] = field(default_factory=set)  # the tags of all that decides when it ends
     inside: list[Event] = field(default_factory=list)
     left_under: set[Guard] = field(default_factory=set)

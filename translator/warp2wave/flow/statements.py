@@ -22,6 +22,7 @@ from warp2wave.meaning.frames import frames_in
 from warp2wave.syntax.bodies import part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.functions import holding_class
+from warp2wave.syntax.marks import POLL, is_idle_loop
 
 _UNDECIDED = Value()
 _KINDS = frozenset(Tag)
@@ -263,7 +264,8 @@ class StatementWalker(Evaluator):
 
     @contextmanager
     def _looping(self, node: Node, code: list[Node], label: str = "") -> Iterator[Loop]:
-        loop, first, outer = self.record(Loop, node), len(self.trace.events), self.loop
+        is_idle = POLL in self.focus.words and is_idle_loop(text_of(node))
+        loop, first, outer = self.record(Loop, node, is_idle=is_idle), len(self.trace.events), self.loop
         before, self.loop = self._loosen(code, part(node, "condition"), loop), loop
         with self._leaving(loop, label):
             yield loop

@@ -92,10 +92,11 @@ def is_signal(wait: Wait, trace: Trace) -> bool:
 
 def _spins(trace: Trace) -> Iterator[Wait]:
     for loop in trace.of(Loop):
-        for poll in (each for each in loop.inside if each in loop.exits or each in loop.gates):
+        deciding = [each for each in loop.inside if (each in loop.exits or each in loop.gates) and _operands(each)]
+        for poll in [each for each in deciding if not (isinstance(each, Access) and each.is_plain)] or deciding:
             operands = _operands(poll)
             is_gate = poll in loop.gates and (not isinstance(poll, Call) or _only_reads(poll))
-            if not operands or not (is_gate or (poll in loop.exits and not _makes_progress(loop, poll, operands))):
+            if not (is_gate or (poll in loop.exits and not _makes_progress(loop, poll, operands))):
                 continue
             address = operands[0]
             writes = [each for each in loop.inside if each is not poll and _writes_to(each, address)]

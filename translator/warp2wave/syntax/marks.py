@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from warp2wave.syntax.brackets import call_arguments, closing, last_before, statement_start
+from warp2wave.syntax.brackets import call_arguments, closing, enclosing, last_before, statement_start
 from warp2wave.syntax.launches import Chevrons
 from warp2wave.syntax.tokens import Token, integer_value
 
@@ -38,6 +38,12 @@ _SWAPS = r"atomic(?:CAS|Exch)\w*|compare_exchange_\w+|test_and_set|exchange|__\w
 _UPDATES = r"atomic(?:Add|Sub|Max)\w*|fetch_(?:add|sub)"
 _ANY_POLL = re.compile(rf"\b(?:{_POLLING_PTX}|{_SWAPS}|{_UPDATES}|atomicOr|fetch_or|volatile\b(?! \())")
 _POLLING_NAME = re.compile(rf"(?P<update>{_UPDATES})|{_SWAPS}|atomicOr\w*|fetch_or")
+_PAUSE = r"(?:__threadfence\w* \( \) ;|__nanosleep \( \w+ \) ;|continue ;|;)"
+_READING = r"(?:(?!\+\+|--|[-+*/%&|^]=|[<>]{2}=|[\w>] \()[^;{}])+"  # it calls nothing, and counts nothing
+_IDLE_BODY = rf"(?:\{{ (?:\w+ = {_READING} ; )?(?:{_PAUSE} )*\}}|\w+ = {_READING} ;|{_PAUSE})"
+_IDLE_LOOP = re.compile(rf"while \( {_READING} \) {_IDLE_BODY}|do {_IDLE_BODY} while \( {_READING} \) ;")
+_FEEDS_ITSELF = re.compile(r"\b(\w+) = [^;{}]*?\b\1\b")
+_LONGEST_IDLE_LOOP = 48  # tokens
 
 
 def find_marks(spellings: Mapping[str, list[Token]], launches: list[Chevrons]) -> dict[str, list[Token]]:
@@ -45,6 +51,7 @@ def find_marks(spellings: Mapping[str, list[Token]], launches: list[Chevrons]) -
     polls = [token for token in strings if re.search(_POLLING_PTX, token.text)]
     polls += filter(_is_of_shared_memory, spellings.get("volatile", ()))
     polls += (call for name in filter(_POLLING_NAME.fullmatch, spellings) for call in spellings[name] if _polls(call))
+    polls += (loop for keyword in ("while", "do") for loop in spellings.get(keyword, ()) if _idles(loop))
     marks = {
         LAUNCH: [launch.opener[0] for launch in launches],
         PROCESSOR_ID: [token for token in strings if PROCESSOR_ID in token.text],
@@ -53,6 +60,17 @@ def find_marks(spellings: Mapping[str, list[Token]], launches: list[Chevrons]) -
     }
     marks |= {mark: [token for token in strings if form.search(token.text)] for mark, form in _INSTRUCTIONS.items()}
     return {mark: tokens for mark, tokens in marks.items() if tokens}
+
+
+def is_idle_loop(text: str) -> bool:
+    """Whether the text starts with a loop that does nothing but read. That is a spin, whatever the types are."""
+    loop = _IDLE_LOOP.match(text)
+    return loop is not None and not _FEEDS_ITSELF.search(loop[0])
+
+
+def _idles(keyword: Token) -> bool:
+    ends_do = keyword.previous.text == "}" and enclosing(keyword.previous).previous.text == "do"
+    return not ends_do and is_idle_loop(" ".join(keyword.run.texts[keyword.index : keyword.index + _LONGEST_IDLE_LOOP]))
 
 
 def _is_called(star: Token) -> bool:
