@@ -59,21 +59,6 @@
 #define W2W_DEVICE
 #define W2W_DEVICE_LAUNCH(...) __VA_ARGS__ W2W_CHEVRONS
 #define W2W_CHEVRONS(...) <<<__VA_ARGS__>>>
-#define W2W_TURNS_BEGIN(...)
-#define W2W_TURNS_END(...)
-#define W2W_TURNS_YIELD
-#define W2W_TURNS_WAIT(atomic, ...) (atomic).wait(__VA_ARGS__)
-#define W2W_TURNS_ACQUIRE(semaphore) (semaphore).acquire()
-#define W2W_TURNS_UNDO(name)
-#define W2W_TURNS_PARAMETER
-#define W2W_TURNS_GIVE_UP(...)
-#define W2W_TURNS_ARGUMENT
-#define W2W_TURNS_CHECK
-#define W2W_TURNS_TRY
-#define W2W_TURNS_TRIED
-#define W2W_TURNS_KEEP(...)
-#define W2W_TURNS_SAVE(name)
-#define W2W_TURNS_RESTORE(name)
 
 // Sources ask whether these are defined.
 #ifdef __CUDA_ARCH__
@@ -101,4 +86,23 @@
 #define W2W_CCCL_MINOR_VERSION CCCL_MINOR_VERSION
 #define W2W_CCCL_PATCH_VERSION CCCL_PATCH_VERSION
 
+#endif
+
+// Only a wavefront takes turns. See turns.h.
+#ifndef __HIP__
+#define W2W_TURNS_BEGIN(...)
+#define W2W_TURNS_END(...)
+#define W2W_TURNS_YIELD
+#define W2W_TURNS_WAIT(atomic, ...) (atomic).wait(__VA_ARGS__)
+#define W2W_TURNS_ACQUIRE(semaphore) (semaphore).acquire()
+#define W2W_TURNS_UNDO(name)
+#define W2W_TURNS_PARAMETER
+#define W2W_TURNS_GIVE_UP(...)
+#define W2W_TURNS_ARGUMENT
+#define W2W_TURNS_CHECK
+#define W2W_TURNS_TRY
+#define W2W_TURNS_TRIED
+#define W2W_TURNS_KEEP(...)
+#define W2W_TURNS_SAVE(name)
+#define W2W_TURNS_RESTORE(name)
 #endif

@@ -226,20 +226,6 @@ private:
 
 #else  // A host compiler may meet device code in a shared header.
 
-#define W2W_TURNS_BEGIN(...)
-#define W2W_TURNS_END(...)
-#define W2W_TURNS_YIELD
-#define W2W_TURNS_WAIT(atomic, ...) (atomic).wait(__VA_ARGS__)
-#define W2W_TURNS_ACQUIRE(semaphore) (semaphore).acquire()
-#define W2W_TURNS_UNDO(name)
-#define W2W_TURNS_PARAMETER
-#define W2W_TURNS_GIVE_UP(...)
-#define W2W_TURNS_ARGUMENT
-#define W2W_TURNS_CHECK
-#define W2W_TURNS_TRY
-#define W2W_TURNS_TRIED
-#define W2W_TURNS_KEEP(...)
-#define W2W_TURNS_SAVE(name)
-#define W2W_TURNS_RESTORE(name)
+#include "vendor.h"
 
 #endif
