@@ -10,6 +10,10 @@ const int rows = 8;
 __device__ void put(int* at, int index) { at[index] = 1; }
 __device__ void grow(int& index) { index += 50000; }
 __device__ int twice(int index) { return 2 * index; }
+using Index = int&;
+__device__ void advance(Index index) { index = 20000; }
+template <class U> __device__ void forward(U index) { index = 20000; }
+struct Cursor { __device__ Cursor(int& index) { index = 20000; } };
 struct Far { __device__ void move(int& index); };
 template <class T, int N> __global__ void k(int* p, int n) { extern __shared__ int s[]; %s }
 void run(int* p) {
@@ -33,6 +37,16 @@ ADDRESS = "unsigned a = __cvta_generic_to_shared(s + 8);"
         ("put(s + 4, twice(N)); atomicAdd(&s[2], 1);", 52),
         ("reinterpret_cast<int4&>(s[4]) = int4();", 32),
         (ADDRESS + 'asm("ld.shared.u32 %0, [%1];" : "=r"(n) : "r"(a + 16));', 64),
+        ("int4* t = (int4*)s; t[2].x = t[1].y;", 48),
+        ("int4* t = (int4*)s; int* flat = &t[0].x; flat[n] = 0;", None),
+        ("int4* t = (int4*)s; int& first = t[0].x; (&first)[n] = 0;", None),
+        ("int at = 0; advance(at); s[at] = 0;", None),
+        ("int at = 0; forward<int&>(at); s[at] = 0;", None),
+        ("int at = 0; Index same = at; same = 20000; s[at] = 0;", None),
+        ("int at = 0; decltype(auto) same = (at); same = 20000; s[at] = 0;", None),
+        ("int at = 0; Cursor moved = at; s[at] = 0;", None),
+        ("Index first = s[0]; (&first)[n] = 0;", None),
+        ("short unsigned at = threadIdx.x - 1; s[at] = 0;", None),
         ("s[16383] = 0;", 65536),
         ("s[16384] = 0;", None),
         ("s[n] = 0;", None),
@@ -72,3 +86,8 @@ def test_bounds(port, body, touched):
 def test_the_compiler_checks_what_a_bound_rests_on(port):
     text = port(SOURCE % "s[TILE + rows] = 0;").text
     assert "resting_on(sizeof(T), N, rows, TILE), w2w::touches(436, 128, 1, 1, 8, 4, 8, 100)" in text
+
+
+def test_an_instance_that_is_launched_through_a_variable_is_bounded(port):
+    source = (SOURCE % "s[N] = 0;").replace("k<double, 4><<<", "auto kernel = k<double, 4>; kernel<<<")
+    assert "touches(20, 128, 1, 1" in port(source).text

@@ -19,6 +19,7 @@ from warp2wave.flow.extent.bounds import (
     operate,
 )
 from warp2wave.flow.extent.variables import (
+    MEMBER,
     Closure,
     Element,
     Frame,
@@ -54,7 +55,7 @@ def plain(kind: str) -> str:
 
 def integer_type(kind: str) -> tuple[int, bool] | None:
     kind = plain(kind)
-    return (size_of(kind) or 8, not kind.startswith(("u", "size"))) if _INTEGER.fullmatch(kind) else None
+    return (size_of(kind) or 8, not re.search(r"\bu|^size", kind)) if _INTEGER.fullmatch(kind) else None
 
 
 class Expressions(ABC):
@@ -157,7 +158,7 @@ class Expressions(ABC):
             value = stored(variable, value)
             is_one_of_many = variable.rank and variable in self.values
             self.values[variable] = either(self.values[variable], value) if is_one_of_many else value
-        elif is_followed(value) or (isinstance(place, Temporary) and place.may_be_place):
+        elif is_followed(value) or (isinstance(place, Temporary) and place.may_be_place and place is not MEMBER):
             raise UnboundedError
         else:
             self.read(place)
@@ -300,7 +301,7 @@ class Expressions(ABC):
             raise UnboundedError
         if is_followed(self.read(whole)):
             raise UnboundedError
-        return None
+        return MEMBER if isinstance(whole, Shared) else None
 
     def _outer(self, node: Node) -> Value:
         """A constant from outside the function."""

@@ -28,9 +28,11 @@ from warp2wave.flow.extent.variables import (
 )
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.bodies import Body, descendants, part, text_of
+from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.c_types import FLOATING_FUNCTION, size_of
+from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
-from warp2wave.syntax.templates import parameters_of
+from warp2wave.syntax.templates import parameters_of, split_parameters
 
 _MOST_TURNS, _MOST_STEPS, _DEEPEST = 32, 100_000, 12
 _WIDEST_ACCESS = 16  # bytes that one thread's copy or instruction moves
@@ -149,12 +151,12 @@ class Walker(Expressions):
 
     def _declaration(self, node: Node) -> None:
         for each in node.children_by_field_name("declarator"):
-            declarator, words = read_declarator(each), text_of(node).partition("=")[0].split()
+            declarator, head = read_declarator(each), text_of(node).partition("=")[0].split()
             if any(inner.type in ("function_declarator", "structured_binding_declarator") for inner in _spine(each)):
                 raise UnboundedError
-            if "extern" in words and "__shared__" in words:
+            if "extern" in head and "__shared__" in head:
                 self.frame.names[text_of(declarator.name)] = self._dynamic(node, each)
-            elif "__shared__" in words or ("static" in words and _CONSTANT.isdisjoint(words)):
+            elif "__shared__" in head or ("static" in head and _CONSTANT.isdisjoint(head)):
                 self.frame.names[text_of(declarator.name)] = None
             else:
                 self._define(node, each, self._initial(node, declarator.value))
@@ -189,6 +191,8 @@ class Walker(Expressions):
             return
         values = [self.read(place) for place in given]
         is_pointer = declarator.is_pointer or (bool(declarator.extents) and not is_local)
+        if not is_pointer:
+            self._give_as(kind, given)
         integer = None if is_pointer else integer_type(kind)
         # What `auto` stands for is not known, so only a constant keeps its number.
         is_deduced = kind == "auto" and (is_constant or any(map(is_followed, values)))
@@ -197,6 +201,14 @@ class Walker(Expressions):
         self.frame.names[name] = Element(variable)
         for value in [*values, *[exactly(0)] * bool(rank and values and integer)]:
             self.write(Element(variable), None if is_pointer and isinstance(value, Range) else value)
+
+    def _give_as(self, kind: str, given: list[Place]) -> None:
+        """A type that is not known may be a reference, or a class whose constructor takes one."""
+        if kind == "auto" or self.size(kind):
+            return
+        aliased = self.frame.model.visible.aliased(kind) if kind.isidentifier() else ()
+        is_reference = kind.startswith("decltype") or any("&" in target for target in aliased)
+        self.hand_over(*(place for place in given if is_reference or isinstance(place, Element)))
 
     def _bound(self, given: list[Place], may_be_copy: bool) -> Place:
         """What a reference stands for. A constant one may be bound to a copy of another type."""
@@ -240,6 +252,10 @@ class Walker(Expressions):
             return self._call_function(self.frame.model.of_file(found[0].path), found[0].function, given)
         if is_handed or visible.takes_reference(name) or not found:
             self.hand_over(*given)
+        for function in (each.function for each in found):
+            parameters = split_parameters(function.parameters.until(closing(function.parameters)))
+            for parameter, place in zip(map(words, parameters), given, strict=False):
+                self._give_as("auto" if {"*", "["} & {*parameter} else plain(" ".join(parameter[:-1])), [place])
         for place in given:
             self._lost(place)
         return None

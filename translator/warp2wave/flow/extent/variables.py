@@ -39,6 +39,8 @@ class Temporary(NamedTuple):
     may_be_place: bool = False  # as `a ? b : c` may, and then it must only be read
 
 
+# A member of a vector in shared memory. Its address would lead anywhere.
+MEMBER = Temporary(None, may_be_place=True)
 Place = Element | Shared | Temporary | None  # None for any other memory
 
 
