@@ -76,6 +76,12 @@ def test_errors(port, code):
         ("struct Spawn { __device__ void operator()(int* p) { child << <1, 1 >> > (p); } };", "Spawn{}(p);"),
         ("struct Later { int* p; __device__ ~Later() { ::child<<<1, 1>>>(p); } };", "Later later{p};"),
         ("#define CHECK() if (cudaGetLastError()) return", "CHECK();"),
+        (
+            "__host__ __device__ void inner(int* p) { child<<<1, 1>>>(p); }\n"
+            "__host__ __device__ void outer(int* p) { inner(p); }",
+            "outer(p);",
+        ),
+        ("void unrelated(int work = 7, void (*job)() = 0);\n#define GO(work) work<<<1, 1>>>(p)", "GO(child);"),
         ("", "auto spawn = [&] { if (p) child<<<1, 1>>>(p); }; spawn();"),
     ],
 )

@@ -100,11 +100,16 @@ class DeviceLaunches:
         model, function = self._model, self._model.file.function_of(token)
         if not function or not model.in_device_code(token) or model.file.arm(token).only_in is Pass.HOST:
             return False
+
+        def callers(callee: tuple[Model, Function]) -> Iterator[tuple[Model, Function]]:
+            owner, called = callee
+            if owner.is_device_function(called) and len(model.visible.definitions(called.title)) == 1:
+                uses = model.uses_in_view(called.name.text)
+                yield from ((user, caller) for user, use in uses if (caller := user.file.function_of(use)))
+
         if not (model.is_device_function(function) and model.is_host_function(function)):
             return True
-        calls = ((user, user.file.function_of(use)) for user, use in model.uses_in_view(function.name.text))
-        is_called = any(caller and not user.is_host_function(caller) for user, caller in calls)
-        return is_called and len(model.visible.definitions(function.title)) == 1
+        return any(not user.is_host_function(each) for user, each in reachable([(model, function)], callers))
 
     @cached_property
     def parents(self) -> list[Function]:

@@ -7,6 +7,7 @@ kernel of its own, and launch that in `cudaStreamTailLaunch`.
 """
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from warp2wave.core.edits import Edit, replace
 from warp2wave.core.outcomes import Change, Problem, error, note, warning
@@ -19,7 +20,7 @@ from warp2wave.meaning.device_launches import QUEUED_CALLS, device_launches, ker
 from warp2wave.meaning.tree.project import Project
 from warp2wave.passes.adapting import is_opened_with, opened_with
 from warp2wave.support.headers import PORTABLE
-from warp2wave.syntax.brackets import before_template_arguments, closing
+from warp2wave.syntax.brackets import before_template_arguments, closing, enclosing
 from warp2wave.syntax.compilers import Pass
 from warp2wave.syntax.control import lambda_body
 from warp2wave.syntax.expressions import words
@@ -124,6 +125,11 @@ def _is_pointer(unit: Unit, kernel: list[Token]) -> bool:
     if not name.is_name or name.previous.text in (".", "->"):
         return not {"*", "[", ".", "->", "?"}.isdisjoint(words(kernel))
     own = unit.file.between(name.text, function.parameters, name) if function else []
-    declared = (*own, *unit.visible.outside_bodies(name.text))
+    declared = (*own, *filterfalse(_is_parameter, unit.visible.outside_bodies(name.text)))
     is_variable = (function and unit.variables.is_run_time(name)) or any(each.next.text == "=" for each in declared)
     return bool(is_variable) or any((each.previous.text, each.next.text) == ("*", ")") for each in declared)
+
+
+def _is_parameter(name: Token) -> bool:
+    is_bracketed = (name.previous.text, name.next.text) == ("*", ")")
+    return enclosing(enclosing(name) if is_bracketed else name).text == "("
