@@ -135,3 +135,25 @@ def test_flags_behind_a_member_of_a_parameter(judge, kind):
 def test_a_signal_within_a_warp_is_reported(judge):
     body = "__shared__ Semaphore gate; if (tid == 0) gate.acquire(); // error wait-in-wavefront"
     judge(kernel(f"{body}\nelse if (tid == 1) gate.release();"))
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        "while (atomicSub(rows + tid, 1) <= 0) atomicAdd(rows + tid, 1);",
+        "while ((atomicAdd((int*)done, 1), !atomicOr(rows + tid, 0))) atomicSub((int*)done, 1);",
+    ],
+)
+def test_a_thread_cannot_yield_between_taking_and_giving_back(judge, wait):
+    judge(kernel(f"if (lane < 31) {wait} // warning wait-in-wavefront\natomicAdd(rows + tid - 1, 1);"))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "if (claimed.test_and_set()) result.wait(0); else result.store(1); // note spin-lock",
+        "if (!claimed.test_and_set()) result.store(1); else result.wait(0); // note spin-lock",
+    ],
+)
+def test_the_thread_that_claims_a_flag_goes_first(judge, claim):
+    judge(kernel(claim, "__device__ cuda::std::atomic_flag claimed; __device__ cuda::atomic<int> result;"))

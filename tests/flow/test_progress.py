@@ -94,7 +94,9 @@ def test_flags_that_are_declared_elsewhere(judge, flag):
         "while (*flag == 0) __threadfence();",
         "int seen; do { seen = *flag; } while (!seen);",
         "int seen = 0; while (!seen) seen = flag[0];",
-        "int seen; while (!(seen = *flag)) {}",
+        "int seen; while ((seen = *flag) != 1 && seen != 2) {}",
+        "while (true) { if (*flag) break; }",
+        "for (; *flag < (2 - 1););",
     ],
 )
 def test_a_spin_needs_no_spelled_volatile(judge, spin):
@@ -114,6 +116,7 @@ def test_a_spin_needs_no_spelled_volatile(judge, spin):
         "int x = tid; while (data[x] != x) x = data[x];",
         "int x = tid; while ((x = data[x]) > 0);",
         "int x = tid; do { x = data[x]; } while (x > 0);",
+        "int x; do { x = *data; } while (0);",
         "int x = tid; while (data[x] < n) x = x + 1;",
         "int x = tid; while (x < *data) x = 2 * x;",
         "int* p = data + tid; while (*p) p = data + *p;",

@@ -169,6 +169,15 @@ def test_a_launch_through_an_address_has_its_own_shape(judge, instance, launch, 
     [
         ("void configure() { cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1); }", ""),
         ("template <class T> void keep(T*); void offer() { keep(k); }", "// warning barrier-in-branches"),
+        ("struct Options { bool k; }; void report(float& k, int n);", ""),
+        (
+            "template <class T> void keep(T*); void offer() { auto f = k; f<<<1, 128>>>(0, 0); keep(f); }",
+            "// warning barrier-in-branches",
+        ),
+        (
+            "void go(void (*f)(int*, int)) { for (;;) { f<<<1, 64>>>(0, 0); f = k; f<<<1, 128>>>(0, 0); } }",
+            "// warning barrier-in-branches",
+        ),
         ("void (*kernels[])(int*, int) = {nullptr, &k};", "// warning barrier-in-branches"),
     ],
 )
@@ -186,6 +195,28 @@ def test_an_address_that_gets_away_may_have_any_shape(judge, use, mark):
 def test_another_unit_may_launch_it_unadapted(judge, other):
     roles = f"__global__ void k() {{ int warp = threadIdx.x / 32; {HALVES} }} // error barrier-in-branches"
     judge({"a.cu": roles, "b.cu": other})
+
+
+def test_a_lookup_of_another_name_is_no_obstacle(judge):
+    lookup = 'void get(CUfunction* f, CUmodule module) { cuModuleGetFunction(f, module, "other"); }'
+    judge({"a.cu": f"__global__ void k() {{ int warp = threadIdx.x / 32; {HALVES} }} {SPREAD}", "b.cu": lookup})
+
+
+@pytest.mark.parametrize(("choice", "mark"), [("warp", SPREAD), ("warp < 2", ""), ("n", "")])
+def test_roles_through_a_pointer_to_a_function(judge, choice, mark):
+    roles = f"__device__ void give() {{ __syncthreads(); }} {mark}\n__device__ void take() {{ __syncthreads(); }}"
+    judge(kernel(f"void (*role)() = {choice} ? take : give; role();", roles))
+
+
+def test_warps_that_pick_their_semaphores_wait_for_each_other(port):
+    before = "#include <cuda/semaphore>\nusing S = cuda::counting_semaphore<cuda::thread_scope_block>;"
+    body = """
+        __shared__ S empty, full;
+        S *take = warp ? &empty : &full, *give = warp ? &full : &empty;
+        if (!lane) { take->acquire(); ++*data; give->release(); }
+        """
+    result = port(kernel(body, before, block=64))
+    assert (result.problems, "W2W_SPREAD_WARPS" in result.text) == ([], True)
 
 
 def test_a_target_with_32_lanes_needs_nothing(port):

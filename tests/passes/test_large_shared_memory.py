@@ -257,6 +257,26 @@ def test_a_pointer_from_another_file(port, declaration, pointer, definition):
     assert "W2W_LARGE_SHARED" in result["k.cu"]
 
 
+TEMPLATE = f"template <int N> {KERNEL}"
+THROUGH = OPT_IN.replace("(k,", "(f,") % 98304
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"{TEMPLATE}template <auto f> void go() {{ static auto once = [] {{ return {THROUGH} }}(); }}\n"
+        "void run() { go<k<1>>(); }",
+        KERNEL.replace(" k(", " k64(") + "#define ROW(d) {d, k##d}\n"
+        f"struct {{ int d; void (*f)(int*); }} rows[] = {{ROW(64)}};\nvoid run() {{ auto f = rows[0].f; {THROUGH} }}",
+        f"{KERNEL}template <class F> void go(F f) {{ {THROUGH} f<<<1, 1, 98304>>>(0); }}\n"
+        "__global__ void f(int*) {}\nvoid run() { go(k); }",
+    ],
+)
+def test_an_address_may_be_a_template_argument_pasted_or_hidden(port, source):
+    result = port(source)
+    assert (result.problems, result.text.count("W2W_END_LARGE_SHARED")) == ([], 1)
+
+
 def test_an_opt_in_for_an_unknown_kernel_says_so(port):
     (finding,) = port(f"__global__ void k(int* p);\n{RUN}").findings
     assert "no definition of its kernel was found" in finding["message"]

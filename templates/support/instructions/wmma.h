@@ -69,7 +69,7 @@ W2W_DEVICE_INLINE void load_matrix_sync(fragment<Use, m, n, k, Type, Layout>& ta
     using Word = typename Operand::Word;
     typedef w2w::detail::bits_of<typename detail::element<Type>::stored> __attribute__((may_alias)) Element;
     typedef Word __attribute__((may_alias)) Run;
-    Word words[sizeof target.x / sizeof(Word)];
+    Word words[sizeof target.x / (sizeof(Word))];
     w2w::syncwarp();
     for (int at = 0; at < Operand::words; ++at) {
         const unsigned line = Operand::line(at), first = Operand::first_k(at);

@@ -13,7 +13,7 @@ from warp2wave.flow.values import WARP_SIZE, Spread, Value
 from warp2wave.flow.waits import Wait, find_waits, is_atomic_wait, is_same_place, step_of, written_address
 
 _OF_WARPS = re.compile(r"__(?!syncthreads)\w+|shfl\w*|ballot\w*|syncwarp|\w*WARP_\w+|Shuffle\w+|mma_sync")
-_SWAP = re.compile(r"CAS|Exch|^exchange")
+_SWAP = re.compile(r"CAS|Exch|^exchange|test_and_set")
 _MAY_RELEASE = re.compile(r"(?i).*(?:exch|CAS|store|clear|release).*")
 
 
@@ -130,11 +130,13 @@ class Sections:
 
     def _claim(self, wait: Wait, swap: Call) -> Section | None:
         """The thread that finds a word unset does the work, and the others wait for it, as in `call_once`."""
-        tests = [each for each in self._after(swap) if isinstance(each, Operation) and swap in each.left.tags]
+        between = self._events[self._order[swap] : self._order[wait.poll]]
+        tests = (each for each in between if isinstance(each, Operation) and swap in each.left.tags)
+        symbol, compared = next(((each.symbol, each.right.constant) for each in tests), ("!=", 0))
         unset = swap.arguments[1].constant if "CAS" in swap.name else 0
-        if not tests or tests[0].symbol not in ("==", "!=") or unset is None or tests[0].right.constant != unset:
+        if symbol not in ("==", "!=") or unset is None or compared != unset:
             return None
-        won = {(branch, tests[0].symbol == "==") for branch, _ in wait.poll.guards if swap in branch.condition.tags}
+        won = {(branch, symbol == "==") for branch, _ in wait.poll.guards if swap in branch.condition.tags}
         writes = [each for each in self._after(swap) if _writes(each, wait.address.place) and won & set(each.guards)]
         return Section([wait], [swap], starts=writes) if writes and won.isdisjoint(wait.poll.guards) else None
 

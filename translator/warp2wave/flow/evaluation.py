@@ -8,11 +8,10 @@ from functools import lru_cache, partial
 
 from tree_sitter import Node
 
-from warp2wave.flow.assembly import only_converts, read_barriers, read_swap
 from warp2wave.flow.builtins import AXES, dimensions
 from warp2wave.flow.declarators import is_member_access, last_name, name_node, variable_of
 from warp2wave.flow.events import Access, Branch, Call, Decided, Narrowing, Operation, Subscript, Tag
-from warp2wave.flow.state import Carried, Closure, Variable, WalkState, closures, merged
+from warp2wave.flow.state import Carried, Closure, Variable, WalkState, closures, merged, picked
 from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, either, negation, operate, unknown
 from warp2wave.meaning.constants import LIMITS
 from warp2wave.syntax.bodies import descendants, part, text_of
@@ -41,6 +40,9 @@ class Evaluator(WalkState, ABC):
 
     @abstractmethod
     def overloaded(self, operator: Node, title: str, operands: list[Value]) -> Value | None: ...
+
+    @abstractmethod
+    def assembly(self, node: Node) -> Value: ...
 
     @abstractmethod
     def mention(self, kernel: Node) -> Value: ...
@@ -100,7 +102,7 @@ class Evaluator(WalkState, ABC):
                 self.branch(unknown(self.value(part(choice, "condition"))), run, run)
                 return UNKNOWN
             case "gnu_asm_expression":
-                return self._assembly(node)
+                return self.assembly(node)
         values = [self.value(child) for child in node.named_children]
         is_transparent = node.type in ("parenthesized_expression", "comma_expression", "subscript_argument_list")
         return values[-1] if values and is_transparent else unknown(*values)
@@ -347,6 +349,8 @@ class Evaluator(WalkState, ABC):
         if result := self.overloaded(node, f"operator{symbol}", [operand]):
             return result
         if _SPELLINGS.get(symbol, symbol) == "!":
+            if self.focus.traces_values and any(isinstance(tag, Call) for tag in operand.tags):
+                self.record(Operation, node, symbol="==", left=operand, right=constant(0))
             result = negation(self.truth(node.children[1], operand).without(_OF_MASKS))
             flipped = (tag._replace(result=not tag.result) if isinstance(tag, Decided) else tag for tag in result.tags)
             return result.with_tags(frozenset(flipped))
@@ -373,7 +377,7 @@ class Evaluator(WalkState, ABC):
         smaller = (f"{one} < {other}", f"{one} <= {other}", f"{other} > {one}", f"{other} >= {one}")
         if test in smaller:
             return operate("min", *values.values())
-        return either(values["consequence"], values["alternative"], condition.without(_OF_MASKS))
+        return picked(values["consequence"], values["alternative"], condition.without(_OF_MASKS))
 
     def _assignment(self, node: Node) -> Value:
         target = part(node, "left") or part(node, "argument") or node
@@ -443,37 +447,6 @@ class Evaluator(WalkState, ABC):
         if size := self.size(node):
             return Value(members={SIZE: size.without({Tag.WIDE})})
         return self._named(node.children[0]) if node.child_count == 1 else UNKNOWN
-
-    def _assembly(self, node: Node) -> Value:
-        code = text_of(node.child_by_field_name("assembly_code"))
-        operands = [part(each, "value") for each in descendants(node) if each.type.endswith("put_operand")]
-        result = unknown(spread=Spread.BLOCK if "%smid" in code else Spread.THREAD)
-        if "%smid" in code:
-            result = result.tagged(Tag.PROCESSOR_ID)
-        elif "%laneid" in code or "%warpid" in code:
-            result = operate("%" if "%laneid" in code else "/", self.machine.rank, constant(32))
-        elif len(operands) == 2 and any(f"ld.{mode}" in code for mode in ("acquire", "volatile", "global.acquire")):
-            result = self.load(node, self.value(operands[1]).tagged(Tag.VOLATILE))
-        elif swap := read_swap(code):
-            given = {f"%{at}": self.value(each) for at, each in enumerate(operands)}
-            arguments = [given.get(each) or _number(each) for each in swap[1]]
-            result = self.machine.result(self.record(Call, node, name=swap[0], arguments=arguments), [])
-        elif "bar" in code or "cvta" in code:
-            result = self._barriers(node, code, operands) or result
-        for output in (each for each in descendants(node) if each.type == "gnu_asm_output_operand"):
-            self.change(variable_of(part(output, "value")), result)
-        return UNKNOWN
-
-    def _barriers(self, node: Node, code: str, operands: list[Node | None]) -> Value | None:
-        """What the statement gives, if it works on barriers or makes an address for one."""
-        given = {f"%{at}": self.value(each) for at, each in enumerate(operands)}
-        is_input = [bool(each and each.parent and each.parent.type == "gnu_asm_input_operand") for each in operands]
-        inputs = [value for value, is_read in zip(given.values(), is_input, strict=True) if is_read]
-        result = (inputs[0] if len(inputs) == 1 else unknown(*inputs)) if only_converts(code) else None
-        for name, texts in read_barriers(code):
-            arguments = [given.get(each) or (_number(each) if each.isdigit() else unknown(*inputs)) for each in texts]
-            result = unknown(*arguments).tagged(self.record(Call, node, name=name, arguments=arguments))
-        return result
 
 
 @lru_cache(1024)

@@ -28,6 +28,7 @@ class Tag(Enum):
     LOOP_SPREAD = "a variable that a loop may make differ between threads"
     LOADED = "something in memory"
     SHARED = "an address in shared memory"
+    PICKED = "one of two addresses, between which threads choose"
     VOLATILE = "an address that is read anew each time"
     ATOMIC = "the address of one of libcu++'s atomics, whose operators stand for its methods"
     WIDE = "a number of 64 bits"
@@ -145,7 +146,7 @@ class Gap(Event):
 
 @dataclass(eq=False)
 class Launch(Event):
-    kernel: str
+    kernel: str  # or `*` and the name of a pointer whose target is not known
     template_arguments: list[Value]
     grid: tuple[Value, ...]
     block: tuple[Value, ...]
@@ -160,6 +161,7 @@ class Mention(Event):
     """Of a kernel, by the host. It may be launched through its address, with any shape."""
 
     launch: Launch
+    order: int  # in its trace
 
 
 Kind = TypeVar("Kind", bound=Event)

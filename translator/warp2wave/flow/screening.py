@@ -16,6 +16,7 @@ from warp2wave.syntax.variables import type_before
 
 _BRANCHES = frozenset({"if", "else", "switch", "?", "&&", "||"})
 _COUNTED = re.compile(r"for \([^;]*; \w+ [<>]=? [^;&|]*; \S")
+_JUMP_IN_PTX = re.compile(r'".*(?:\b|\\[nt])bra\b')
 _LOOPS = frozenset({"while", "do", "for"})
 
 
@@ -57,7 +58,8 @@ def _any_on_the_way(
         names = set(leads.names.intersection(counts))
         sought = _places(file, function, names | words)
         heads = list(_governing(sought, function, governing))
-        is_hidden = counts["goto"] or function.name.text in counts or not leads.classes.keys().isdisjoint(names)
+        has_jump = counts["goto"] or any(map(_JUMP_IN_PTX.match, counts))
+        is_hidden = has_jump or function.name.text in counts or not leads.classes.keys().isdisjoint(names)
         if is_hidden or any(head.text not in keywords for head in heads) or test(counts, heads):
             return True
         while names := names - seen:

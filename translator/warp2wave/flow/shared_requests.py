@@ -23,6 +23,7 @@ from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import lambda_around
 from warp2wave.syntax.heads import Role
 from warp2wave.syntax.marks import PTX_NAMED_BARRIER
+from warp2wave.syntax.templates import is_address
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import SPECIFIER_MARK
 
@@ -281,7 +282,8 @@ def _kernels_meant(model: Model, call: Call, argument: list[Token]) -> Iterator[
         uses = (use for _, use in model.project.occurrences(near | served, kernel.name))
         has_dynamic = kernel.function.title in each.reach.leading_to(SHARED).names or kernel.template_parameters
         may_use_it = has_dynamic or any(variable.is_global for variable in shared_variables(each).dynamic_in_view())
-        if kernel.name == name or (may_use_it and any(map(_is_address, uses))):
+        is_pasted = any(kernel.name in user.pasting.results for user in (model, each))
+        if kernel.name == name or (may_use_it and (is_pasted or any(map(is_address, uses)))):
             yield each, kernel
 
 
@@ -289,8 +291,3 @@ def _defining(model: Model, paths: Iterable[str], names: set[str] | None) -> lis
     files = model.index.naming(paths, *model.project.standing_for(KERNEL))
     models = map(model.of_file, sorted(files if names is None else model.index.naming(files, *names)))
     return [(each, kernel) for each in models for kernel in kernels_in(each) if names is None or kernel.name in names]
-
-
-def _is_address(name: Token) -> bool:
-    after = after_template_arguments(name)
-    return after.text not in ("(", "<<", "<") and not (name.previous.is_name and name.previous.text != "return")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from warp2wave.flow.builtins import Machine
-from warp2wave.flow.events import Callee, Decided, Gap, Guard, Kind, Loop, Mention, Site, Trace
+from warp2wave.flow.events import Callee, Decided, Gap, Guard, Kind, Loop, Mention, Site, Tag, Trace
 from warp2wave.flow.focus import Focus
 from warp2wave.flow.summary import Summary
 from warp2wave.flow.values import Value, either
@@ -105,6 +105,10 @@ def callables(*values: Value) -> list[Closure | Carried]:
     return [tag for value in values for tag in value.tags if isinstance(tag, (Closure, Carried))]
 
 
+def mentions_in(*values: Value) -> set[Mention]:
+    return {tag.mention for value in values for tag in value.tags if isinstance(tag, Address)}
+
+
 def closures(*values: Value) -> list[Closure]:
     return [tag for value in values for tag in value.tags if isinstance(tag, Closure)]
 
@@ -193,9 +197,14 @@ def _sets(file: LexedFile, name: str) -> bool:
     return any(use.previous.text in ("++", "--") or _SETTING.fullmatch(use.next.text) for use in uses)
 
 
+def picked(first: Value, second: Value, choice: Value) -> Value:
+    is_of_addresses = first != second and first.place and second.place and choice.spread
+    return either(first, second, choice).tagged(*[Tag.PICKED] * bool(is_of_addresses))
+
+
 def merged(first: Variables, second: Variables, choice: Value) -> Variables:
     joined = dict(first)
     for name in compress(first, map(is_not, first.values(), map(second.get, first))):
         if name in second:
-            joined[name] = Variable(either(first[name].value, second[name].value, choice), *first[name][1:])
+            joined[name] = Variable(picked(first[name].value, second[name].value, choice), *first[name][1:])
     return joined

@@ -21,8 +21,9 @@ from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, operate, unk
 from warp2wave.meaning.frames import frames_in
 from warp2wave.syntax.bodies import part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
+from warp2wave.syntax.control import is_idle_loop
 from warp2wave.syntax.functions import holding_class
-from warp2wave.syntax.marks import POLL, is_idle_loop
+from warp2wave.syntax.marks import POLL
 
 _UNDECIDED = Value()
 _KINDS = frozenset(Tag)
@@ -264,7 +265,7 @@ class StatementWalker(Evaluator):
 
     @contextmanager
     def _looping(self, node: Node, code: list[Node], label: str = "") -> Iterator[Loop]:
-        is_idle = POLL in self.focus.words and is_idle_loop(text_of(node))
+        is_idle = POLL in self.focus.words and node.type in LOOPS and is_idle_loop(text_of(node).split())
         loop, first, outer = self.record(Loop, node, is_idle=is_idle), len(self.trace.events), self.loop
         before, self.loop = self._loosen(code, part(node, "condition"), loop), loop
         with self._leaving(loop, label):

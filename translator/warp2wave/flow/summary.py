@@ -14,7 +14,8 @@ from warp2wave.flow.declarators import declared_names, last_name, read_declarato
 from warp2wave.flow.focus import DIVIDING, Focus
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.bodies import Body, descendants, part, text_of
-from warp2wave.syntax.marks import POLL, is_idle_loop, marks_in
+from warp2wave.syntax.control import LONGEST_IDLE_LOOP, is_idle_loop
+from warp2wave.syntax.marks import POLL, marks_in
 from warp2wave.syntax.tokens import Token
 
 LOOPS = ("while_statement", "do_statement", "for_statement", "for_range_loop")
@@ -184,7 +185,7 @@ class Summary:
             own, inner = _parts(node)
             text = " ".join(self.body.text[piece.start_byte : piece.end_byte] for piece in own) + " "
             statement = _Statement(node, parent, text, _words(text), set(self._set_by(own)))
-            if node.type in LOOPS and is_idle_loop(text_of(node)):
+            if node.type in LOOPS and is_idle_loop(text_of(node).split(maxsplit=LONGEST_IDLE_LOOP)):
                 statement.words.add(POLL)
             if node.type in ("break_statement", "continue_statement", "case_statement"):
                 statement.sets.update(leaving.split())

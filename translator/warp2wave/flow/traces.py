@@ -12,15 +12,16 @@ from warp2wave.core.targets import Target, gpu_targets
 from warp2wave.flow.builtins import Machine
 from warp2wave.flow.events import Call, Callee, Gap, Launch, Mention, Trace
 from warp2wave.flow.focus import Arguments, Focus
-from warp2wave.flow.state import Address, callables
+from warp2wave.flow.state import mentions_in
 from warp2wave.flow.values import UNKNOWN, WARP_SIZE, Value, constant
 from warp2wave.meaning.device_launches import device_launches
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.reach import BY_NAME_ALONE
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS
 from warp2wave.meaning.visible import Definition
-from warp2wave.syntax.brackets import after_template_arguments, closing
+from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.functions import Function
+from warp2wave.syntax.templates import is_address
 from warp2wave.syntax.usage import SPECIFIER_MARK
 
 Found = TypeVar("Found")
@@ -172,8 +173,7 @@ class Traces:
 
     def _is_tabled(self, kernel: Function) -> bool:
         """Whether its address is taken outside any function, where no walk goes."""
-        uses = self.model.visible.outside_bodies(kernel.name.text)
-        return any(after_template_arguments(use).text in (",", ";", "}", ")") for use in uses)
+        return any(map(is_address, self.model.visible.outside_bodies(kernel.name.text)))
 
     def launchers(self, run: KernelRun) -> "list[tuple[Traces, Launch]]":
         """A header's kernel is often launched by the files that include it, whose instances libclang then knows."""
@@ -183,18 +183,12 @@ class Traces:
         return [(host, each) for host in hosts for each in host._launches_and_mentions(run.function, *words)]
 
     def _launches_and_mentions(self, kernel: Function, *words: str) -> list[Launch]:
-        """An address that is not seen to be launched may be launched with any shape, unless it is only configured."""
+        """An address that gets away may be launched with any shape."""
         traces, name = list(self.hosts(kernel.name.text, *words, objects=bool(words))), kernel.name.text
         launches = [each for trace in traces for each in trace.of(Launch) if each.kernel == name]
-        followed, instances = {each.through for each in launches}, set(map(_template_arguments, launches))
-        calls = (call for trace in traces for call in trace.of(Call) if _CONFIGURES.match(call.name))
-        configured = {tag.mention for call in calls for tag in callables(*call.arguments) if isinstance(tag, Address)}
-        lost = (each for trace in traces for each in trace.of(Mention) if each not in followed)
-        return launches + [
-            each.launch
-            for each in lost
-            if each.launch.kernel == name and not (each in configured and _template_arguments(each.launch) in instances)
-        ]
+        instances = set(map(_template_arguments, launches))
+        lost = (each.launch for trace in traces for each in _lost(trace, instances))
+        return launches + [each for each in lost if each.kernel == name]
 
     def launched(self, launch: Launch, focus: Focus) -> list[KernelRun]:
         """The run of its kernel, if that is in view."""
@@ -256,6 +250,19 @@ class Traces:
             trace = self._trace(Definition(path or self.model.path, function), machine, focus, given)
             self._runs[key] = KernelRun(function, trace, machine, focus, launch if shape else None)
         return self._runs[key]
+
+
+def _lost(trace: Trace, launched: Container[Hashable]) -> Iterator[Mention]:
+    """Those that are not seen to be only launched, or only configured for an instance that is launched."""
+    configured, given_away = set[Mention](), set[Mention]()
+    for call in trace.of(Call):
+        (configured if _CONFIGURES.match(call.name) else given_away).update(mentions_in(*call.arguments))
+    followed = {each.through for each in trace.of(Launch)}
+    has_blind_launch = any(each.kernel.startswith("*") for each in trace.of(Launch))
+    for each in trace.of(Mention):
+        is_seen = each in followed or (each in configured and _template_arguments(each.launch) in launched)
+        if has_blind_launch or each in given_away or not is_seen:
+            yield each
 
 
 def _usual_block(kernel: Function) -> tuple[int, ...]:

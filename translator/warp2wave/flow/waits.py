@@ -85,6 +85,9 @@ def is_atomic_wait(event: Event) -> bool:
 def is_signal(wait: Wait, trace: Trace) -> bool:
     """Whether what a thread takes there is given by others, and never given back by itself as a lock is."""
     writes = [each for each in trace.events if each is not wait.poll and _writes_to(each, wait.address)]
+    if wait.loop and isinstance(wait.poll, Call) and (step := step_of(wait.poll)):  # a failed try is undone
+        undoing = {each for each in wait.loop.inside if isinstance(each, Call) and step_of(each) == -step}
+        writes = [each for each in writes if each not in undoing]
     start = wait.loop or wait.poll
     own = (written_address(each) for each in writes if each.threads & start.threads and not start.parting_from(each))
     return bool(writes) and not any(each and each.lanes == wait.address.lanes for each in own)

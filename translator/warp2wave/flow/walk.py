@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
+from warp2wave.flow.assembly import Assembly
 from warp2wave.flow.builtins import Machine, dimensions
 from warp2wave.flow.calls import CallFollower
 from warp2wave.flow.declarators import is_member_access, last_name, name_node, variable_of
 from warp2wave.flow.events import Call, Gap, Launch, Mention, Site, Trace
 from warp2wave.flow.focus import Arguments, Focus
-from warp2wave.flow.state import Address, Carried, Closure, Frame, Variable, callables, closures
+from warp2wave.flow.state import Address, Carried, Closure, Frame, Variable, callables, closures, mentions_in
 from warp2wave.flow.summary import NEVER_RETURN, summary_of
 from warp2wave.flow.values import UNKNOWN, Value, constant, unknown
 from warp2wave.meaning.model import Model
@@ -21,6 +22,7 @@ from warp2wave.syntax.bodies import descendants, part, text_of
 from warp2wave.syntax.c_types import size_of
 
 _DEEPEST_PYTHON = 12_000  # frames, of which an `else if` takes six and a term of a sum two
+_MOST_TARGETS = 16  # of a launch through a pointer
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _OPAQUE = re.compile(r"^[^\[]*(?:(?:\.|->) \w+ [(<]|\* [)>])")
 _LIMITS = re.compile(r"numeric_limits < (?:std :: )?(?!float|double|\w*half|\w*bf)([\w ]+) >")
@@ -91,6 +93,10 @@ class _Walker(CallFollower):
         self._lend(name, operands, values)
         return result
 
+    def assembly(self, node: Node) -> Value:
+        Assembly(self, node).walk()
+        return UNKNOWN
+
     def _lend(self, callee: str, operands: list[Node], values: list[Value]) -> None:
         """What a function is given by reference or by address may come back with anything that it reads."""
         names = [*filter(None, map(variable_of, operands))]
@@ -141,7 +147,7 @@ class _Walker(CallFollower):
             target = next(each for each in descendants(node.children[-1]) if each.type == "identifier")
             self.change(text_of(target), values[1])
         result = self.machine.result(call, given.of_template)
-        return result.without(set(closures(result)))
+        return result.without({tag for tag in result.tags if isinstance(tag, (Closure, Address))})
 
     def _call_value(self, node: Node, name: str, given: Arguments, operands: list[Node]) -> Value | None:
         """Of a lambda, a function's address or an object. None if it is not known to be one."""
@@ -153,11 +159,18 @@ class _Walker(CallFollower):
         else:
             return None
         given, results = given._replace(call=self.place(bracket, "operator()")), []
-        for tag in sorted(callables(held), key=_order):
-            if isinstance(tag, Closure):
-                results.append(self.call_closure(node, tag, given, operands))
-            elif not tag.is_class and (found := self.definitions(tag.name)):
+        for closure in sorted(closures(held), key=lambda each: each.node.start_byte):
+            results.append(self.call_closure(node, closure, given, operands))
+
+        def call_any(names: list[str]) -> None:
+            """Threads that hold different addresses part ways."""
+            if names[1:] and held.spread:
+                self.branch(unknown(spread=held.spread), lambda: call_any(names[:1]), lambda: call_any(names[1:]))
+                return
+            for found in filter(None, map(self.definitions, names)):
                 results.append(self.follow(node, found, given._replace(call=None), operands))
+
+        call_any(sorted({tag.name for tag in held.tags if isinstance(tag, Carried) and not tag.is_class}))
         results += filter(None, [self.overloaded(bracket, "operator()", [held, *given.values])])
         return unknown(*results) if results[1:] else next(iter(results), None)
 
@@ -209,14 +222,17 @@ class _Walker(CallFollower):
             kernel = kernel.named_children[-1]
             kernel = kernel.named_children[0] if kernel.type == "argument_list" and kernel.named_children else kernel
         spelled = self._launch_of(node, kernel, shape, arguments)
-        mentions = sorted((tag.mention for tag in held.tags if isinstance(tag, Address)), key=self.trace.events.index)
-        reached = [_through(mention, spelled) for mention in mentions]
+        if spelled.kernel in self.frame.variables:  # it may hide a kernel of the same name
+            spelled.kernel = f"*{spelled.kernel}"
+        mentions = sorted(mentions_in(held), key=lambda each: each.order)
+        reached = [_through(mention, spelled) for mention in mentions] if len(mentions) <= _MOST_TARGETS else []
         self.trace.events += (reached or [spelled]) if self.threads else ()
         return UNKNOWN
 
     def mention(self, kernel: Node) -> Value:
-        mention = self.record(Mention, kernel, launch=self._launch_of(kernel, kernel, [UNKNOWN] * 3, []))
-        return UNKNOWN.tagged(Address(mention.launch.kernel, False, mention))
+        launch = self._launch_of(kernel, kernel, [UNKNOWN] * 3, [])
+        mention = self.record(Mention, kernel, launch=launch, order=len(self.trace.events))
+        return Value(place=launch.kernel).tagged(Address(launch.kernel, False, mention))
 
     def _launch_of(self, node: Node, kernel: Node, shape: list[Value], arguments: list[Value]) -> Launch:
         name, template = last_name(kernel)
@@ -239,7 +255,3 @@ def _through(mention: Mention, launch: Launch) -> Launch:
     return replace(
         launch, kernel=named.kernel, template_arguments=named.template_arguments, call=named.call, through=mention
     )
-
-
-def _order(tag: Closure | Carried) -> tuple[int, str]:
-    return (tag.node.start_byte, "") if isinstance(tag, Closure) else (0, tag.name)

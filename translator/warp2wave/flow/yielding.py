@@ -54,7 +54,7 @@ def plan_retry(model: Model, regions: Regions, region: Region, waits: list[tuple
             return None
         nodes.add(node)
         yields.update(filter(None, found))
-    if len(nodes) == 1 and _resumes(region, *nodes):
+    if len(nodes) == 1 and _resumes(region, *nodes) and not _body_answers_test(model, *nodes):
         return Retry(frozenset(yields))
     if (variables := variables_set(model, _repeated(region, nodes))) is None:
         return None
@@ -127,6 +127,13 @@ def _resumes(region: Region, loop: Node) -> bool:
     changes = (node for node in descendants(loop) if node.type in ("assignment_expression", "update_expression"))
     changed = {variable_of(node.named_children[0]) for node in changes}
     return is_bare and not any(node.type in _EFFECTS or text_of(node) in changed for node in earlier)
+
+
+def _body_answers_test(model: Model, loop: Node) -> bool:
+    """A yield comes between the two, so the body could not give back what the test took."""
+    pieces = (part(loop, "condition"), part(loop, "body"))
+    have_effects = (piece and variables_set(model, descendants(piece)) is None for piece in pieces)
+    return loop.type != "do_statement" and all(have_effects)
 
 
 def _repeated(region: Region, waits: set[Node]) -> Iterator[Node]:

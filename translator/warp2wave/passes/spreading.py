@@ -93,8 +93,7 @@ def _obstacle(model: Model, cause: Conflict, is_likely: bool) -> str:
     if None in shapes and not is_likely:
         return f"its block may have more than {MOST_THREADS} threads"
     index = model.index
-    is_loadable = _has_c_linkage(kernel) or any(index.naming(index.outlines, *_LOOKUPS))
-    if is_loadable and not traces_of(model).launchers(cause.run):
+    if _is_looked_up(model, kernel) or (_has_c_linkage(kernel) and not traces_of(model).launchers(cause.run)):
         return "it may be launched from a module, where nothing adapts its block"
     near = {*index.group(model.path), *index.naming(index.outlines, kernel.name.text)}
     if call := next((each for each in _UNADAPTED if any(index.naming(near, each))), None):
@@ -105,6 +104,14 @@ def _obstacle(model: Model, cause: Conflict, is_likely: bool) -> str:
     if elsewhere := min(names & only_declared(model.project, model.path, _DEVICE), default=""):
         return f"`{elsewhere}` is in another translation unit, and may need every lane"
     return ""
+
+
+def _is_looked_up(model: Model, kernel: Function) -> bool:
+    """By a string with its name, plain or mangled."""
+    name = kernel.name.text
+    files = map(model.project.read, model.index.naming(model.index.outlines, *_LOOKUPS))
+    strings = (text for file in files for text in file.spellings if text.endswith('"'))
+    return any(text == f'"{name}"' or (text.startswith('"_Z') and f"{len(name)}{name}" in text) for text in strings)
 
 
 def _has_c_linkage(kernel: Function) -> bool:

@@ -1,14 +1,17 @@
 """Statements, loops and lambdas, found from tokens, so that they are known in a macro's body too."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from warp2wave.syntax.brackets import closing, enclosing, last_before, split, top_level
+from warp2wave.syntax.brackets import closing, depths, enclosing, last_before, split, top_level
 from warp2wave.syntax.expressions import CHANGING
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 _HEADED = frozenset({"if", "for", "while", "switch"})
 _STEPS = CHANGING - {"="}
+LONGEST_IDLE_LOOP = 48  # tokens
+_IDLE_CALLS = _HEADED | {"__nanosleep", "__threadfence", "__threadfence_block", "__threadfence_system"}
 
 
 class WrittenLoop(NamedTuple):
@@ -18,6 +21,23 @@ class WrittenLoop(NamedTuple):
     step: list[Token]
     body: Token  # its first token, or NO_TOKEN if a macro leaves the body to its user
     last: Token
+
+
+def is_idle_loop(words: Sequence[str]) -> bool:
+    """Whether it only reads, pauses, and keeps what it read in one variable. That is a spin, whatever the types."""
+    if len(words) > LONGEST_IDLE_LOOP or not _STEPS.isdisjoint(words) or ":" in words or words.count("=") > 1:
+        return False
+    called = {word for word, after in pairwise(words) if after == "(" and word.isidentifier()}
+    runs_once = words[0] == "do" and words[-3] in ("0", "false") and words[-4] == "("
+    if runs_once or not called <= _IDLE_CALLS:
+        return False
+    if "=" not in words:
+        return True
+    at = words.index("=")
+    rest = zip(pairwise(words[at:]), depths(words[at + 1 :]), strict=True)
+    value = takewhile(lambda each: each[1] >= 0 and each[0][1] != ";", rest)
+    is_own = words[at - 1].isidentifier() and words[at - 2] not in ("*", ".", "->")
+    return is_own and not any(word == words[at - 1] and before not in (".", "->") for (before, word), _ in value)
 
 
 def body_of(keyword: Token) -> Token:

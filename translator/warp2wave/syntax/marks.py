@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from warp2wave.syntax.brackets import call_arguments, closing, enclosing, last_before, statement_start
+from warp2wave.syntax.control import LONGEST_IDLE_LOOP, is_idle_loop, statement_end
 from warp2wave.syntax.launches import Chevrons
 from warp2wave.syntax.tokens import Token, integer_value
 
@@ -33,17 +34,12 @@ _INSTRUCTIONS = {
     PTX_ASYNC_COPY: re.compile(r"cp\.async\.c[ag]"),
     PTX_SHARED: re.compile(r"\.shared\b|matrix\.sync|isspacep|_smem_size"),
 }
-_POLLING_PTX = r"ld\.(?:global\.)?(?:acquire|volatile)|atom\."
+POLLING_LOADS = frozenset({"acquire", "relaxed", "volatile", "cg", "cv"})  # the modifiers of `ld`
+_POLLING_PTX = rf"(?:\b|\\[nt])(?:ld(?:\.[\w:]+)*?\.(?:{'|'.join(sorted(POLLING_LOADS))})\b|atom\.)"
 _SWAPS = r"atomic(?:CAS|Exch)\w*|compare_exchange_\w+|test_and_set|exchange|__\w*atomic_(?:load|exchange)\w*|__ldc[gv]"
 _UPDATES = r"atomic(?:Add|Sub|Max)\w*|fetch_(?:add|sub)"
-_ANY_POLL = re.compile(rf"\b(?:{_POLLING_PTX}|{_SWAPS}|{_UPDATES}|atomicOr|fetch_or|volatile\b(?! \())")
+_ANY_POLL = re.compile(rf"{_POLLING_PTX}|\b(?:{_SWAPS}|{_UPDATES}|atomicOr|fetch_or|volatile\b(?! \())")
 _POLLING_NAME = re.compile(rf"(?P<update>{_UPDATES})|{_SWAPS}|atomicOr\w*|fetch_or")
-_PAUSE = r"(?:__threadfence\w* \( \) ;|__nanosleep \( \w+ \) ;|continue ;|;)"
-_READING = r"(?:(?!\+\+|--|[-+*/%&|^]=|[<>]{2}=|[\w>] \()[^;{}])+"  # it calls nothing, and counts nothing
-_IDLE_BODY = rf"(?:\{{ (?:\w+ = {_READING} ; )?(?:{_PAUSE} )*\}}|\w+ = {_READING} ;|{_PAUSE})"
-_IDLE_LOOP = re.compile(rf"while \( {_READING} \) {_IDLE_BODY}|do {_IDLE_BODY} while \( {_READING} \) ;")
-_FEEDS_ITSELF = re.compile(r"\b(\w+) = [^;{}]*?\b\1\b")
-_LONGEST_IDLE_LOOP = 48  # tokens
 
 
 def find_marks(spellings: Mapping[str, list[Token]], launches: list[Chevrons]) -> dict[str, list[Token]]:
@@ -51,7 +47,7 @@ def find_marks(spellings: Mapping[str, list[Token]], launches: list[Chevrons]) -
     polls = [token for token in strings if re.search(_POLLING_PTX, token.text)]
     polls += filter(_is_of_shared_memory, spellings.get("volatile", ()))
     polls += (call for name in filter(_POLLING_NAME.fullmatch, spellings) for call in spellings[name] if _polls(call))
-    polls += (loop for keyword in ("while", "do") for loop in spellings.get(keyword, ()) if _idles(loop))
+    polls += (loop for keyword in ("while", "do", "for") for loop in spellings.get(keyword, ()) if _idles(loop))
     marks = {
         LAUNCH: [launch.opener[0] for launch in launches],
         PROCESSOR_ID: [token for token in strings if PROCESSOR_ID in token.text],
@@ -62,15 +58,11 @@ def find_marks(spellings: Mapping[str, list[Token]], launches: list[Chevrons]) -
     return {mark: tokens for mark, tokens in marks.items() if tokens}
 
 
-def is_idle_loop(text: str) -> bool:
-    """Whether the text starts with a loop that does nothing but read. That is a spin, whatever the types are."""
-    loop = _IDLE_LOOP.match(text)
-    return loop is not None and not _FEEDS_ITSELF.search(loop[0])
-
-
 def _idles(keyword: Token) -> bool:
+    texts, start = keyword.run.texts, keyword.index
     ends_do = keyword.previous.text == "}" and enclosing(keyword.previous).previous.text == "do"
-    return not ends_do and is_idle_loop(" ".join(keyword.run.texts[keyword.index : keyword.index + _LONGEST_IDLE_LOOP]))
+    last = statement_end(keyword)
+    return not ends_do and 0 < last.index - start < LONGEST_IDLE_LOOP and is_idle_loop(texts[start : last.index + 1])
 
 
 def _is_called(star: Token) -> bool:

@@ -113,3 +113,13 @@ def object_before(operator: Token) -> list[Token]:
         else:
             break
     return first.through(operator)[:-1]
+
+
+def is_address(name: Token) -> bool:
+    """Whether a function is named there other than to be declared, called or launched."""
+    after = after_template_arguments(name)
+    is_template_argument = min(angle_depths(name.through(after.previous)), default=0) < 0  # as in `run<kernel<8>>(`
+    before = [*qualifiers_before(name), name][0].previous
+    before = before.previous if before.text == "&" else before
+    is_declared = before.text in ("*", ">", ".", "->") or (before.is_name and before.text != "return")
+    return is_template_argument or not (is_declared or after.text in ("(", "<<", "<"))
