@@ -2,6 +2,7 @@
 #pragma once
 
 #include "options.h"
+#include "rewriting.h"
 
 W2W_BEGIN_HOST_CALLS
 
@@ -49,7 +50,7 @@ static inline hiprtcResult w2wnvrtcAddNameExpression(w2wnvrtcProgram program, co
     return HIPRTC_SUCCESS;
 }
 
-// Makes hipRTC's program, from the texts as rtc/sources.h rewrites them and from the support headers.
+// Makes hipRTC's program, from the texts as rtc/rewriting.h copies them and from the support headers.
 static inline hiprtcResult w2wnvrtcAssemble(w2wnvrtcProgram program, const w2wrtcOptions* options,
                                             w2wrtcSources* sources, hiprtcProgram* assembled) {
     w2wText body = {NULL, 0, 0}, scrap = {NULL, 0, 0}, whole = {NULL, 0, 0};
