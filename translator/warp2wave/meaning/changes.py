@@ -69,7 +69,8 @@ class Changes:
     def _find_changing_macros(self, name: str) -> set[str]:
         """Those whose bodies spell the variable and may change it, and those that use them."""
         visible, found = self._model.visible, set[str]()
-        pending = [user for user in visible.users_of(name) if self._in_macro(user, name, 0) != _READ]
+        macros = filter(self._model.index.macros.__contains__, visible.users_of(name))
+        pending = [macro for macro in macros if self._in_macro(macro, name, 0) != _READ]
         while pending:
             if (macro := pending.pop()) not in found and visible.macros(macro):
                 found.add(macro)
