@@ -1,6 +1,7 @@
 """Which kernels get the spread lane map, and what is left for those that cannot have it."""
 
 import pytest
+from porting import run_json, write_tree
 
 SPREAD = "// note warp-roles"
 BARRIER = "#include <cuda/barrier>\nusing B = cuda::barrier<cuda::thread_scope_block>;\n"
@@ -195,6 +196,20 @@ def test_an_address_that_gets_away_may_have_any_shape(judge, use, mark):
 def test_another_unit_may_launch_it_unadapted(judge, other):
     roles = f"__global__ void k() {{ int warp = threadIdx.x / 32; {HALVES} }} // error barrier-in-branches"
     judge({"a.cu": roles, "b.cu": other})
+
+
+def test_a_launch_past_the_kernels_own_bounds_is_no_obstacle(judge):
+    judge(kernel(f"{HALVES} {SPREAD}", block=768, head="__launch_bounds__(512)"))
+
+
+@pytest.mark.parametrize(
+    "use", ['cuModuleGetFunction(f, 0, "_Z1kv");', "extern void k(); cudaGetFuncBySymbol(f, (void*)k);"]
+)
+def test_an_edit_to_another_unit_is_seen_on_the_next_run(tmp_path, use):
+    roles = f"__global__ void k() {{ int warp = threadIdx.x / 32; {HALVES} }}"
+    for body, status in (("", 0), (use, 1)):
+        tree = write_tree(tmp_path / "tree", {"a/a.cu": roles, "b/b.cu": f"void get(CUfunction* f) {{ {body} }}"})
+        assert run_json("check", tree)[0] == status
 
 
 def test_a_lookup_of_another_name_is_no_obstacle(judge):

@@ -15,16 +15,18 @@ from warp2wave.flow.values import WARP_SIZE
 from warp2wave.meaning.call_graph import call_graph_of
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.linking import only_declared
+from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.visible import Definition
 from warp2wave.passes.adapting import is_opened_with
-from warp2wave.syntax.brackets import enclosing
-from warp2wave.syntax.functions import Function
+from warp2wave.syntax.brackets import call_arguments, enclosing
+from warp2wave.syntax.functions import BOUND_ATTRIBUTES, Function
 
 OPENER, SPREAD_BOUNDS = "W2W_SPREAD_WARPS", "W2W_SPREAD_BOUNDS"
 MOST_THREADS = 512  # of CUDA's, in a block of 1,024 lanes
 _CUB_BLOCK_CLASS = re.compile("Block(?:Reduce|Scan|Histogram|Exchange|Radix(?:Sort|Rank)|RunLengthDecode|Load|Store)")
-_UNADAPTED = ("cudaGetFuncBySymbol", "cudaGetKernel", "cudaLaunchCooperativeKernelMultiDevice")
+_UNADAPTED = frozenset({"cudaGetFuncBySymbol", "cudaGetKernel", "cudaLaunchCooperativeKernelMultiDevice"})
 _LOOKUPS = ("cuModuleGetFunction", "cuLibraryGetKernel", "cudaLibraryGetKernel")
+_SYMBOL = re.compile(r'"\w+"')
 _DEVICE = frozenset({"__device__"})
 _FINDERS = (divided_block_barriers, blocked_flags, divided_waits)
 
@@ -32,6 +34,12 @@ _FINDERS = (divided_block_barriers, blocked_flags, divided_waits)
 class Choice(NamedTuple):
     cause: Conflict  # one that the map would resolve
     obstacle: str  # why the kernel cannot have it, if it cannot
+
+
+def context(project: Project, path: str) -> object:
+    """How other translation units may launch the file's kernels."""
+    own = project.index.outlines[path].names
+    return _symbols(project), [(near, sorted(names & (own | _UNADAPTED))) for near, names in _unadapting(project, path)]
 
 
 def choices(model: Model) -> dict[Function, Choice]:
@@ -88,16 +96,16 @@ def _obstacle(model: Model, cause: Conflict, is_likely: bool) -> str:
         return "it is written for the hardware's width"
     if kernel.body.text != "{":
         return "a macro defines it"
-    if (threads := max(prod(shape or ()) for shape in shapes)) > MOST_THREADS:
-        return f"its block has {threads:,} threads, and that map allows {MOST_THREADS}"
-    if None in shapes and not is_likely:
-        return f"its block may have more than {MOST_THREADS} threads"
-    index = model.index
+    if not _is_bounded(model, kernel):
+        if (threads := max(prod(shape or ()) for shape in shapes)) > MOST_THREADS:
+            return f"its block has {threads:,} threads, and that map allows {MOST_THREADS}"
+        if None in shapes and not is_likely:
+            return f"its block may have more than {MOST_THREADS} threads"
     if _is_looked_up(model, kernel) or (_has_c_linkage(kernel) and not traces_of(model).launchers(cause.run)):
         return "it may be launched from a module, where nothing adapts its block"
-    near = {*index.group(model.path), *index.naming(index.outlines, kernel.name.text)}
-    if call := next((each for each in _UNADAPTED if any(index.naming(near, each))), None):
-        return f"`{call}` may launch it, and does not adapt its block"
+    for is_near, spelled in _unadapting(model.project, model.path):
+        if is_near or kernel.name.text in spelled:
+            return f"`{min(spelled & _UNADAPTED)}` may launch it, and does not adapt its block"
     names = _names_reached(model, kernel)
     if primitive := min((name for name in names if _is_cubs(model, name)), default=""):
         return f"hipCUB's `{primitive}` needs every lane"
@@ -106,12 +114,34 @@ def _obstacle(model: Model, cause: Conflict, is_likely: bool) -> str:
     return ""
 
 
+def _is_bounded(model: Model, kernel: Function) -> bool:
+    """Whether CUDA itself refuses a block that is too large for the map."""
+    bounds = (call_arguments(token) for token in kernel.specifiers if token.text in BOUND_ATTRIBUTES)
+    threads = [model.constant(each[0]) for each in bounds if each]
+    return bool(threads) and all(isinstance(each, int) and each <= MOST_THREADS for each in threads)
+
+
 def _is_looked_up(model: Model, kernel: Function) -> bool:
-    """By a string with its name, plain or mangled."""
-    name = kernel.name.text
-    files = map(model.project.read, model.index.naming(model.index.outlines, *_LOOKUPS))
-    strings = (text for file in files for text in file.spellings if text.endswith('"'))
-    return any(text == f'"{name}"' or (text.startswith('"_Z') and f"{len(name)}{name}" in text) for text in strings)
+    """By its name, plain or mangled."""
+    name, symbols = kernel.name.text, _symbols(model.project)
+    return any(each == name or (each.startswith("_Z") and f"{len(name)}{name}" in each) for each in symbols)
+
+
+def _symbols(project: Project) -> list[str]:
+    """The strings by which the tree may look kernels up in modules."""
+
+    def find() -> list[str]:
+        files = map(project.read, project.index.naming(project.index.outlines, *_LOOKUPS))
+        return sorted({text[1:-1] for file in files for text in file.spellings if _SYMBOL.fullmatch(text)})
+
+    return project.remember(_symbols, find)
+
+
+def _unadapting(project: Project, path: str) -> list[tuple[bool, frozenset[str]]]:
+    """Each file with a launch that is not adapted: whether it may be in one program with this one, and its names."""
+    index = project.index
+    files = sorted(project.files_where(_unadapting, lambda outline: not outline.names.isdisjoint(_UNADAPTED)))
+    return [(index.group(each) is index.group(path), index.outlines[each].names) for each in files]
 
 
 def _has_c_linkage(kernel: Function) -> bool:

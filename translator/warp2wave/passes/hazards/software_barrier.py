@@ -34,11 +34,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             message = (
                 "this macro defines a function that uses named barriers, which only a kernel's first line can set up"
             )
-            yield error(
-                kernel.name,
-                message,
-                "write the kernel out, or make it a template",
-            )
+            yield error(kernel.name, message, "write the kernel out, or make it a template")
         elif unit.is_translated(kernel.name):
             yield opening(unit, kernel, _OPENER, "warp2wave/named_barriers.h")
     for arrival in unanswered_arrivals(traces_of(unit)):

@@ -15,6 +15,7 @@ from warp2wave.flow import barrier_objects, block_barriers, flag_waits
 from warp2wave.flow.traces import traces_of
 from warp2wave.passes.adapting import is_opened_with, opened_with, opening, spelled
 from warp2wave.passes.spreading import MOST_THREADS, OPENER, SPREAD_BOUNDS, spread_kernels
+from warp2wave.passes.spreading import context as context
 from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.functions import BOUND_ATTRIBUTES, Function
 
