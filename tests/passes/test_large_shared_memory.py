@@ -277,6 +277,14 @@ def test_an_address_may_be_a_template_argument_pasted_or_hidden(port, source):
     assert (result.problems, result.text.count("W2W_END_LARGE_SHARED")) == ([], 1)
 
 
+@pytest.mark.parametrize("address", ["k", "&k", "lib::k"])
+def test_an_address_may_be_all_of_a_macro(port, address):
+    table = f"#define CHOSEN {address}\nvoid (*table[])(int*) = {{CHOSEN}};\n"
+    run = f"void run() {{ auto f = table[0]; {THROUGH} }}"
+    result = port(f"namespace lib {{ {KERNEL} }}\nusing namespace lib;\n{table}{run}")
+    assert (result.problems, result.text.count("W2W_END_LARGE_SHARED")) == ([], 1)
+
+
 def test_an_opt_in_for_an_unknown_kernel_says_so(port):
     (finding,) = port(f"__global__ void k(int* p);\n{RUN}").findings
     assert "no definition of its kernel was found" in finding["message"]

@@ -121,5 +121,6 @@ def is_address(name: Token) -> bool:
     is_template_argument = min(angle_depths(name.through(after.previous)), default=0) < 0  # as in `run<kernel<8>>(`
     before = [*qualifiers_before(name), name][0].previous
     before = before.previous if before.text == "&" else before
-    is_declared = before.text in ("*", ">", ".", "->") or (before.is_name and before.text != "return")
+    is_type = before.is_name and before.text != "return" and before.previous.text != "define"
+    is_declared = is_type or before.text in ("*", ">", ".", "->")
     return is_template_argument or not (is_declared or after.text in ("(", "<<", "<"))
