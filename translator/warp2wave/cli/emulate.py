@@ -14,6 +14,7 @@ from warp2wave.core.errors import UsageError
 from warp2wave.emulator.hazards import Hazard
 from warp2wave.emulator.session import Session
 from warp2wave.emulator.statistics import as_json
+from warp2wave.harness.cuda_lines import line_json
 from warp2wave.harness.device_messages import fault_place, hazard_lines
 from warp2wave.harness.emulation import emulator_session
 from warp2wave.harness.foreground import run_in_foreground
@@ -29,7 +30,7 @@ from warp2wave.workspace.atomic import write_file
     "--stats",
     metavar="FILE",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write each kernel's instruction counts here, as JSON.",
+    help="Write each kernel's counts, resources and costliest lines here, as JSON.",
 )
 @sanitize_option
 @click.option(
@@ -44,7 +45,7 @@ def emulate(command: tuple[str, ...], stats: Path | None, sanitize: bool, has_to
     if stats:
         check_report(stats, b'\n  "kernels": [')
     toolchain = require_toolchain()
-    with emulator_session(toolchain, counts_instructions=stats is not None, sanitizes=sanitize) as session:
+    with emulator_session(toolchain, sanitizes=sanitize, profiles=stats is not None) as session:
         if has_torch:
             status = _run_with_torch(command, TorchGuests(session, toolchain))
         else:
@@ -52,7 +53,8 @@ def emulate(command: tuple[str, ...], stats: Path | None, sanitize: bool, has_to
         has_faults = _explain(session, has_failed=status != 0)
         has_hazards = _tell(session.hazards())
         if stats:
-            write_file(stats.resolve(), json.dumps(as_json(session.statistics()), indent=2).encode() + b"\n")
+            counts = as_json(session.statistics(), line_json)
+            write_file(stats.resolve(), json.dumps(counts, indent=2).encode() + b"\n")
     sys.exit(status or int(has_faults or has_hazards))
 
 

@@ -14,6 +14,7 @@ from warp2wave.emulator.tools import Tools
 _MOST_PLACES = 6
 # An instruction that the compiler merged from two lines has neither, so one of these before it lends its own.
 _NEIGHBOURS = range(0, 68, 4)
+_SYMBOLIZER = ("llvm-symbolizer", "--no-debuginfod", "--output-style=JSON", "--functions=none")
 _BATCH = 10_000  # addresses on one command line
 
 Address = tuple[str, int]  # a file, and an address as it has them
@@ -51,6 +52,10 @@ class Places:
         outside = [place for file, address in callers for place in self._found[file, address]]
         return tuple(self._own(inside) or self._own(outside) or inside[:1])[:_MOST_PLACES]
 
+    def first_own(self, instructions: Iterable[Address]) -> SourcePlace | None:
+        """The innermost line of the program's own code, for the first of them that has one."""
+        return next((place for each in instructions for place in self._own(self.inlined(each))), None)
+
     def _own(self, places: list[SourcePlace]) -> list[SourcePlace]:
         return [place for place in places if not _is_foreign(place.path, self._foreign_folders)]
 
@@ -76,9 +81,7 @@ def _symbolize(addresses: Iterable[Address], tools: Tools) -> defaultdict[Addres
     batches = ((file, each[at : at + _BATCH]) for file, each in by_file.items() for at in range(0, len(each), _BATCH))
     for file, wanted in batches:
         try:
-            printed = tools.run(
-                "llvm-symbolizer", "--no-debuginfod", "--output-style=JSON", f"--obj={file}", *map(hex, wanted)
-            )
+            printed = tools.run(*_SYMBOLIZER, f"--obj={file}", *map(hex, wanted))
         except UsageError:
             continue  # what happened there is still worth reporting
         for address, answer in zip(wanted, json.loads(printed.decode(errors="replace")), strict=True):

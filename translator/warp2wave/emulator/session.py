@@ -14,7 +14,7 @@ from typing import Any
 from warp2wave.emulator.faults import Fault, read_fault
 from warp2wave.emulator.hazards import Hazard, read_hazards
 from warp2wave.emulator.library import find_library
-from warp2wave.emulator.statistics import KernelStatistics, total_by_kernel
+from warp2wave.emulator.statistics import KernelStatistics, add_profiles, total_by_kernel
 from warp2wave.emulator.tools import Tools
 
 _LONGEST_RECORD = 1 << 16
@@ -62,7 +62,10 @@ class Session:
         return read_hazards(list(self._records("hazards")), self._tools) if is_sanitized else []
 
     def statistics(self) -> list[KernelStatistics]:
-        return total_by_kernel(self._records("launches"))
+        kernels = total_by_kernel(self._records("launches"))
+        if (self.folder / "profiles").exists():
+            add_profiles(kernels, self.folder, list(self._records("profiles")), self._tools)
+        return kernels
 
     def programs(self) -> list[EmulatedProgram]:
         last_records = {(record["pid"], record["name"]): record for record in self._records("programs")}
@@ -87,8 +90,12 @@ def open_session(
     counts_instructions: bool = False,
     before_build: Callable[[bool], None] = lambda _: None,
     sanitizes: bool = False,
+    profiles: bool = False,
 ) -> Iterator[Session]:
-    """`before_build` is called if the library must first be built, which takes a while, and told if it will be kept."""
+    """`before_build` is called if the library must first be built, which takes a while, and told if it will be kept.
+
+    `profiles` adds memory traffic, resources and lines to the counts, and slows the run.
+    """
     with tempfile.TemporaryDirectory(prefix="warp2wave-emulator-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).absolute()
         lasting = _usable(cache.absolute() / "emulator")
@@ -97,7 +104,8 @@ def open_session(
         if set(str(library)) & set(" :;"):  # at which the loader would split the path
             (folder / "library").symlink_to(library.parent)
             library = folder / "library" / library.name
-        for name in ("faults", *["launches", "starts", "programs"] * counts_instructions, *["hazards"] * sanitizes):
+        counted = ["launches", "starts", "programs"] * (counts_instructions or profiles)
+        for name in ("faults", *counted, *["hazards"] * sanitizes, *["profiles"] * profiles):
             (folder / name).touch()
         session = Session(folder, tools, library, cache)
         for name, module in (("unpack", "unpacking"), ("load", "loading"), ("serve", "jobs.serving")):

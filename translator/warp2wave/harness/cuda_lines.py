@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from warp2wave.core.errors import UsageError
 from warp2wave.emulator.places import SourcePlace
@@ -18,6 +19,21 @@ def in_original(place: SourcePlace) -> SourcePlace | None:
         if original := _original_of(place.path):
             return SourcePlace(str(original), _matching_line(original, Path(place.path), place.line - 1) + 1)
     return None
+
+
+def line_json(place: SourcePlace) -> dict[str, Any]:
+    """Where a line is, and its text: in the CUDA original, if there is one."""
+    shown = in_original(place) or place
+    lines = _lines_of(shown.path)
+    text = lines[shown.line - 1].decode(errors="replace").strip() if shown.line <= len(lines) else None
+    return {"path": shown.path, "line": shown.line, "text": text}
+
+
+@cache
+def _lines_of(path: str) -> list[bytes]:
+    with suppress(OSError):
+        return Path(path).read_bytes().splitlines() if Path(path).is_file() else []
+    return []
 
 
 @cache

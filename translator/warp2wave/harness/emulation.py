@@ -14,7 +14,7 @@ def emulator_tools(toolchain: Toolchain) -> Tools:
 
 
 def emulator_session(
-    toolchain: Toolchain, counts_instructions: bool = False, sanitizes: bool = False
+    toolchain: Toolchain, counts_instructions: bool = False, sanitizes: bool = False, profiles: bool = False
 ) -> AbstractContextManager[Session]:
     def announce(is_kept: bool) -> None:
         if is_kept:
@@ -26,4 +26,4 @@ def emulator_session(
             file=sys.stderr,
         )
 
-    return open_session(emulator_tools(toolchain), cache_folder(), counts_instructions, announce, sanitizes)
+    return open_session(emulator_tools(toolchain), cache_folder(), counts_instructions, announce, sanitizes, profiles)

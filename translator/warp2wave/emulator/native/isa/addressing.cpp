@@ -180,8 +180,8 @@ void resolve_buffer(Wave& wave, const Instruction& instruction, u32 offset, u32 
         throw Trap{FaultKind::unsupported, "the emulator lacks swizzled buffers"};
     u64 shared_offset = wave.read<u32>(instruction.operands[offset_operand]);
     const Row* rows = wave.rows(instruction.operands[address_operand]);
-    alignas(widest_access) static thread_local std::array<std::byte, widest_access> nowhere;
-    nowhere = {};
+    std::span<std::byte> nowhere = past_buffers_bound();
+    std::ranges::fill(nowhere, std::byte{});
     for_each_lane(wave.exec(), [&](int lane) {
         u64 index = instruction.has_index_register ? rows[0][lane] : 0;
         u64 own = u32(offset + (instruction.has_offset_register ? rows[instruction.has_index_register][lane] : 0));
@@ -193,6 +193,11 @@ void resolve_buffer(Wave& wave, const Instruction& instruction, u32 offset, u32 
 }
 
 }  // namespace
+
+std::span<std::byte> past_buffers_bound() {
+    alignas(widest_access) static thread_local std::array<std::byte, widest_access> nowhere;
+    return nowhere;
+}
 
 void arrange_operands(Instruction& instruction, Access access) {
     auto written = std::exchange(instruction.operands, {});

@@ -38,6 +38,9 @@ inline i32 byte_offset(const Instruction& instruction, bool is_second) {
 
 u64 scalar_address(const Wave& wave, const Instruction& instruction);
 
+// Where the lanes point that lie past a buffer's own bound.
+std::span<std::byte> past_buffers_bound();
+
 using Pointers = std::array<std::byte*, lane_count>;
 
 // Sets the pointer of each active lane to `bytes` bytes, `offset` past its address. Throws Trap.

@@ -91,6 +91,7 @@ class Worker {
 public:
     Counts work(Launch& launch, unsigned number) {
         surroundings_ = {};
+        if (profile_) profile_->start(launch.dispatch);
         std::fenv_t programs;  // -ffast-math on the host turns off denormals for the whole thread
         std::fegetenv(&programs);
         std::fesetenv(FE_DFL_ENV);
@@ -161,7 +162,8 @@ private:
         while (count-- && launch.claim_room()) {
             std::optional<u64> index = launch.next_workgroup();
             if (!index) break;
-            if (resident_ == groups_.size()) groups_.push_back(std::make_unique<Workgroup>(surroundings_));
+            if (resident_ == groups_.size())
+                groups_.push_back(std::make_unique<Workgroup>(surroundings_, profile_.get()));
             groups_[resident_++]->start(start, *index, launch.order());
         }
         return resident_ > before;
@@ -175,6 +177,7 @@ private:
     }
 
     Surroundings surroundings_;
+    std::unique_ptr<profile::Profile> profile_ = profile::is_on() ? std::make_unique<profile::Profile>() : nullptr;
     HostcallQueue hostcalls_;
     std::vector<std::unique_ptr<Workgroup>> groups_;
     size_t resident_ = 0;

@@ -38,9 +38,9 @@ void Progress::forget() {
     if (turns_) *this = {};
 }
 
-void Progress::trace(Wave& wave) {
+void Progress::trace(Wave& wave, profile::WaveProfile* profile) {
     while (wave.state == Wave::running)
-        for (const TracedStep& step : tracer_.trace(wave)) note(step, wave.number);
+        for (const TracedStep& step : tracer_.trace(wave, profile)) note(step, wave.number);
 }
 
 void Progress::note(const TracedStep& step, u64 wave) {

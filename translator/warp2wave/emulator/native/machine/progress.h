@@ -16,7 +16,7 @@ public:
     // Whether this turn's waves must run through `trace`.
     bool is_tracing() const { return patience_ > 0; }
     // Runs a wave until it stops. Throws Trap.
-    void trace(Wave& wave);
+    void trace(Wave& wave, profile::WaveProfile* profile);
     void end_turn(bool has_polled);
 
     // What steers it only repeats.

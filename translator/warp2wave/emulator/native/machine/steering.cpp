@@ -1,6 +1,7 @@
 #include "machine/steering.h"
 
 #include "isa/addressing.h"
+#include "profile/profile.h"
 
 namespace emulator {
 namespace {
@@ -50,7 +51,7 @@ std::shared_ptr<Steering::SteeringWords> Steering::shared_words() {
     return words;
 }
 
-const std::vector<TracedStep>& Steering::trace(Wave& wave) {
+const std::vector<TracedStep>& Steering::trace(Wave& wave, profile::WaveProfile* profile) {
     steps_.clear();
     while (wave.state == Wave::running && steps_.size() < most_steps) {
         const Instruction& instruction = *wave.next++;
@@ -59,6 +60,7 @@ const std::vector<TracedStep>& Steering::trace(Wave& wave) {
         bool is_access = instruction.opcode && instruction.opcode->bytes;
         if (is_access) step.words = words_of(wave, instruction);
         wave.surroundings->counts.add(instruction.instruction_class, wave.exec());
+        if (profile) profile->note(wave, instruction);
         instruction.execute(wave, instruction);
         if (is_access) step.outputs = digest(wave, use.writes);
     }

@@ -8,6 +8,10 @@
 
 namespace emulator {
 
+namespace profile {
+class WaveProfile;
+}
+
 struct TracedStep {
     const Instruction* instruction;
     const RegisterUse* use;
@@ -20,7 +24,7 @@ struct TracedStep {
 class Steering {
 public:
     // Runs a wave until it stops, or for very many steps. Throws Trap.
-    const std::vector<TracedStep>& trace(Wave& wave);
+    const std::vector<TracedStep>& trace(Wave& wave, profile::WaveProfile* profile);
 
 private:
     using WantedLanes = std::array<u64, all_registers>;

@@ -28,6 +28,7 @@ void Workgroup::start_wave(const WaveStart& start, size_t number) {
     const Kernel& kernel = *dispatch.kernel;
     Wave& wave = waves_[number];
     Storage& storage = storage_[number];
+    if (profile_) storage.profile.emplace(*profile_);
     wave.surroundings = &surroundings_;
     wave.workgroup = index_;
     wave.number = number;
@@ -63,7 +64,7 @@ bool Workgroup::take_turn(HostcallQueue& hostcalls) {
     for (;;) {
         u32 states = 0;
         for (Wave& wave : waves_) {
-            run_wave(wave, hostcalls);
+            is_counting_ ? run_wave<true>(wave, hostcalls) : run_wave<false>(wave, hostcalls);
             states |= 1 << wave.state;
         }
         was_polling_ = surroundings_.has_polled;
@@ -80,13 +81,14 @@ bool Workgroup::take_turn(HostcallQueue& hostcalls) {
     return true;
 }
 
+template <bool is_counting>
 void Workgroup::run_wave(Wave& wave, HostcallQueue& hostcalls) {
-    static const bool is_wanted = are_launches_wanted();
-    const bool is_counting = is_wanted;
+    profile::WaveProfile* profile = is_counting ? profile_of(wave) : nullptr;
     Counts& counts = surroundings_.counts;
     const Instruction* instruction = wave.next;
     auto issue = [&](const Instruction& each) {
         if (is_counting) counts.add(each.instruction_class, wave.exec());
+        if (profile) profile->note(wave, each);
         each.execute(wave, each);
     };
     try {
@@ -111,7 +113,7 @@ void Workgroup::run_wave(Wave& wave, HostcallQueue& hostcalls) {
 
 void Workgroup::trace_wave(Wave& wave) {
     try {
-        progress_.trace(wave);
+        progress_.trace(wave, profile_of(wave));
     } catch (const Trap& trap) {
         throw fault(wave, wave.next[-1], trap);
     }

@@ -5,6 +5,7 @@
 #include "machine/hostcall.h"
 #include "machine/kernel_arguments.h"
 #include "machine/progress.h"
+#include "profile/profile.h"
 #include "sanitizer/workgroup_order.h"
 
 namespace emulator {
@@ -23,7 +24,8 @@ struct WaveStart {
 
 class Workgroup {
 public:
-    explicit Workgroup(Surroundings& surroundings) : surroundings_(surroundings) {}
+    // `profile` is null in a plain run.
+    Workgroup(Surroundings& surroundings, profile::Profile* profile) : surroundings_(surroundings), profile_(profile) {}
 
     void start(const WaveStart& start, u64 index, sanitizer::LaunchOrder* launch_order);
     // Runs until all waves have ended, and returns true, or until one has had its turn. Throws Fault.
@@ -39,14 +41,19 @@ private:
     struct Storage {
         std::unique_ptr<Row[]> registers{new Row[register_rows]};
         std::vector<std::byte> scratch;
+        std::optional<profile::WaveProfile> profile;
     };
 
     void start_wave(const WaveStart& start, size_t number);
+    template <bool is_counting>
     void run_wave(Wave& wave, HostcallQueue& hostcalls);
     void trace_wave(Wave& wave);
+    profile::WaveProfile* profile_of(const Wave& wave) { return profile_ ? &*storage_[wave.number].profile : nullptr; }
     Fault fault(const Wave& wave, const Instruction& instruction, const Trap& trap) const;
 
     Surroundings& surroundings_;
+    profile::Profile* profile_;
+    const bool is_counting_ = are_launches_wanted();
     const WaveStart* start_ = nullptr;
     u64 index_ = 0;
     std::array<u32, 3> id_;
