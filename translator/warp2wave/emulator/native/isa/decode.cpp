@@ -98,7 +98,7 @@ private:
             instruction_.op_sel = number;
         else if (name == "op_sel_hi")
             instruction_.op_sel_hi = number;
-        else if (name == "neg_lo")
+        else if (name == "neg_lo" || name == "neg")
             instruction_.neg_lo = number;
         else if (name == "neg_hi")
             instruction_.neg_hi = number;

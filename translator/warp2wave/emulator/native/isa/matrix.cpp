@@ -103,6 +103,11 @@ template <class Sum>
             set_lane(rows + index * sizeof(Sum) / sizeof(u32), lane, Sum(sums[index][lane]));
 }
 
+void negate(double (*elements)[lane_count], int count) {
+    for (int index = 0; index < count; ++index)
+        for (double& element : elements[index]) element = -element;
+}
+
 template <class Values>
 [[gnu::always_inline]] inline Values multiply_add(Values a, Values b, Values c) {
     if constexpr (std::is_integral_v<decltype(+a[0])>)
@@ -126,6 +131,11 @@ template <class Sum, Shape shape>
     unpack_a(wave.rows(a), shape.sources_per_lane(), left);
     unpack_b(regroup(wave.rows(b), b.count, instruction.lane_groups, spare), shape.sources_per_lane(), right);
     read_sums<Sum>(wave, c, shape.sums_per_lane(), sums);
+    if constexpr (sizeof(Sum) == 8) {  // for doubles, the bits of BLGP negate the sources
+        if (bit_field(instruction.neg_lo, 0, 1)) negate(left, shape.sources_per_lane());
+        if (bit_field(instruction.neg_lo, 1, 1)) negate(right, shape.sources_per_lane());
+        if (bit_field(instruction.neg_lo, 2, 1)) negate(sums, shape.sums_per_lane());
+    }
     auto from = [](auto& elements, Place place) -> Sums& {
         return reinterpret_cast<Sums&>(elements[place.index][place.lane]);
     };
