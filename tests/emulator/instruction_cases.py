@@ -168,6 +168,10 @@ INTEGERS = {
     "v_cvt_f32_bf8_sdwa v0, v2 src0_sel:BYTE_1": lambda a, b, c: bits32(
         math.nan if a >> 8 & 255 == 128 else fp8(a >> 8, 2)
     ),
+    "v_cvt_pk_f32_fp8 v[0:1], v2": lambda a, b, c: bits32(math.nan if a & 255 == 128 else fp8(a, 3)),
+    "v_cvt_pk_f32_bf8_sdwa v[0:1], v2 src0_sel:WORD_1; v_mov_b32 v0, v1": lambda a, b, c: bits32(
+        math.nan if a >> 24 == 128 else fp8(a >> 24, 2)
+    ),
     "v_add_co_u32 v1, vcc, -7, v2; v_addc_co_u32 v0, vcc, v4, v6, vcc": lambda a, b, c: b + c + (a >= 7),
     "v_cmp_le_u32 vcc, 64, v2; s_bcnt1_i32_b64 s20, vcc; s_and_b64 vcc, vcc, exec; s_bcnt1_i32_b64 s21, vcc; "
     "s_sub_u32 s20, s20, s21; v_mov_b32 v0, s20": lambda a, b, c: 0,

@@ -26,6 +26,7 @@ FAULTS = {
     "retry": ("retry", "livelock"),
     "ages": ("probeFullTable", "livelock"),
     "oversized": ("store", "98304"),
+    "modifier": ("undefinedModifier", "gfx942 does not define this cbsz, abid or blgp"),
     "unknown": ("unknown", "the emulator lacks the instruction `s_sethalt 1`"),
 }
 

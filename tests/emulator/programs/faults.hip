@@ -103,6 +103,10 @@ __global__ void unknown() {
     asm volatile("s_sethalt 1");  // unknown
 }
 
+__global__ void undefinedModifier() {
+    asm volatile("v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[0:1], 0 blgp:1" ::: "a0", "a1", "a2", "a3");  // modifier
+}
+
 int main(int, char** arguments) {
     std::string name = arguments[1];
     int *values, onHost[64];
@@ -138,6 +142,7 @@ int main(int, char** arguments) {
         waitForHost<<<1, 1>>>(values);
         __atomic_store_n(values, 1, __ATOMIC_RELEASE);
     }
+    if (name == "modifier") undefinedModifier<<<1, 64>>>();
     if (name == "unknown") unknown<<<1, 1>>>();
     return hipDeviceSynchronize();
 }

@@ -11,15 +11,16 @@ struct Place {
 static int left(int block, int row, int k) { return (3 * row + 5 * k + block) % 7 - 3; }
 static int right(int block, int k, int column) { return (2 * column + k * k + block) % 5 - 2; }
 
-template <class Source, class Sums, class Multiply>
-__global__ void apply(const Source* a, const Source* b, Sums* sums, Multiply multiply) {
+template <class Source, class Other, class Sums, class Multiply>
+__global__ void apply(const Source* a, const Other* b, Sums* sums, Multiply multiply) {
     sums[threadIdx.x] = multiply(a[threadIdx.x], b[threadIdx.x], sums[threadIdx.x]);
 }
 
-template <class Source, class Sums, class Multiply, class SourcePlace, class SumPlace>
+template <class Source, class Sums, class Other = Source, class Multiply, class SourcePlace, class SumPlace>
 void check(int size, int depth, int blocks, Multiply multiply, SourcePlace sourcePlace, SumPlace sumPlace) {
     struct Registers {
-        Source a[64], b[64];
+        Source a[64];
+        Other b[64];
         Sums sums[64];
     }* all;
     OK(hipMallocManaged(&all, sizeof *all));
@@ -37,7 +38,7 @@ void check(int size, int depth, int blocks, Multiply multiply, SourcePlace sourc
         int wanted = 1;
         for (int k = 0; k < depth; ++k) wanted += left(block, row, k) * right(block, k, column);
         const Place place = sumPlace(block, row, column);
-        EXPECT(all->sums[place.lane][place.index], wanted);
+        EXPECT(all->sums[place.lane][place.index] == wanted, true);
     }
 }
 
@@ -70,6 +71,65 @@ CASE(otherTypes) {
     check<Vector<signed char, 8>, Vector<int, 4>>(
         16, 32, 1, MFMA(i32_16x16x32_i8, __builtin_bit_cast(long, a), __builtin_bit_cast(long, b)),
         PLACE(j / 8 * 16 + i, j % 8), PLACE(i / 4 * 16 + j, i % 4));
+}
+
+// A whole number from -3 to 3, in a format that the host lacks.
+template <class Bits, int fractionBits, int bias>
+struct Encoded {
+    void operator=(int value) {
+        const int size = std::abs(value), magnitude = (bias + size / 2) << fractionBits | (size == 3)
+                                                                                              << (fractionBits - 1);
+        bits = value ? magnitude | (value < 0) << (8 * sizeof(Bits) - 1) : 0;
+    }
+
+    Bits bits;
+};
+
+template <class Element>
+struct Packed {
+    Element& operator[](int index) { return elements[index]; }
+    __device__ long whole() const { return __builtin_bit_cast(long, elements); }
+
+    Element elements[8 / sizeof(Element)];
+};
+
+using Fp8 = Packed<Encoded<unsigned char, 3, 8>>;
+using Bf8 = Packed<Encoded<unsigned char, 2, 16>>;
+
+template <class Left, class Right, class Narrow, class Wide>
+void checkSmallFloats(Narrow narrow, Wide wide) {
+    check<Left, Vector<float, 4>, Right>(16, 32, 1, narrow, PLACE(j / 8 * 16 + i, j % 8), PLACE(i / 4 * 16 + j, i % 4));
+    check<Left, Vector<float, 16>, Right>(32, 16, 1, wide, PLACE(j / 8 * 32 + i, j % 8),
+                                          PLACE(i / 4 * 32 % 64 + j, i / 8 * 4 + i % 4));
+}
+
+#define BOTH_SIZES(types) \
+    MFMA(f32_16x16x32_##types, a.whole(), b.whole()), MFMA(f32_32x32x16_##types, a.whole(), b.whole())
+
+CASE(smallFloats) {
+    checkSmallFloats<Fp8, Fp8>(BOTH_SIZES(fp8_fp8));
+    checkSmallFloats<Fp8, Bf8>(BOTH_SIZES(fp8_bf8));
+    checkSmallFloats<Bf8, Fp8>(BOTH_SIZES(bf8_fp8));
+    checkSmallFloats<Bf8, Bf8>(BOTH_SIZES(bf8_bf8));
+}
+
+CASE(shortenedFloats) {
+    using Shorts = Vector<short, 4>;
+    check<Packed<Encoded<unsigned short, 7, 127>>, Vector<float, 4>>(
+        16, 16, 1, MFMA(f32_16x16x16bf16_1k, __builtin_bit_cast(Shorts, a), __builtin_bit_cast(Shorts, b)),
+        PLACE(j / 4 * 16 + i, j % 4), PLACE(i / 4 * 16 + j, i % 4));
+    // What lies below xf32's ten bits of fraction is dropped.
+    check<Vector<float, 2>, Vector<float, 4>>(16, 8, 1, MFMA(f32_16x16x8_xf32, a * 1.0003f, b * 1.0003f),
+                                              PLACE(j / 2 * 16 + i, j % 2), PLACE(i / 4 * 16 + j, i % 4));
+}
+
+CASE(negatedDoubles) {
+    auto checkNegated = [](auto multiply) {
+        check<Vector<double, 1>, Vector<double, 4>>(16, 4, 1, multiply, PLACE(16 * j + i, 0),
+                                                    PLACE(i % 4 * 16 + j, i / 4));
+    };
+    checkNegated([](auto a, auto b, auto c) { return __builtin_amdgcn_mfma_f64_16x16x4f64(-a[0], b[0], -c, 0, 0, 5); });
+    checkNegated([](auto a, auto b, auto c) { return __builtin_amdgcn_mfma_f64_16x16x4f64(a[0], -b[0], c, 0, 0, 2); });
 }
 
 CASE(floatsInSeveralBlocks) {

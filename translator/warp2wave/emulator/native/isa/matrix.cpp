@@ -166,8 +166,18 @@ template <class Sum, Shape shape>
     write_sums<Sum>(sums, shape.sums_per_lane(), wave.rows(d));
 }
 
+// The assembler takes these on every form, though only some have them.
+bool has_its_modifiers(const Instruction& instruction, Shape shape, bool is_f32, bool is_f64) {
+    int sharing_blocks = 1 << instruction.broadcast_size;
+    return sharing_blocks <= (is_f64 ? 1 : shape.blocks) && instruction.broadcast_block < sharing_blocks &&
+           (instruction.lane_groups == 0 || shape.blocks > 1 || is_f32);
+}
+
 template <class Sum, Shape shape, auto a_type, auto b_type>
 void execute(Wave& wave, const Instruction& instruction) {
+    if (!has_its_modifiers(instruction, shape, shape.sources_per_lane() == 1, sizeof(Sum) == 8))
+        throw Trap{FaultKind::unsupported,
+                   "gfx942 does not define this cbsz, abid or blgp: `" + std::string(instruction.text) + "`"};
     multiply<Sum, shape>(wave, instruction, a_type, b_type);
 }
 
