@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstdio>
 
-constexpr int kHead = 64, kQueries = 128, kKeys = 64, kPitch = kHead + 8;
+constexpr int kHead = 64, kQueries = 128, kKeys = 64, kPitch = kHead + 16;
 using Halves = _Float16 __attribute__((ext_vector_type(4)));
 using Sums = float __attribute__((ext_vector_type(4)));
 using Words = uint32_t __attribute__((ext_vector_type(4)));

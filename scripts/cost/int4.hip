@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 
-constexpr int kRows = 32, kColumns = 512, kGroup = 128, kPitch = kGroup + 8;
+constexpr int kRows = 32, kColumns = 512, kGroup = 128, kPitch = kGroup + 16;
 using Halves = _Float16 __attribute__((ext_vector_type(4)));
 using Sums = float __attribute__((ext_vector_type(4)));
 using Words = uint32_t __attribute__((ext_vector_type(4)));

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 
-constexpr int kTile = 128, kStep = 32, kPitch = kStep + 8;
+constexpr int kTile = 128, kStep = 32;
 using Halves = _Float16 __attribute__((ext_vector_type(4)));
 using Sums = float __attribute__((ext_vector_type(4)));
 using Words = uint32_t __attribute__((ext_vector_type(4)));
@@ -18,26 +18,29 @@ __device__ inline void multiply(Sums& c, Halves a, Halves b) {
     c = __builtin_amdgcn_mfma_f32_16x16x16f16(a, b, c, 0, 0, 0);
 }
 
+// Where the 16 bytes `chunk` of a row lie in a tile. The swizzle spreads eight rows over all banks.
+__device__ inline unsigned swizzled(unsigned row, unsigned chunk) { return row * 4 + (chunk ^ (row / 2 % 4)); }
+
 // Asking for two waves a SIMD keeps the sums in ordinary registers.
 __global__ void __launch_bounds__(256, 2)
     product(const __half* __restrict__ a, const __half* __restrict__ b, float* __restrict__ c, int n, int k) {
-    __shared__ __align__(16) __half left[kTile][kPitch], right[kTile][kPitch];
+    __shared__ Words left[kTile * 4], right[kTile * 4];
     const unsigned thread = threadIdx.x, wave = thread / 64, line = thread % 16, quad = thread % 64 / 16;
-    const unsigned top = wave / 2 * 64, edge = wave % 2 * 64, row = thread / 4, at = thread % 4 * 8;
-    a += (blockIdx.y * kTile + row) * k + at;
-    b += (blockIdx.x * kTile + row) * k + at;
+    const unsigned top = wave / 2 * 64, edge = wave % 2 * 64, row = thread / 4, chunk = thread % 4;
+    a += (blockIdx.y * kTile + row) * k + 8 * chunk;
+    b += (blockIdx.x * kTile + row) * k + 8 * chunk;
     Sums sums[4][4] = {};
     __builtin_assume(k > 0);
-    for (int depth = 0; depth < k; depth += kStep) {
+    for (int depth = 0; depth < k; depth += kStep, a += kStep, b += kStep) {
         for (int i = 0; i < 2; i++) {
-            *(Words*)&left[row + 64 * i][at] = *(const Words*)&a[64 * i * k + depth];
-            *(Words*)&right[row + 64 * i][at] = *(const Words*)&b[64 * i * k + depth];
+            left[swizzled(row, chunk) + 256 * i] = *(const Words*)&a[64 * i * k];
+            right[swizzled(row, chunk) + 256 * i] = *(const Words*)&b[64 * i * k];
         }
         __syncthreads();
         Operands rows[4], columns[4];
         for (int i = 0; i < 4; i++) {
-            rows[i] = __builtin_bit_cast(Operands, *(Words*)&left[top + 16 * i + line][8 * quad]);
-            columns[i] = __builtin_bit_cast(Operands, *(Words*)&right[edge + 16 * i + line][8 * quad]);
+            rows[i] = __builtin_bit_cast(Operands, left[swizzled(top + line, quad) + 64 * i]);
+            columns[i] = __builtin_bit_cast(Operands, right[swizzled(edge + line, quad) + 64 * i]);
         }
         __syncthreads();
         // With the operands exchanged, a lane's four sums are neighbours in a row.

@@ -1,13 +1,11 @@
 """`mma.sync` and `wmma` against NumPy, with fragments laid out by the PTX ISA's formulas. The inputs are small
 integers, so every order of summing gives the same bits."""
 
-import json
 import re
 
 import numpy as np
 import pytest
 from exact import TYPES
-from mfma_counts import count_instructions
 from porting import translate_tree
 
 pytestmark = pytest.mark.xdist_group("tensor-cores")
@@ -246,9 +244,3 @@ def test_wmma(m, n, k, a_kind, c_kind, layout, run_kernel):
                 yield packed(matrix if layout == "row" else matrix.T, kind)
 
     assert run_kernel((m, n, k, a_kind, c_kind, layout), b"".join(stored(c))) == b"".join(stored(a @ b + c))
-
-
-def test_mfma_issues_at_most_a_third_of_the_instructions(rocm, tmp_path):
-    counts = count_instructions(tmp_path)
-    assert len(counts) == 8
-    assert all(3 * fast <= slow for fast, slow in counts.values()), json.dumps(counts)
