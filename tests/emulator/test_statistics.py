@@ -39,6 +39,7 @@ FOR_EACH_WAVE = {
     "scattered": memory(256, lines=64) | {"global_loads": 0},
     "revisited": memory(256, lines=3),
     "straddling": memory(1024, lines=128),
+    "changing": {"cache_lines": 2 * (2 + 3 * 3), "lds_bank_conflicts": 2 * (1 + 3 + 1 + 7) + sum(range(8))},
     "boundedBuffer": memory(40, lines=1),
     "flat": {
         "lds_accesses": 2,

@@ -43,6 +43,17 @@ GLOBAL_KERNEL(scattered, 1, "global_store_dword %1, %0, off", 128 * lane)
 GLOBAL_KERNEL(revisited, 1, "global_atomic_add %1, %0, off", lane % 3 * 128)
 GLOBAL_KERNEL(straddling, 4, "global_load_dwordx4 %0, %1, off", 256 * lane + 120)
 
+// One instruction meets another alignment, another stride or other lanes at each turn.
+extern "C" __global__ void changing(char* memory) {
+    unsigned lane = threadIdx.x, data;
+#pragma nounroll
+    for (unsigned turn = 0; turn < 8; ++turn) {
+        asm volatile("global_load_dword %0, %1, off\ns_waitcnt 0" : "=v"(data) : "v"(memory + 4 * lane + 32 * turn));
+        asm volatile("ds_read_b32 %0, %1\ns_waitcnt 0" : "=v"(data) : "v"(4 * lane * (turn + 1)));
+        if (lane <= turn) asm volatile("ds_read_b32 %0, %1\ns_waitcnt 0" : "=v"(data) : "v"(128 * lane));
+    }
+}
+
 extern "C" __global__ void boundedBuffer(char* memory) {
     auto buffer = __builtin_amdgcn_make_buffer_rsrc(memory, 0, 40, 0x20000);
     __builtin_amdgcn_raw_buffer_store_b32(1, buffer, 4 * threadIdx.x, 0, 0);
@@ -109,6 +120,7 @@ int main() {
                         scattered,
                         revisited,
                         straddling,
+                        changing,
                         boundedBuffer,
                         flat,
                         localArray,

@@ -1,7 +1,6 @@
 #include "profile/profile.h"
 
 #include "isa/opcode.h"
-#include "profile/traffic.h"
 
 namespace emulator::profile {
 
@@ -51,10 +50,13 @@ void WaveProfile::note(Wave& wave, const Instruction& instruction) {
     ++tally.instructions;
     tally.matrix_instructions += kind == InstructionClass::matrix;
     tally.lds_instructions += kind == InstructionClass::lds;
-    bool is_access =
-        (kind == InstructionClass::vector_memory || kind == InstructionClass::lds) && instruction.opcode->bytes;
-    bool is_global = is_access && add_traffic(wave, instruction, tally);
-    outstanding_.note(instruction, is_global && instruction.opcode->access == Access::read ? &tally : nullptr);
+    bool is_global_load = false;
+    if ((kind == InstructionClass::vector_memory || kind == InstructionClass::lds) && instruction.opcode->bytes) {
+        Traffic traffic = profile_.meter().measure(wave, instruction);
+        tally.traffic += traffic;
+        is_global_load = traffic.global_accesses && instruction.opcode->access == Access::read;
+    }
+    outstanding_.note(instruction, is_global_load ? &tally : nullptr);
 }
 
 // `s_setpc` also makes long branches and tail calls.

@@ -7,6 +7,7 @@
 #include "isa/wave.h"
 #include "machine/dispatch.h"
 #include "profile/outstanding.h"
+#include "profile/traffic.h"
 
 namespace emulator::profile {
 
@@ -18,6 +19,7 @@ public:
     void start(const Dispatch& dispatch);
     // For the straight run of instructions from `first`, or for its start. `calls` have led there.
     std::span<Tally> tallies(const Instruction& first, std::span<const Instruction* const> calls);
+    TrafficMeter& meter() { return meter_; }
 
 private:
     using Way = std::array<u64, 3>;  // a tally's addresses
@@ -30,6 +32,7 @@ private:
         std::unordered_map<Way, std::span<Tally>, WayHash> runs;
     };
 
+    TrafficMeter meter_;
     TallyFile file_;
     // By code object and symbol, since a module that is unloaded leaves its addresses to another.
     std::map<std::pair<std::string, std::string>, KernelProfile> kernels_;

@@ -5,6 +5,23 @@
 
 namespace emulator::profile {
 
+struct Traffic {
+    u64 lds_accesses, lds_phases, lds_bank_conflicts;
+    u64 global_accesses, global_bytes, cache_lines;
+    u64 scratch_bytes_loaded, scratch_bytes_stored;
+
+    void operator+=(const Traffic& other) {
+        lds_accesses += other.lds_accesses;
+        lds_phases += other.lds_phases;
+        lds_bank_conflicts += other.lds_bank_conflicts;
+        global_accesses += other.global_accesses;
+        global_bytes += other.global_bytes;
+        cache_lines += other.cache_lines;
+        scratch_bytes_loaded += other.scratch_bytes_loaded;
+        scratch_bytes_stored += other.scratch_bytes_stored;
+    }
+};
+
 // tallies.py reads these as rows of words, in this order.
 struct Tally {
     u64 kernel;  // its number in the file
@@ -12,9 +29,7 @@ struct Tally {
     u64 address, inner_call, outer_call;
 
     u64 instructions, matrix_instructions, lds_instructions;
-    u64 lds_accesses, lds_phases, lds_bank_conflicts;
-    u64 global_accesses, global_bytes, cache_lines;
-    u64 scratch_bytes_loaded, scratch_bytes_stored;
+    Traffic traffic;
     u64 global_loads, instructions_before_wait, matrix_before_wait;
 };
 

@@ -36,14 +36,6 @@ u32 turns_of_busiest_bank(const Wave& wave, const Opcode& opcode, const Pointers
     return std::ranges::max(turns);
 }
 
-void add_phases(const Wave& wave, const Opcode& opcode, const Pointers& pointers, u64 lanes, Tally& tally) {
-    for (u64 phase : phases_of(opcode)) {
-        if (!(phase & lanes)) continue;
-        ++tally.lds_phases;
-        tally.lds_bank_conflicts += turns_of_busiest_bank(wave, opcode, pointers, phase & lanes) - 1;
-    }
-}
-
 u64 count_lines(const Pointers& pointers, u32 bytes, u64 lanes) {
     u64 lines[2 * lane_count], *end = lines;
     bool is_rising = true;
@@ -83,30 +75,51 @@ struct Landing {
     u64 lds = 0, scratch = 0, global = 0;
 };
 
-}  // namespace
-
-bool add_traffic(Wave& wave, const Instruction& instruction, Tally& tally) {
+Traffic measure_lanes(Wave& wave, const Instruction& instruction) {
     const Opcode& opcode = *instruction.opcode;
     Pointers pointers;
     resolve(wave, instruction, byte_offset(instruction, false), opcode.bytes, opcode.access, pointers);
     Landing lanes(wave, opcode.space, pointers);
     u64 scratch_bytes = std::popcount(lanes.scratch) * opcode.bytes;
-    if (opcode.access != Access::write) tally.scratch_bytes_loaded += scratch_bytes;
-    if (opcode.access != Access::read) tally.scratch_bytes_stored += scratch_bytes;
-    if (lanes.global) {
-        ++tally.global_accesses;
-        tally.global_bytes += std::popcount(lanes.global) * opcode.bytes;
-        tally.cache_lines += count_lines(pointers, opcode.bytes, lanes.global);
+    Traffic traffic = {.lds_accesses = lanes.lds != 0,
+                       .global_accesses = lanes.global != 0,
+                       .global_bytes = u64(std::popcount(lanes.global)) * opcode.bytes,
+                       .cache_lines = count_lines(pointers, opcode.bytes, lanes.global),
+                       .scratch_bytes_loaded = opcode.access == Access::write ? 0 : scratch_bytes,
+                       .scratch_bytes_stored = opcode.access == Access::read ? 0 : scratch_bytes};
+    // The second of a pair lies whole words further in every lane, so it meets the banks as the first does.
+    u32 values = opcode.pair_stride ? 2 : 1;
+    for (u64 phase : phases_of(opcode)) {
+        if (!(phase & lanes.lds)) continue;
+        traffic.lds_phases += values;
+        traffic.lds_bank_conflicts += values * (turns_of_busiest_bank(wave, opcode, pointers, phase & lanes.lds) - 1);
     }
-    if (lanes.lds) {
-        ++tally.lds_accesses;
-        add_phases(wave, opcode, pointers, lanes.lds, tally);
+    return traffic;
+}
+
+}  // namespace
+
+Traffic TrafficMeter::measure(Wave& wave, const Instruction& instruction) {
+    const Opcode& opcode = *instruction.opcode;
+    Window window;
+    if (opcode.space == Space::flat ||
+        !find_window(wave, instruction, byte_offset(instruction, false), opcode.bytes, opcode.access, window))
+        return measure_lanes(wave, instruction);
+    u64 lanes = wave.exec();
+    u32 leader = window.offsets[std::countr_zero(lanes)];
+    u32 origin = leader - address_of(window.start + leader) % (opcode.space == Space::global ? line_bytes : bank_bytes);
+    Pattern& recent = recent_[instruction.address / sizeof(u32) % recent_.size()];
+    Chunk changes = 0;
+    for (auto [at, end] = ChunkRange::around(lanes); at < end; ++at) {
+        Chunk offsets = chunks_of(window.offsets)[at] - origin;
+        changes |= offsets ^ std::exchange(chunks_of(recent.offsets)[at], offsets);
     }
-    if (opcode.pair_stride) {
-        resolve(wave, instruction, byte_offset(instruction, true), opcode.bytes, opcode.access, pointers);
-        add_phases(wave, opcode, pointers, lanes.lds, tally);
+    if (bits_of(Chunk(changes != 0)) || recent.opcode != &opcode || recent.lanes != lanes) {
+        recent.opcode = &opcode;
+        recent.lanes = lanes;
+        recent.traffic = measure_lanes(wave, instruction);
     }
-    return lanes.global != 0;
+    return recent.traffic;
 }
 
 }  // namespace emulator::profile

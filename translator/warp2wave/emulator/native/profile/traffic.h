@@ -6,8 +6,21 @@
 
 namespace emulator::profile {
 
-// For a vector instruction that is about to run, and may then overwrite its addresses. True if it reaches global
-// memory. Throws Trap, as the instruction would.
-bool add_traffic(Wave& wave, const Instruction& instruction, Tally& tally);
+class TrafficMeter {
+public:
+    // For a vector instruction that is about to run, and may then overwrite its addresses. Throws Trap, as it would.
+    Traffic measure(Wave& wave, const Instruction& instruction);
+
+private:
+    // An instruction mostly repeats its pattern at another place, which has the same traffic.
+    struct Pattern {
+        Row offsets;
+        const Opcode* opcode = nullptr;
+        u64 lanes;
+        Traffic traffic;
+    };
+
+    std::array<Pattern, 251> recent_;  // by a hash of the instruction's address
+};
 
 }  // namespace emulator::profile
