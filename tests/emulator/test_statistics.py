@@ -76,6 +76,9 @@ def test_lines_are_the_programs_own_and_add_up(kernels):
     by_comment = {line["text"].partition("// ")[2]: line for line in lines}
     assert by_comment["in a recursion"]["global_loads"] == 5 * WAVES
     assert by_comment["in ROCm's header"]["cache_lines"] == 64 * WAVES
+    callers = by_comment["in a recursion"]["callers"]
+    assert "const int value = descend((int*)memory, 5);" in [caller["text"] for caller in callers]
+    assert sum(caller["instructions"] for caller in callers) == by_comment["in a recursion"]["instructions"]
     assert {Path(line["path"]) for line in lines} == {SOURCE}
     counts = [line["instructions"] for line in lines]
     assert (sum(counts), counts) == (kernels["calls"]["instructions"], sorted(counts, reverse=True))

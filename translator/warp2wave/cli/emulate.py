@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import click
@@ -14,7 +15,7 @@ from warp2wave.core.errors import UsageError
 from warp2wave.emulator.hazards import Hazard
 from warp2wave.emulator.session import Session
 from warp2wave.emulator.statistics import as_json
-from warp2wave.harness.cuda_lines import line_json
+from warp2wave.harness.cuda_lines import original_line
 from warp2wave.harness.device_messages import fault_place, hazard_lines
 from warp2wave.harness.emulation import emulator_session
 from warp2wave.harness.foreground import run_in_foreground
@@ -53,7 +54,7 @@ def emulate(command: tuple[str, ...], stats: Path | None, sanitize: bool, has_to
         has_faults = _explain(session, has_failed=status != 0)
         has_hazards = _tell(session.hazards())
         if stats:
-            counts = as_json(session.statistics(), line_json)
+            counts = as_json(session.statistics(), cache(original_line))
             write_file(stats.resolve(), json.dumps(counts, indent=2).encode() + b"\n")
     sys.exit(status or int(has_faults or has_hazards))
 

@@ -4,8 +4,9 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from warp2wave.core.errors import UsageError
@@ -31,6 +32,15 @@ class SourcePlace:
         return f"{self.path}:{self.line}"
 
 
+@dataclass(frozen=True, order=True)
+class SourceLine:
+    """As it is shown to the user."""
+
+    path: str
+    line: int
+    text: str | None = field(compare=False)  # None if the file cannot be read
+
+
 class Places:
     """The lines of instructions in kernels and of the host's calls, all looked up at once."""
 
@@ -52,9 +62,11 @@ class Places:
         outside = [place for file, address in callers for place in self._found[file, address]]
         return tuple(self._own(inside) or self._own(outside) or inside[:1])[:_MOST_PLACES]
 
-    def first_own(self, instructions: Iterable[Address]) -> SourcePlace | None:
-        """The innermost line of the program's own code, for the first of them that has one."""
-        return next((place for each in instructions for place in self._own(self.inlined(each))), None)
+    def behind(self, way: Iterable[Address]) -> tuple[tuple[SourcePlace, ...], bool]:
+        """For an instruction and its calls: the program's own lines, and whether they lead into a support header."""
+        places = [place for address in way for place in self.inlined(address)]
+        inner = takewhile(lambda place: _is_foreign(place.path, self._foreign_folders), places)
+        return tuple(self._own(places)), any(_is_support(place.path) for place in inner)
 
     def _own(self, places: list[SourcePlace]) -> list[SourcePlace]:
         return [place for place in places if not _is_foreign(place.path, self._foreign_folders)]
@@ -63,8 +75,12 @@ class Places:
 @cache
 def _is_foreign(source: str, folders: tuple[Path, ...]) -> bool:
     path = Path(source).resolve()
-    is_support = any(each.name == "warp2wave" and (each / "prelude.h").exists() for each in path.parents)
-    return is_support or bool(_TORCH_HEADER.search(source)) or any(map(path.is_relative_to, folders))
+    return _is_support(source) or bool(_TORCH_HEADER.search(source)) or any(map(path.is_relative_to, folders))
+
+
+@cache
+def _is_support(source: str) -> bool:
+    return any(each.name == "warp2wave" and (each / "prelude.h").exists() for each in Path(source).resolve().parents)
 
 
 def _around(instruction: Address) -> list[Address]:

@@ -1,12 +1,12 @@
 """Counts of what each kernel issued and of the memory that it touched, by line. They are not times."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from warp2wave.emulator.places import Places, SourcePlace
+from warp2wave.emulator.places import Places, SourceLine, SourcePlace
 from warp2wave.emulator.resources import KernelResources, read_resources
 from warp2wave.emulator.tallies import COUNTS, read_tallies
 from warp2wave.emulator.tools import Tools
@@ -14,6 +14,7 @@ from warp2wave.emulator.tools import Tools
 FORMAT_VERSION = 1
 _LANES = 64
 _CLASSES_WITH_LANES = ("vector", "matrix", "vector_memory", "lds")
+_COUNTS = (*COUNTS, "support_instructions")
 # How many lines are listed for each kind of cost. The kinds are not added up, as only a time could weigh them.
 _RANKINGS = {
     ("instructions",): 10,
@@ -21,6 +22,16 @@ _RANKINGS = {
     ("cache_lines",): 3,
     ("scratch_bytes_loaded", "scratch_bytes_stored"): 3,
 }
+_MOST_CALLERS = 3
+
+Locate = Callable[[SourcePlace], SourceLine | None]  # None for a line that is not the user's
+
+
+@dataclass
+class LineCost:
+    line: SourceLine
+    counts: Counter[str] = field(default_factory=Counter)
+    callers: Counter[SourceLine] = field(default_factory=Counter)  # its instructions, by the line that called it
 
 
 @dataclass
@@ -31,9 +42,10 @@ class KernelStatistics:
     waves: int = 0
     issued: Counter[str] = field(default_factory=Counter)  # by class; one for each wavefront
     active_lanes: Counter[str] = field(default_factory=Counter)
-    # The rest is empty unless the session profiles. What has no line in the program's own code is under None.
+    # The rest is empty unless the session profiles.
     resources: KernelResources | None = None
-    by_line: defaultdict[SourcePlace | None, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    # By the lines of the program's own code that led to an instruction, from the innermost. There may be none.
+    by_places: defaultdict[tuple[SourcePlace, ...], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
     @property
     def active_share(self) -> float | None:
@@ -43,17 +55,26 @@ class KernelStatistics:
 
     @property
     def counts(self) -> dict[str, int]:
-        return {name: sum(line[name] for line in self.by_line.values()) for name in COUNTS}
+        return {name: sum(counts[name] for counts in self.by_places.values()) for name in _COUNTS}
 
-    @property
-    def costliest_lines(self) -> list[SourcePlace]:
+    def costliest_lines(self, locate: Locate) -> list[LineCost]:
         """Those that lead in any kind of cost, by their instructions."""
-        places = sorted((place for place in self.by_line if place), key=lambda place: (place.path, place.line))
-        leaders: set[SourcePlace] = set()
-        for names, most in _RANKINGS.items():
-            costs = Counter({place: sum(self.by_line[place][name] for name in names) for place in places})
-            leaders.update(place for place, cost in costs.most_common(most) if cost)
-        return sorted(filter(leaders.__contains__, places), key=lambda place: -self.by_line[place]["instructions"])
+        lines: dict[SourceLine, LineCost] = {}
+        for places, counts in self.by_places.items():
+            if way := list(dict.fromkeys(filter(None, map(locate, places)))):
+                cost = lines.setdefault(way[0], LineCost(way[0]))
+                cost.counts.update(counts)
+                cost.callers.update(dict.fromkeys(way[1:2], counts["instructions"]))
+        leaders = {
+            line
+            for names, most in _RANKINGS.items()
+            for line in _leading({line: sum(cost.counts[name] for name in names) for line, cost in lines.items()}, most)
+        }
+        return [lines[line] for line in _leading({line: lines[line].counts["instructions"] for line in leaders})]
+
+
+def _leading(costs: Mapping[SourceLine, int], most: int | None = None) -> list[SourceLine]:
+    return sorted((line for line in costs if costs[line]), key=lambda line: (-costs[line], line))[:most]
 
 
 def total_by_kernel(launches: Iterable[dict[str, Any]]) -> list[KernelStatistics]:
@@ -81,11 +102,11 @@ def add_profiles(
     places = Places({address for ways in tallies.values() for way in ways for address in way}, [], tools)
     for symbol, ways in tallies.items():
         for way, counts in ways.items():
-            by_symbol[symbol].by_line[places.first_own(way)].update(counts)
+            own, is_support = places.behind(way)
+            by_symbol[symbol].by_places[own].update(counts, support_instructions=counts["instructions"] * is_support)
 
 
-def kernel_json(kernel: KernelStatistics, locate: Callable[[SourcePlace], dict[str, Any]]) -> dict[str, Any]:
-    """`locate` gives the fields that say where a line is."""
+def kernel_json(kernel: KernelStatistics, locate: Locate) -> dict[str, Any]:
     return {
         "name": kernel.name,
         "symbol": kernel.symbol,
@@ -96,12 +117,18 @@ def kernel_json(kernel: KernelStatistics, locate: Callable[[SourcePlace], dict[s
         "by_class": dict(kernel.issued),
         "active_lane_share": kernel.active_share,
         "resources": kernel.resources and asdict(kernel.resources),
-        "lines": [
-            {**locate(place), **{name: kernel.by_line[place][name] for name in COUNTS}}
-            for place in kernel.costliest_lines
-        ],
+        "lines": list(map(_line_json, kernel.costliest_lines(locate))),
     }
 
 
-def as_json(kernels: Iterable[KernelStatistics], locate: Callable[[SourcePlace], dict[str, Any]]) -> dict[str, Any]:
+def _line_json(cost: LineCost) -> dict[str, Any]:
+    callers = _leading(cost.callers, _MOST_CALLERS)
+    return {
+        **asdict(cost.line),
+        **{name: cost.counts[name] for name in _COUNTS},
+        "callers": [{**asdict(line), "instructions": cost.callers[line]} for line in callers],
+    }
+
+
+def as_json(kernels: Iterable[KernelStatistics], locate: Locate) -> dict[str, Any]:
     return {"version": FORMAT_VERSION, "kernels": [kernel_json(kernel, locate) for kernel in kernels]}

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from warp2wave.core.errors import UsageError
-from warp2wave.emulator.places import SourcePlace
+from warp2wave.emulator.places import SourceLine, SourcePlace
+from warp2wave.harness.source_lines import source_line
 from warp2wave.workspace.manifest import MANIFEST, is_folder, read_manifest
 
 
@@ -21,19 +21,10 @@ def in_original(place: SourcePlace) -> SourcePlace | None:
     return None
 
 
-def line_json(place: SourcePlace) -> dict[str, Any]:
-    """Where a line is, and its text: in the CUDA original, if there is one."""
+def original_line(place: SourcePlace) -> SourceLine:
+    """That of the CUDA original if there is one, and otherwise the place's own."""
     shown = in_original(place) or place
-    lines = _lines_of(shown.path)
-    text = lines[shown.line - 1].decode(errors="replace").strip() if shown.line <= len(lines) else None
-    return {"path": shown.path, "line": shown.line, "text": text}
-
-
-@cache
-def _lines_of(path: str) -> list[bytes]:
-    with suppress(OSError):
-        return Path(path).read_bytes().splitlines() if Path(path).is_file() else []
-    return []
+    return source_line(Path(shown.path), shown.path, shown.line)
 
 
 @cache
