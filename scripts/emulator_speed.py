@@ -49,18 +49,20 @@ def seconds_to_start(program: Path) -> float:
 def compare(scalar: Path, kernels: Path) -> None:
     native, one, two = best_times(scalar), best_times(*_EMULATE, kernels), best_times(*_EMULATE, kernels, threads=2)
     checked = best_times(*_SANITIZE, kernels)
-    print(" " * 16 + " scalar ms  1 core ms  2 cores ms  slowdown  2 over 1  sanitizer")
-    slowdowns, gains, costs = [], [], []
+    counted = best_times("warp2wave", "emulate", "--stats", kernels.with_suffix(".json"), "--", kernels)
+    print(" " * 16 + " scalar ms  1 core ms  2 cores ms  slowdown  2 over 1  sanitizer  statistics")
+    slowdowns, gains, costs, tolls = [], [], [], []
     for name, (seconds, total) in native.items():
         if not total == one[name][1] == two[name][1]:
             sys.exit(f"{name} gives {one[name][1]} and {two[name][1]} on the emulator, and {total} on the host")
         slowdowns.append(one[name][0] / seconds)
         gains.append(one[name][0] / two[name][0])
         costs.append(checked[name][0] / one[name][0])
+        tolls.append(counted[name][0] / one[name][0])
         times = f"{seconds * 1e3:>10.1f}{one[name][0] * 1e3:>11.1f}{two[name][0] * 1e3:>12.1f}"
-        print(f"{name:<16}{times}{slowdowns[-1]:>10.2f}{gains[-1]:>10.2f}{costs[-1]:>11.2f}")
+        print(f"{name:<16}{times}{slowdowns[-1]:>10.2f}{gains[-1]:>10.2f}{costs[-1]:>11.2f}{tolls[-1]:>12.2f}")
     means = f"{geometric_mean(slowdowns):>10.2f}{geometric_mean(gains):>10.2f}{geometric_mean(costs):>11.2f}"
-    print(f"{'geometric mean':<49}{means}")
+    print(f"{'geometric mean':<49}{means}{geometric_mean(tolls):>12.2f}")
 
 
 def main() -> int:

@@ -91,6 +91,8 @@ def test_a_cmake_project_names_its_failing_tests(project, verify):
     assert [(path, line) for path, line, message in errors(result) if message.startswith("kernel fill")] == [
         ("app.cu", 4)
     ]
+    (kernel,) = result[1]["cases"][0]["kernels"]
+    assert [(line["path"], line["line"]) for line in kernel["lines"] if line["cache_lines"]] == [("app.cu", 4)]
     assert "test `bad` failed" in ElementTree.parse("report.xml").find(".//failure").text
 
 

@@ -40,6 +40,11 @@ def test_one_file_needs_no_settings_and_leaves_nothing(project, verify):
     status, report = verify("my sum's.cu")
     assert (status, report["runner"], stages(report)) == (0, "emulator", ["passed"] * 4)
     assert read_tree(folder) == before
+    (kernel,) = report["cases"][0]["kernels"]
+    line = kernel["lines"][0]
+    assert (line["path"], line["line"], line["text"]) == ("my sum's.cu", 4, SUM.splitlines()[4].strip())
+    assert line["instructions"] >= 5  # a shuffle may fold into its addition
+    assert (kernel["cache_lines"], kernel["resources"]["threads"]) == (1, 64)
 
 
 def test_a_mismatch(project, rocm):

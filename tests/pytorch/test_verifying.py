@@ -33,6 +33,7 @@ def test_the_example_and_then_a_fault_in_it(rocm, tmp_path, monkeypatch):
     before = read_tree(source), sorted(Path(sysconfig.get_path("purelib")).iterdir())
     status, case, _, _ = verify(source)
     assert (status, case["stages"]["compare"]["detail"]) == (0, "7 of 7 tests passed"), case
+    assert {line["path"] for line in case["kernels"][0]["lines"]} == {str(source / "csrc/softmax.cu")}
     assert (read_tree(source), sorted(Path(sysconfig.get_path("purelib")).iterdir())) == before
 
     write_tree(source, {"tests/test_unfinished.py": UNFINISHED})

@@ -218,6 +218,33 @@ def test_the_summary_needs_no_script(report, view):
     assert "MIOpen" in text
 
 
+def test_verify_shows_what_each_kernel_costs(report, view, rocm):
+    source = """
+        #include <cstdio>
+        template <int stride>
+        __global__ void turn(int* values) {
+            __shared__ int tile[64 * stride];
+            tile[threadIdx.x * stride] = values[0];  // <img src=x onerror=alert(1)>
+            __syncthreads();
+            values[threadIdx.x + 1] = tile[(63 - threadIdx.x) * stride];
+        }
+        int main() {
+            int* values;
+            cudaMalloc(&values, 1024);
+            turn<1><<<1, 64>>>(values);
+            turn<32><<<10, 64>>>(values);
+            printf("status %d\\n", cudaDeviceSynchronize());
+        }
+    """
+    page = view(report({"a.cu": source, "a.expected": "status 0\n"}, "verify", "a.cu", "--runner", "emulator"))
+    assert page.locator(".kernel .path").all_inner_texts() == ["void turn<32>", "void turn<1>"]
+    costliest = page.locator(".kernel[open]")
+    assert costliest.locator(".counts div", has_text="LDS bytes").locator("b").inner_text() == "8,192"
+    row = costliest.locator("tr", has_text="tile[threadIdx.x * stride] = values[0];  // <img src=x onerror=alert(1)>")
+    assert row.locator(".place").inner_text() == "a.cu:5"
+    assert row.locator("td").nth(4).inner_text().split() == [str(10 * 2 * 31), "32.0-way"]
+
+
 def test_verify_shows_each_stage(report, view, rocm):
     files = {"a.cu": '#include <cstdio>\nint main() { puts("sum 41"); }\n', "a.expected": "sum 42\n"}
     page = view(report(files, "verify", "a.cu", "--runner", "emulator"))

@@ -50,6 +50,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--pass-pattern", metavar="REGEX", help="What a program that checks itself prints if it passes.")
 @click.option("--fail-pattern", metavar="REGEX", help="What it prints if it fails.")
 @click.option("--junit", type=_FILE, metavar="FILE", help="Also write the verdicts here, as JUnit XML.")
+@click.option("--no-counts", is_flag=True, help="Run faster, with no kernels' counts in the report or the JSON.")
 @sanitize_option
 @arch_option
 @rocm_arms_option
@@ -65,6 +66,7 @@ def verify(
     expect: Path | None,
     runner: str,
     junit: Path | None,
+    no_counts: bool,
     sanitize: bool,
     arch: str | None,
     ignore_rocm_arms: bool,
@@ -84,6 +86,7 @@ def verify(
     if junit:
         check_report(junit, b'<testsuite name="warp2wave verify"')
     chosen = _runner_for(plan, runner, arch is not None, launcher, sanitize)
+    chosen = replace(chosen, profiles=not no_counts and (output_format == "json" or report_file is not None))
     plan = replace(plan, settings=replace(plan.settings, arch=chosen.arch))
     unwind_on_termination()
     with lasting_place(path) if chosen.has_torch and not work_dir else work_folder(work_dir) as work:

@@ -58,9 +58,4 @@ def _hazard(port: PortFolder, hazard: Hazard) -> tuple[Place | None, tuple[str, 
 
 
 def _in_project(port: PortFolder, places: Iterable[SourcePlace]) -> Place | None:
-    for place in places:
-        if path := port.source_of(place.path):
-            return path, place.line
-        if inline := port.place_in_script(place.path, place.line):
-            return inline
-    return None
+    return next(filter(None, (port.place_of(place.path, place.line) for place in places)), None)

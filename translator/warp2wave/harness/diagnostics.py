@@ -12,6 +12,8 @@ from warp2wave.builds.porting import is_build_file
 from warp2wave.builds.toolkit import TOOLKIT
 from warp2wave.core.findings import Finding, about_file
 from warp2wave.core.source import NotTextError, Source
+from warp2wave.emulator.places import SourceLine
+from warp2wave.harness.source_lines import source_line
 from warp2wave.pipeline.translation import Translation
 
 _MOST_ERRORS = 10
@@ -41,6 +43,11 @@ class PortFolder:
         tail = re.sub(r"^(?:\.\./)+", "", path)
         matches = [tail] if tail in self._files else [name for name in self._files if name.endswith(f"/{tail}")]
         return matches[0] if len(matches) == 1 else None
+
+    def place_of(self, printed: str, line: int) -> Place | None:
+        """In the project, for a line that a program's line tables name."""
+        path = self.source_of(printed)
+        return (path, line) if path else self.place_in_script(printed, line)
 
     def place_in_script(self, printed: str, line: int) -> Place | None:
         """For a file that a script wrote from one of its strings, as `load_inline` does: the line with that text."""
@@ -82,6 +89,10 @@ class PortFolder:
 
     def original(self, place: Place) -> str:
         return f"{self.translation.project.tree.shown(place[0])}:{self._original_line(place)}"
+
+    def original_source(self, place: Place) -> SourceLine:
+        tree = self.translation.project.tree
+        return source_line(tree.root / place[0], tree.shown(place[0]), self._original_line(place))
 
     def _original_line(self, place: Place) -> int:
         result = self.translation.all_results.get(place[0])

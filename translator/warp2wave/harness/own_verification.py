@@ -12,6 +12,7 @@ from warp2wave.emulator.host_libraries import unloadable
 from warp2wave.harness.build_errors import failed_recipe, last_words
 from warp2wave.harness.diagnostics import Place, PortFolder
 from warp2wave.harness.differences import Comparison
+from warp2wave.harness.kernel_costs import kernel_costs
 from warp2wave.harness.launch_counter import LaunchCounter
 from warp2wave.harness.own_build import find_builds
 from warp2wave.harness.own_tests import Finder, Outcome, Suite, latest_test
@@ -73,7 +74,7 @@ class OwnVerification(Verification):
         for command in commands:
             self.announce(f"Building the port: {command}")
             limits = seconds, case.output_limit
-            run = self.runner.execute(with_one_output(command), port.path, environment, limits, self.watch)
+            run = self._builder.execute(with_one_output(command), port.path, environment, limits, self.watch)
             seconds = round(deadline - time.monotonic())
             if not run.finished.status or run.finished.excess or run.programs or run.faults or seconds <= 0:
                 break
@@ -95,6 +96,7 @@ class OwnVerification(Verification):
         idle = []
         for suite in self._suites(case, port, environment):
             run = self._run_suite(case, port, suite, environment)
+            verdict.kernels = kernel_costs(port, run)
             outcomes = suite.read_outcomes() if suite.read_outcomes and not run.finished.excess else []
             if errors := self._late_errors(port, suite, run):
                 verdict.stages["build"] = Stage(Status.FAILED, f"`{suite.name}` builds more, and fails", tuple(errors))
@@ -167,7 +169,8 @@ class OwnVerification(Verification):
         path = port.source_of(printed)
         reason = f" ({test.failure})" * (test.failure != "Failed")
         message = f"test `{test.name}` failed{reason}: {last_words(_printed([test]))}"
-        help = _TIMEOUT_HELP if test.failure == "Timeout" and self.runner.is_emulator else DEBUGGING_HELP
+        is_too_slow = test.failure == "Timeout" and self.runner.is_emulator
+        help = _TIMEOUT_HELP + self._counting_help if is_too_slow else DEBUGGING_HELP
         return self._run_failure(port, (path, line) if path else None, message, help)
 
     def _run_failure(self, port: PortFolder, place: Place | None, message: str, help: str = DEBUGGING_HELP) -> Finding:

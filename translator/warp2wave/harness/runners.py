@@ -11,6 +11,7 @@ from warp2wave.emulator.faults import Fault
 from warp2wave.emulator.hazards import Hazard
 from warp2wave.emulator.host_libraries import unloadable
 from warp2wave.emulator.session import EmulatedProgram
+from warp2wave.emulator.statistics import KernelStatistics
 from warp2wave.harness.build_environment import build_environment
 from warp2wave.harness.emulation import emulator_session
 from warp2wave.harness.gpus import amd_gpus
@@ -33,6 +34,7 @@ class Run:
     programs: Sequence[EmulatedProgram] = ()  # those that launched any, on the emulator
     latest_kernel: str | None = None
     hazards: Sequence[Hazard] = ()
+    kernels: Sequence[KernelStatistics] | None = None  # if the runner profiles
 
     @property
     def refusal(self) -> str | None:
@@ -52,6 +54,7 @@ class Runner:
     is_emulator: bool
     launcher: Sequence[str]
     sanitizes: bool = False
+    profiles: bool = False  # whether the emulator counts what each line costs
     has_torch: bool = False  # whether torch gets the emulated GPU
     announce: Callable[[str], None] = print  # what torch builds
 
@@ -80,7 +83,9 @@ class Runner:
         if not self.is_emulator or not self.can_run:
             search_path = ":".join(filter(None, (environment.get("LD_LIBRARY_PATH"), f"{self.toolchain.root}/lib")))
             return Run(run_limited(words, folder, {**environment, "LD_LIBRARY_PATH": search_path}, *limits, watch))
-        with emulator_session(self.toolchain, counts_instructions=True, sanitizes=self.sanitizes) as session:
+        with emulator_session(
+            self.toolchain, counts_instructions=True, sanitizes=self.sanitizes, profiles=self.profiles
+        ) as session:
             guests = TorchGuests(session, self.toolchain) if self.has_torch else None
 
             def look(line: str) -> None:
@@ -93,10 +98,17 @@ class Runner:
             done = run_limited(words, folder, (guests or session).environment(environment), *limits, look)
             if guests and guests.refusal:
                 raise UsageError(guests.refusal)
-            launches = sum(kernel.launches for kernel in session.statistics())
-            missing = unloadable(done.stderr)
-            hazards = [hazard for hazard in session.hazards() if hazard.is_certain]
-            return Run(done, session.faults(), missing, launches, session.programs(), session.latest_kernel(), hazards)
+            kernels = session.statistics()
+            return Run(
+                done,
+                session.faults(),
+                unloadable(done.stderr),
+                sum(kernel.launches for kernel in kernels),
+                session.programs(),
+                session.latest_kernel(),
+                [hazard for hazard in session.hazards() if hazard.is_certain],
+                kernels if self.profiles else None,
+            )
 
 
 def _without_parameters(kernel: str) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from warp2wave.core.findings import Finding
 from warp2wave.harness.differences import Comparison
@@ -33,6 +34,7 @@ class Verdict:
     seconds: float = 0
     run_seconds: float = 0
     results: Results | None = None  # if it ran
+    kernels: list[dict[str, Any]] | None = None  # as in the statistics, if they were counted
 
     @property
     def status(self) -> Status:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from warp2wave.core.phrases import counted
 from warp2wave.harness.build_errors import build_errors
 from warp2wave.harness.device_findings import device_findings
 from warp2wave.harness.diagnostics import PortFolder
+from warp2wave.harness.kernel_costs import kernel_costs
 from warp2wave.harness.original import Announce, Original, OriginalFailedError, require_nvidia
 from warp2wave.harness.plan import Plan, Subject
 from warp2wave.harness.port_build import build_command, build_port, install_driver, with_one_output
@@ -47,7 +48,7 @@ class Verification:
         port, verdict.stages["build"] = self._build(case)
         if verdict.stages["build"].status is Status.PASSED:
             run_start = time.monotonic()
-            verdict.stages["run"], results, refusal = self._run(case, port)
+            verdict.stages["run"], results, refusal = self._run(case, port, verdict)
             if verdict.stages["run"].status is Status.PASSED:
                 verdict.results, verdict.run_seconds = results, time.monotonic() - run_start
                 verdict.stages["compare"] = self._compare(case, reference, results, refusal, verdict)
@@ -86,7 +87,7 @@ class Verification:
         if not (self.runner.has_torch and (command := build_command(case))):
             return build_port(self.subject, port, self.runner.toolchain, case, self.watch)
         environment, limits = install_driver(port, self.runner.toolchain), (case.build_time_limit, case.output_limit)
-        return self.runner.execute(with_one_output(command), port.path, environment, limits, self.watch).finished
+        return self._builder.execute(with_one_output(command), port.path, environment, limits, self.watch).finished
 
     def _failed_build(self, port: PortFolder, done: Finished, start: Path | None = None) -> Stage:
         help = "keep the port with --work-dir, and try the build there"
@@ -96,13 +97,14 @@ class Verification:
         errors = build_errors(port, done, start, self._place, help)
         return Stage(Status.FAILED, f"the build {done.ending}", tuple(errors))
 
-    def _run(self, case: Case, port: PortFolder) -> tuple[Stage, Results, str | None]:
+    def _run(self, case: Case, port: PortFolder, verdict: Verdict) -> tuple[Stage, Results, str | None]:
         if not self.runner.can_run:
             return self._not_run(case, f"needs a {self.runner.arch} GPU"), Results(), None
         folder = self.subject.folder_in(port.path)
         self.announce(f"Running on {self.runner}: {case.run}")
         clear_outputs(case, folder)
         run = self.runner.run(case, folder, self.watch)
+        verdict.kernels = kernel_costs(port, run)
         return self._judge(case, port, run), collect_results(case, folder, run.finished), run.refusal
 
     def _stopped(self, case: Case, port: PortFolder, run: Run) -> Stage | None:
@@ -129,6 +131,7 @@ class Verification:
         kernel = f", last in kernel {run.latest_kernel}" if done.excess and run.latest_kernel else ""
         message = f"{name} {done.ending}{kernel}: {done.last_words or 'it printed nothing'}"
         help = "give it less work, or raise the limit" if done.excess else DEBUGGING_HELP
+        help += self._counting_help * done.excess.startswith("time")
         return Stage(Status.FAILED, f"it {done.ending}", (self._finding("run-failure", message, help),))
 
     def _judge(self, case: Case, port: PortFolder, run: Run) -> Stage:
@@ -144,6 +147,15 @@ class Verification:
             help = "give it arguments or `defines` with which it does"
             findings = (self._finding("weak-verification", "the port launched no kernel", help, Severity.WARNING),)
         return Stage(Status.PASSED, self._ran(run) + self._races, findings)
+
+    @property
+    def _builder(self) -> Runner:
+        """What a build runs is no part of the case, so it is not counted."""
+        return replace(self.runner, profiles=False)
+
+    @property
+    def _counting_help(self) -> str:
+        return "; --no-counts makes the kernels faster" * (self.runner.profiles and self.runner.is_emulator)
 
     @property
     def _has_kernels(self) -> bool:

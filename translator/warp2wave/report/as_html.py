@@ -20,6 +20,7 @@ from warp2wave.report.libraries import Library, libraries_used
 from warp2wave.report.overview import Cause, FileEntry, all_findings, file_entries, find_causes
 from warp2wave.report.printable import printable
 from warp2wave.report.summary import Report
+from warp2wave.report.tuning import short_name
 
 _FOLDER = TEMPLATES / "report"
 
@@ -55,6 +56,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"counted": counted, "prose": _prose, "digest": _digest, "number": "{:,}".format}
+    environment.filters["short_name"] = short_name
     environment.globals["asset"] = lambda name: Markup((_FOLDER / name).read_text("utf-8"))
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

@@ -36,6 +36,7 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
         "outcome": verdict.outcome,
         "stages": {name: {"status": stage.status, "detail": stage.detail} for name, stage in stages.items()},
         "comparisons": [_comparison_json(each) for each in verdict.comparisons],
+        "kernels": verdict.kernels,
     }
 
 
