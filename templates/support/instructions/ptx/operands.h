@@ -80,7 +80,8 @@ struct in {
     template <typename Any>
     W2W_DEVICE_INLINE in(Any any) : value(as<Value>(any)) {}
 
-    Value value;
+    // A lone `bool` is passed as one bit and read as a byte, for which the compiler goes through memory.
+    detail::choose<std::is_same_v<Value, bool>, int, Value> value;
 };
 
 // The results of an instruction that has several.
