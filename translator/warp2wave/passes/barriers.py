@@ -1,4 +1,4 @@
-"""Putting a barrier before a statement."""
+"""Putting a barrier, or another call, before a statement."""
 
 import re
 
@@ -7,20 +7,26 @@ from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.together import Statement
 from warp2wave.support.headers import PORTABLE
+from warp2wave.syntax.tokens import Token
 
 _BARRIER = "__syncthreads();"
 
 
 def with_barrier(unit: Unit, nest: list[Statement]) -> Change:
-    """It follows the token before the statement, so that a pragma stays with its loop."""
-    first, last, source = nest[-1][0], nest[-1][-1], unit.source
-    before, also = first.previous, [PORTABLE] * unit.is_portable
-    barrier = unit.on_amd(_BARRIER)
-    if nest[-2][0].text != "{":
-        edits = [replace(before, f"{before.text} {{ {barrier}"), replace(last, f"{last.text} }}")]
-        return Change(first, edits, also_includes=also)
-    gap, indent = source.text[before.end : first.start], source.text[source.line_start(first.start) : first.start]
+    first, last, barrier = nest[-1][0], nest[-1][-1], unit.on_amd(_BARRIER)
+    if nest[-2][0].text == "{":
+        edits = [put_before(unit, first, barrier)]
+    else:
+        edits = [replace(first.previous, f"{first.previous.text} {{ {barrier}"), replace(last, f"{last.text} }}")]
+    return Change(first, edits, also_includes=[PORTABLE] * unit.is_portable)
+
+
+def put_before(unit: Unit, first: Token, code: str, rank: int = 0) -> Edit:
+    """For a statement of a block, or its end. It follows the token before, so that a pragma stays with its loop."""
+    before, source, start = first.previous, unit.source, unit.source.line_start(first.start)
+    gap, indent = source.text[before.end : first.start], source.text[start : first.start]
     if indent.strip() or re.search(r"#\s*pragma[^\n]*\s*$", gap):
-        return Change(first, [Edit(before.end, before.end, f" {barrier}")], also_includes=also)
-    start = source.line_start(first.start)
-    return Change(first, [Edit(start, start, f"{indent}{barrier}{source.newline}")], also_includes=also)
+        return Edit(before.end, before.end, f" {code}", rank)
+    if first.text == "}":
+        indent = re.split(r"\S", source.text[source.line_start(before.start) : before.end])[0]
+    return Edit(start, start, f"{indent}{code}{source.newline}", rank)

@@ -7,21 +7,15 @@ of line, as one through a pointer does, the kernel traps at the `exit`.
 
 from collections.abc import Iterator
 
-from warp2wave.core.edits import replace
 from warp2wave.core.outcomes import Change, Problem, error
 from warp2wave.engine.unit import Unit
-from warp2wave.meaning.ways import Ways, ways_to
-from warp2wave.support.headers import PORTABLE
-from warp2wave.syntax.brackets import closing
-from warp2wave.syntax.control import lambda_body
+from warp2wave.meaning.ways import ways_to
+from warp2wave.passes.inlining import inline_function, inline_lambdas
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.marks import PTX_EXIT
 from warp2wave.syntax.tokens import Token
 
 TRIGGERS_IN_VIEW = (PTX_EXIT,)
-_INLINED = "__attribute__((always_inline))"
-_FORCING = frozenset({"__forceinline__", "always_inline"})
-_NOT_INLINED = ("__noinline__", "noinline")
 _HELP = "return a flag to the kernel, and leave from there"
 
 
@@ -31,13 +25,13 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         places = ways.among(function.body.through(function.last))
         if not places or not unit.is_translated(function.name):
             continue
-        yield from _inline_lambdas(unit, ways, function)
+        yield from inline_lambdas(unit, function, ways)
         if unit.is_kernel(function) or not unit.is_device_function(function):
             continue
         if obstacle := _obstacle(unit, function, places):
             yield error(places[0], f"a thread exits in `{function.title}`, which {obstacle}", _HELP)
         else:
-            yield from _inline_function(unit, function)
+            yield from inline_function(unit, function)
 
 
 def _obstacle(unit: Unit, function: Function, places: list[Token]) -> str | None:
@@ -46,24 +40,3 @@ def _obstacle(unit: Unit, function: Function, places: list[Token]) -> str | None
         return "is virtual"
     calls_itself = any(each.text == name and each.next.text == "(" and each.previous.text != "." for each in places)
     return "calls itself" if calls_itself and len(unit.visible.definitions(name)) == 1 else None
-
-
-def _inline_function(unit: Unit, function: Function) -> Iterator[Change]:
-    specifiers = function.specifiers
-    if forbidding := [token for token in specifiers if token.text in _NOT_INLINED]:
-        yield from (unit.rename(t, "always_inline" if t.previous.text == "(" else _INLINED) for t in forbidding)
-    elif _FORCING.isdisjoint(unit.words_of(specifiers)):
-        yield _inlined_after(unit, next(token for token in specifiers if unit.marks_device_code([token])))
-
-
-def _inline_lambdas(unit: Unit, ways: Ways, function: Function) -> Iterator[Change]:
-    for bracket in unit.file.between("[", function.body, function.last):
-        if (body := lambda_body(bracket)) and ways.among(body.through(closing(body))):
-            head = closing(bracket).through(body.previous)
-            if _FORCING.isdisjoint(token.text for token in head):
-                yield _inlined_after(unit, head[0])
-
-
-def _inlined_after(unit: Unit, token: Token) -> Change:
-    attribute = unit.on_amd(_INLINED)
-    return Change(token, [replace(token, f"{token.text} {attribute}")], also_includes=[PORTABLE] * unit.is_portable)
