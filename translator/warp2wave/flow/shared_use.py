@@ -151,7 +151,8 @@ class SharedUse:
         spelled = self._model.words_of(statement)
         if any(map(_SHARED_PTX.search, spelled)):
             return True
-        if "__shared__" in spelled or self._sets_address(statement) or any("cp.async" in word for word in spelled):
+        is_copy = any("cp.async" in word for word in spelled) or {"ptx", "cp_async"} <= spelled  # as it is lowered
+        if "__shared__" in spelled or self._sets_address(statement) or is_copy:
             return False
         hidden = spelled.difference(words(statement))  # by macros
         function = self._model.file.function_of(statement[0])
@@ -177,7 +178,8 @@ class SharedUse:
         model, names = self._model, set(self._outer_arrays())
         if not model.is_kernel(function):
             parameters = function.parameters.until(closing(function.parameters))
-            kinds = ((token.text, declared_type(token)) for token in parameters if token.next.text in ",)[=")
+            own = (token for token in parameters if not token.text.startswith("w2w_"))
+            kinds = ((token.text, declared_type(token)) for token in own if token.next.text in ",)[=")
             names |= {name for name, kind in kinds if kind and (kind.indirections or not size_of(kind.name))}
         giving = model.project.standing_for(_SHARED) | model.reach.leading_to(_SHARED).names
         for token in function.body.until(function.last):

@@ -73,6 +73,8 @@ def statement_end(first: Token) -> Token:
 def _simple_end(first: Token) -> Token:
     if first.text in ("{", ";"):
         return closing(first) if first.text == "{" else first
+    if first.text == "W2W_ON_AMD" and closing(first.next).previous.text == ";":  # what a portable source has gained
+        return closing(first.next)
     if first.text.isupper() and first.next.text == "(" and closing(first.next).next.text == "{":  # a macro for a head
         return closing(closing(first.next).next)
     last = last_before(first, frozenset(";"))
