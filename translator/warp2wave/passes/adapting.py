@@ -13,7 +13,7 @@ from warp2wave.syntax.templates import split_parameters
 from warp2wave.syntax.tokens import Token
 
 # In the order in which they run. Lanes that the spread map leaves idle must go before anything counts them.
-OPENERS = ("W2W_SPREAD_WARPS", "W2W_PACKED_WARPS", "W2W_NAMED_BARRIERS", "W2W_LAUNCHES_KERNELS")
+OPENERS = ("W2W_SPREAD_WARPS", "W2W_PACKED_WARPS", "W2W_NAMED_BARRIERS", "W2W_LAUNCHES_KERNELS", "W2W_QUEUED_COPIES")
 FIRST_RANK = -(2**40)  # of edits at the start of a body, and so before any that wraps its first statement
 
 

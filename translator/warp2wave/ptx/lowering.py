@@ -37,10 +37,10 @@ def declare(declaration: PtxDeclaration) -> str:
     return f"{types[declaration.type]} {', '.join(names)};"
 
 
-def lower(items: Sequence[Item], operand_count: int, registers: Mapping[str, str]) -> Lowered:
-    """The braces must balance. `registers` are those that earlier statements declared."""
+def lower(items: Sequence[Item], operand_count: int, registers: Mapping[str, str], queue: str = "") -> Lowered:
+    """The braces must balance. `registers` are those that earlier statements declared, and `queue` holds copies."""
     instructions = [item for item in items if isinstance(item, Instruction)]
-    lowering = _Lowering(operand_count, _keeps_its_carry(instructions), Lowered(instructions=instructions))
+    lowering = _Lowering(operand_count, _keeps_its_carry(instructions), queue, Lowered(instructions=instructions))
     while items and items[0] == Brace(True) and _closer(items, 0) == len(items) - 1:
         items = items[1:-1]
     lines = lowering.scope(items, registers, frozenset())
@@ -65,6 +65,7 @@ def _closer(items: Sequence[Item], opener: int) -> int:
 class _Lowering:
     operand_count: int
     has_local_carry: bool
+    queue: str
     result: Lowered
 
     def scope(self, items: Sequence[Item], outer: Mapping[str, str], outer_labels: frozenset[str]) -> list[str]:
@@ -106,10 +107,10 @@ class _Lowering:
         match = find_form(instruction)
         self.result.headers.add(match.form.header)
         carry = _LOCAL_CARRY if self.has_local_carry else "ptx::carry()"
-        values = match.values | {"carry": carry}
+        values = match.values | {"carry": carry, "queue": self.queue}
         for at, notation in enumerate(match.form.operands):
             values |= operands.values(notation, instruction.operands[at] if at < len(instruction.operands) else None)
         call = Template(match.form.template).substitute(values)
         # An absent operand or flag leaves its comma, and a lone `<>`.
-        call = re.sub(r", (?=[>)])|<>", "", call)
+        call = re.sub(r", (?=[>)])|(?<=\(), |<>", "", call)
         return f"ptx::out({values['d']}) = {call}" if "d" in values else call

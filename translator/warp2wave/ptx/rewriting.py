@@ -20,6 +20,7 @@ class Surroundings:
     macro_parameters: Sequence[str] = ()
     registers: dict[str, str] = field(default_factory=dict)  # that earlier statements declared
     wanted_later: frozenset[str] = frozenset()  # the names that later statements use and do not declare
+    queue: str = ""  # of asynchronous copies, if the statement is handed one
 
 
 @dataclass
@@ -39,7 +40,7 @@ def replacement(texts: Sequence[Text], arguments: Sequence[Argument], surroundin
         try:
             before, items, after = _split_scopes(parse(text.ptx), surroundings)
             registers = surroundings.registers | declared_registers(parse(text.ptx)[: len(before)])
-            result.lowered.append(lower(items, len(arguments), registers))
+            result.lowered.append(lower(items, len(arguments), registers, surroundings.queue))
             bodies.append((text, result.lowered[-1].lines or ["ptx::keep_order();"]))
         except PtxError as error:
             result.errors.append(error)

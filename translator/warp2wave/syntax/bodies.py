@@ -24,7 +24,7 @@ _ATTRIBUTES = (
     "W2W_LARGE_SHARED",
     "W2W_END_LARGE_SHARED",
 )
-_ON_AMD, _MARKERS = "W2W_ON_AMD", frozenset({"rejoin", "rejoining"})  # a portable loop's, which do nothing
+_ON_AMD, _MARKERS = "W2W_ON_AMD", frozenset({"rejoin", "rejoining", "w2w_copies"})  # which change no value
 _BEFORE_DECLARATION = (";", "{", "}", "const", "constexpr", "static", ":")
 
 

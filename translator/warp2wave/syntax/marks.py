@@ -14,6 +14,8 @@ POLL = "a poll"  # a read that sees what other threads write
 PTX_BARRIER, PTX_COLLECTIVE, PTX_EXIT = "a barrier in PTX", "a collective in PTX", "an exit in PTX"
 FUNCTION_POINTER = "the type of a pointer to a function"
 PTX_ASYNC_COPY = "an asynchronous copy in PTX"
+PTX_COPY_COMMIT, PTX_COPY_WAIT = "a commit of copies in PTX", "a wait for copies in PTX"
+PTX_COPY_ARRIVAL = "an arrival of copies at an mbarrier"
 PTX_NAMED_BARRIER = "a barrier with a count in PTX"
 PTX_OBJECT_ARRIVAL, PTX_OBJECT_WAIT = "an arrival at an mbarrier", "a wait on an mbarrier"
 PTX_BULK_COPY = "a bulk copy in PTX"
@@ -32,6 +34,10 @@ _INSTRUCTIONS = {
     PTX_COLLECTIVE: re.compile(r"(?:shfl|vote|match|redux|elect|bar\.warp|mma|matrix)\.(?:sync|a[ln]|up|down|b|idx)"),
     PTX_EXIT: re.compile(r'(?:["{;:]|\\[nt]|@!?%?\w+ )\s*exit\s*;'),
     PTX_ASYNC_COPY: re.compile(r"cp\.async\.c[ag]"),
+    # A macro may join the instruction from pieces.
+    PTX_COPY_COMMIT: re.compile(r'(?:async\.|^"\.?)commit_group'),
+    PTX_COPY_WAIT: re.compile(r'(?:async\.|^"\.?)wait_(?:group|all)|cp\.async\.?"'),
+    PTX_COPY_ARRIVAL: re.compile(r"async\.mbarrier"),
     PTX_SHARED: re.compile(r"\.shared\b|matrix\.sync|isspacep|_smem_size"),
 }
 POLLING_LOADS = frozenset({"acquire", "relaxed", "volatile", "cg", "cv"})  # the modifiers of `ld`

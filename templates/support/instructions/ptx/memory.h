@@ -5,6 +5,7 @@
 extern "C++" {
 
 #include "../memory/coherence.h"
+#include "../memory/copy_queue.h"
 #include "addresses.h"
 
 namespace w2w {
@@ -60,29 +61,24 @@ W2W_DEVICE_INLINE void fence() {
         __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
 }
 
-// The copy is made at once, so there is never anything to wait for. Bytes past `present` become zeros, and are not
-// read.
-template <int size>
-W2W_DEVICE_INLINE void copy_filling(char* target, const char* source, uint32_t present) {
-    stored<uint32_t, size / 4> data = {};
-    if (present >= size) {
-        data = *reinterpret_cast<const decltype(data)*>(source);
-    } else if (present) {
-#pragma unroll
-        for (uint32_t at = 0; at < size; ++at)
-            if (at < present) data.values.at[at / 4] |= uint32_t{uint8_t(source[at])} << at % 4 * 8;
-    }
-    *reinterpret_cast<decltype(data)*>(target) = data;
-}
-
 // The last operand is the number of bytes to read, or a predicate that says to read none.
 template <typename Present = uint32_t>
-W2W_DEVICE_INLINE void cp_async(char* target, const char* source, in<uint32_t> size, Present present = 16) {
+W2W_DEVICE_INLINE void cp_async(copy_queue queue, char* target, const char* source, in<uint32_t> size,
+                                Present present = 16) {
     const uint32_t bytes = std::is_same_v<Present, bool> ? 16 * !present : as<uint32_t>(present);
-    if (size.value == 4) copy_filling<4>(target, source, bytes);
-    if (size.value == 8) copy_filling<8>(target, source, bytes);
-    if (size.value == 16) copy_filling<16>(target, source, bytes);
+    start_copy(queue, target, source, size.value, bytes);
 }
+
+template <typename Present = uint32_t>
+W2W_DEVICE_INLINE void cp_async(char* target, const char* source, in<uint32_t> size, Present present = 16) {
+    cp_async(copy_queue{}, target, source, size, present);
+}
+
+W2W_DEVICE_INLINE void cp_async_commit(copy_queue queue = {}) { commit_copies(queue); }
+W2W_DEVICE_INLINE void cp_async_wait(copy_queue queue, in<uint32_t> groups_left) {
+    wait_for_copies(queue, groups_left.value);
+}
+W2W_DEVICE_INLINE void cp_async_wait(in<uint32_t> /*groups_left*/) { keep_order(); }
 
 }  // namespace ptx
 }  // namespace w2w

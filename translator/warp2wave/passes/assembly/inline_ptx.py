@@ -16,6 +16,7 @@ from warp2wave.core.edits import Composite, Copy, Part
 from warp2wave.core.outcomes import Change, Problem, error, note, warning
 from warp2wave.core.targets import has_feature
 from warp2wave.engine.unit import Unit
+from warp2wave.passes.copy_queues import queue_of
 from warp2wave.ptx.both_vendors import for_both, is_kept_for_nvidia
 from warp2wave.ptx.recognition import is_ptx
 from warp2wave.ptx.rewriting import Line, Replacement, Surroundings, declared_registers, replacement
@@ -101,7 +102,8 @@ def _surroundings(unit: Unit, keyword: Token) -> Surroundings:
         names for other, names in declaring if other.start < keyword.start and _encloses(enclosing(other), keyword)
     )
     wanted = frozenset(name for name, offset in last_uses.items() if offset > keyword.start)
-    return Surroundings((macro.parameters or ()) if macro else (), dict(ChainMap(*reversed([*earlier]))), wanted)
+    parameters = (macro.parameters or ()) if macro else ()
+    return Surroundings(parameters, dict(ChainMap(*reversed([*earlier]))), wanted, queue_of(unit, keyword))
 
 
 def _holder(unit: Unit, keyword: Token) -> object:

@@ -1,8 +1,8 @@
 """An asynchronous copy starts while other threads may still use its target.
 
 On NVIDIA the data takes hundreds of cycles to arrive, which hides a copy that starts just before the barrier that ends
-the slot's use. A port's copy lands at once. So a barrier is put before a copy wherever shared memory may have been used
-since the last one, and all threads are shown to get there together.
+the slot's use. A port's copy may land at once. So a barrier is put before a copy wherever shared memory may have been
+used since the last one, and all threads are shown to get there together.
 
 Where they are not, the line is reported. So is a copy whose target is read before anything waits for it.
 """
@@ -39,7 +39,9 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
                 continue
             if read := _read_after(together, copy, nest):
                 line = unit.source.line_number(read.start)
-                message = f"line {line} reads the old contents of this copy's target, which a port overwrites at once"
+                message = (
+                    f"line {line} reads the old contents of this copy's target, which a port may overwrite at once"
+                )
                 yield error(copy, message, _HELP)
             elif depth := _depth_of_use(together, use, nest):
                 yield from _separate(unit, copy, nest, depth)
@@ -70,12 +72,11 @@ def _separate(unit: Unit, copy: Token, nest: list[Statement], depth: int) -> Ite
     if place and not together.has_roles(copy):
         if shared_use_in(unit).add_barrier(place[-1]):
             yield with_barrier(unit, place)
-            message = "a barrier is added here, as shared memory may still be in use and a port's copy lands at once"
+            message = "a barrier is added here, as shared memory may still be in use and a port's copy may land at once"
             yield note(place[-1][0], message, "if no thread uses the target since the last barrier, delete it")
     elif together.is_among_barriers(nest):
-        message = (
-            f"other threads {'still' if uses else 'may still'} use this copy's target, and a port writes it at once"
-        )
+        still = "still" if uses else "may still"
+        message = f"other threads {still} use this copy's target, and a port may write it at once"
         yield (error if uses else warning)(copy, message, _HELP)
 
 

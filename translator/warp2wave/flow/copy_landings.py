@@ -1,0 +1,100 @@
+"""Where the copies that a thread has in flight are best stored: after one stretch of work, and before the next barrier.
+
+Any place is right, as a wait stores whatever it must. These decide how much of the latency is hidden. They also end a
+pipeline whose last copies nothing waits for: on NVIDIA those have arrived before their slots get another use.
+"""
+
+from enum import Enum
+
+from warp2wave.flow.shared_use import Effect, shared_use_in
+from warp2wave.flow.together import LOOPS, Statement, together_in
+from warp2wave.meaning.model import Model
+from warp2wave.meaning.ways import ways_to
+from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.control import lambda_body
+from warp2wave.syntax.functions import Function
+from warp2wave.syntax.marks import PTX_ASYNC_COPY, PTX_COPY_COMMIT, PTX_COPY_WAIT
+from warp2wave.syntax.tokens import Token
+
+STARTS = frozenset({PTX_ASYNC_COPY, "__pipeline_memcpy_async"})
+COMMITS = frozenset({PTX_COPY_COMMIT, "__pipeline_commit"})
+WAITS = frozenset({PTX_COPY_WAIT, "__pipeline_wait_prior"})
+
+
+class Group(Enum):
+    NONE = "nothing is in flight"
+    BEGUN = "it is not yet committed"
+    FRESH = "it is committed"
+    AGED = "shared memory has been used since"
+
+
+_IDLE = frozenset({Group.NONE})
+
+
+def landings(model: Model, function: Function) -> dict[Token, bool]:
+    """The statements before which copies land, each with whether a new group may already be begun there."""
+    walk = _Walk(model)
+    lambdas = map(lambda_body, model.file.between("[", function.body, function.last))
+    for body in (function.body, *filter(None, lambdas)):
+        walk.after(body.through(closing(body)), _IDLE)
+    return walk.found | dict.fromkeys(walk.after_pipelines, False)
+
+
+class _Walk:
+    def __init__(self, model: Model) -> None:
+        self._model, self._together = model, together_in(model)
+        self._seen: dict[Token, frozenset[Group]] = {}
+        self.found: dict[Token, bool] = {}
+        self.after_pipelines: list[Token] = []
+
+    def after(self, statement: Statement, groups: frozenset[Group], is_in_block: bool = False) -> frozenset[Group]:
+        first, parts = statement[0], self._together.parts(statement)
+        groups = self._seen[first] = groups | self._seen.get(first, groups)
+        if first.text == "switch" or not parts or not self._leads_to(COMMITS | WAITS, statement):
+            return self._after_whole(statement, groups, is_in_block)
+        if first.text == "{":
+            for part in parts:
+                groups = self.after(part, groups, is_in_block=True)
+                if groups != _IDLE and self._is_pipeline(part):
+                    self.after_pipelines.append(part[-1].next)
+                    groups = _IDLE
+            return groups
+        if not any(part[-1].text == "}" for part in parts):
+            return self._after_whole(statement, groups, is_in_block) | groups
+        if first.text in LOOPS and self._leads_to(COMMITS, statement):  # its first turn is treated as later ones are
+            groups = _aged(groups)
+        ends = frozenset[Group]().union(*(self.after(part, groups) for part in parts))
+        if first.text not in LOOPS:
+            return ends if len(parts) > 1 else ends | groups
+        while not ends <= self._seen[parts[0][0]]:
+            ends |= self.after(parts[0], ends)
+        return ends
+
+    def _after_whole(self, statement: Statement, groups: frozenset[Group], is_in_block: bool) -> frozenset[Group]:
+        if any(token.previous.text == "=" and lambda_body(token) for token in statement):
+            return groups
+        starts, commits, waits = (self._leads_to(words, statement) for words in (STARTS, COMMITS, WAITS))
+        if starts:
+            lands = not groups.isdisjoint({Group.FRESH, Group.AGED})
+        else:
+            is_due = Group.AGED in groups and Group.FRESH not in groups
+            lands = is_due and (waits or self._together.may_hold_barrier(statement))
+        self.found.pop(statement[0], None)
+        if lands and is_in_block:
+            self.found[statement[0]] = Group.BEGUN in groups
+            groups = frozenset(each if each is Group.BEGUN else Group.NONE for each in groups)
+        if starts or commits:
+            return frozenset({Group.FRESH if commits else Group.BEGUN})
+        if Group.FRESH in groups and shared_use_in(self._model).effect(statement) is Effect.USES:
+            return _aged(groups)
+        return groups
+
+    def _is_pipeline(self, statement: Statement) -> bool:
+        return statement[0].text in LOOPS and self._leads_to(STARTS, statement) and self._leads_to(WAITS, statement)
+
+    def _leads_to(self, words: frozenset[str], statement: Statement) -> bool:
+        return bool(ways_to(self._model, words).among(statement))
+
+
+def _aged(groups: frozenset[Group]) -> frozenset[Group]:
+    return frozenset(Group.AGED if each is Group.FRESH else each for each in groups)
