@@ -36,25 +36,24 @@ def find_databases(tree: Tree) -> list[str]:
 
 def read_database(tree: Tree, name: str) -> dict[str, CompileCommand]:
     """By each source's path in the tree."""
-    file = tree.root / name
+    return dict(read_commands(tree.root / name, tree.root))
+
+
+def read_commands(file: Path, root: Path) -> Iterator[tuple[str, CompileCommand]]:
     if file.exists() and not file.is_file():
         raise ValueError("it is not a regular file")
     entries = json.loads(file.read_bytes())
     if not isinstance(entries, list):
         raise ValueError("expected a list of commands")
-    commands = {}
     for number, entry in enumerate(entries, 1):
         try:
-            folder = tree.root / text(table(entry)["directory"], _PATH, "a folder")
+            folder = root / text(table(entry)["directory"], _PATH, "a folder")
             source = os.path.realpath(folder / text(entry["file"], _PATH, "a file"))
             words = texts(entry.get("arguments") or [], r"[^\0]*", "arguments")
             words = words or tuple(shlex.split(text(entry["command"], _PATH, "a command")))
         except (KeyError, ValueError) as error:
             raise ValueError(f"entry {number}{' lacks' if isinstance(error, KeyError) else ':'} {error}") from error
-        commands[os.path.relpath(source, tree.root)] = CompileCommand(
-            folder, list(_with_option_files(tree, folder, words))
-        )
-    return commands
+        yield os.path.relpath(source, root), CompileCommand(folder, list(_with_option_files(root, folder, words)))
 
 
 def unreadable_database(tree: Tree, name: str, error: Exception) -> Finding:
@@ -65,12 +64,13 @@ def unreadable_database(tree: Tree, name: str, error: Exception) -> Finding:
     return about_file(tree.shown(name), "unreadable-file", message, "write it again, or delete it", severity)
 
 
-def _with_option_files(tree: Tree, folder: Path, words: tuple[str, ...]) -> Iterator[str]:
+def _with_option_files(root: Path, folder: Path, words: tuple[str, ...]) -> Iterator[str]:
     """CMake gives nvcc its include paths in a file."""
     for before, word in zip(("", *words), words, strict=False):
         file = folder / word.removeprefix("@")
-        if (before in ("--options-file", "-optf") or word.startswith("@")) and tree.holds(file) and file.is_file():
-            yield file.name  # as the option's value
+        is_named = before in ("--options-file", "-optf") or word.startswith("@")
+        if is_named and Path(os.path.realpath(file)).is_relative_to(root) and file.is_file():
+            yield os.devnull  # as the option's value
             yield from shlex.split(os.fsdecode(file.read_bytes()))
         else:
             yield word

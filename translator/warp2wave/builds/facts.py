@@ -53,12 +53,17 @@ class Facts:
 class BuildFacts:
     tree: Tree
     memo: Memo = field(default_factory=Memo)
+    _told: dict[str, Facts] = field(default_factory=dict)
     _separable: dict[str, bool] = field(default_factory=dict)
     _by_folder: dict[str, Facts] = field(default_factory=dict)
 
     def of(self, path: str) -> Facts:
         """From the compilation database if it has the file, and otherwise from the build files above it."""
-        return self._databases[0].get(path) or self._of_folder(posixpath.dirname(path))
+        return self._told.get(path) or self._databases[0].get(path) or self._of_folder(posixpath.dirname(path))
+
+    def tell(self, path: str, defines: list[str]) -> None:
+        """The macros that a run of the build has shown."""
+        self._told[path] = Facts(self.of(path).include_dirs, list(filter(_DEFINE.fullmatch, defines)))
 
     def is_separable(self, path: str) -> bool:
         """Whether a build file above it asks for relocatable device code."""
@@ -110,11 +115,11 @@ class BuildFacts:
 def _of_command(command: CompileCommand) -> Facts:
     facts = Facts()
     facts.add_flags(command.folder, command.words)
-    facts.include_dirs = [folder for folder in facts.include_dirs if os.path.isdir(folder) and not _is_cudas(folder)]  # noqa: PTH112  Path raises in a closed folder
+    facts.include_dirs = [folder for folder in facts.include_dirs if os.path.isdir(folder) and not is_cudas(folder)]  # noqa: PTH112  Path raises in a closed folder
     return facts
 
 
-def _is_cudas(folder: Path) -> bool:
+def is_cudas(folder: Path) -> bool:
     """The toolkit's own headers must not reach hipcc."""
     return any((folder / name).exists() for name in ("cuda_runtime_api.h", "cuda/std"))
 

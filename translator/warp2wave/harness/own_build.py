@@ -14,7 +14,7 @@ from warp2wave.workspace.tree import WORK_FOLDER_MARK
 
 CMAKE_FILE = "CMakeLists.txt"
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")  # in make's order
-_CMAKE_OUTPUT = "warp2wave-build"
+CMAKE_OUTPUT = "warp2wave-build"
 
 _GPU_CODE = re.compile(rb"(?i)cuda|nvcc|hipcc|\bhip\b|\.cu\b")
 _DELEGATION = re.compile(rb"(?im)add_subdirectory|^\s*-?include\b|\$[({]MAKE[)}]|^\t.*\bc?make\b")
@@ -47,16 +47,17 @@ class OwnBuild:
         """Each is tried if the one before fails, since many Makefiles work only one step at a time."""
         if self.is_cmake:
             # No build type is given: Release would take the assertions out of the tests.
-            options = " ".join(f"-D{name}=ON" for name in dict.fromkeys(("BUILD_TESTING", *self._options)))
-            commands = [f"cmake -S . -B {_CMAKE_OUTPUT} {options} && cmake --build {_CMAKE_OUTPUT} -j {jobs}"]
+            options = " ".join(self.definitions)
+            commands = [f"cmake -S . -B {CMAKE_OUTPUT} {options} && cmake --build {CMAKE_OUTPUT} -j {jobs}"]
         else:
             commands = [f"make -j{jobs}", "make"] if jobs > 1 else ["make"]
         return [in_folder(self.file.parent, command) for command in commands]
 
     @property
-    def _options(self) -> list[str]:
-        """Those that leave out the GPU code or the tests."""
-        return [name for name in map(bytes.decode, _OPTION.findall(self.text)) if _WANTED_OPTION.fullmatch(name)]
+    def definitions(self) -> list[str]:
+        """They turn on CMake's options that would leave out the GPU code or the tests."""
+        options = filter(_WANTED_OPTION.fullmatch, map(bytes.decode, _OPTION.findall(self.text)))
+        return [f"-D{name}=ON" for name in dict.fromkeys(("BUILD_TESTING", *options))]
 
     @property
     def merit(self) -> tuple[bool, ...]:
