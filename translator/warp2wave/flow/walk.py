@@ -29,7 +29,7 @@ _LIMITS = re.compile(r"numeric_limits < (?:std :: )?(?!float|double|\w*half|\w*b
 _NAMES = ("identifier", "qualified_identifier", "template_function", "field_expression")
 # The places of the kernel, the grid, the block and the shared bytes among a call's arguments.
 _LAUNCHERS = {"hipLaunchKernelGGL": (0, 1, 2, 3)} | {
-    f"{prefix}Launch{kind}Kernel": (0, 1, 2, 4) for prefix in ("cuda", "hip") for kind in ("", "Cooperative")
+    f"{prefix}Launch{kind}Kernel": (0, 1, 2, 4) for prefix in ("cuda", "hip", "w2w") for kind in ("", "Cooperative")
 }
 
 

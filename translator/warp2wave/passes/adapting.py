@@ -5,6 +5,7 @@ from dataclasses import replace
 from warp2wave.core.edits import Edit
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.model import Model
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, closing
 from warp2wave.syntax.c_types import BUILTIN_TYPES
@@ -36,7 +37,7 @@ def opened_with(unit: Unit, kernel: Function, macro: str, header: str, *argument
     return replace(change, edits=[*naming, *change.edits])
 
 
-def address_of(unit: Unit, kernel: Function) -> tuple[str, list[Edit]]:
+def address_of(unit: Model, kernel: Function) -> tuple[str, list[Edit]]:
     """With the edits that name the template's parameters which have no name."""
     given, naming = list[str](), list[Edit]()
     head = next((token for token in kernel.specifiers if token.text == "template"), None)
