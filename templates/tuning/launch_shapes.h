@@ -35,16 +35,21 @@ constexpr long long count(Dim3 size) {
 [[noreturn]] __attribute__((error("this block is larger than the kernel's bound: run warp2wave tune again"))) void
 block_is_too_large();
 
+int print_to_descriptor(int, const char*, ...) __asm__("dprintf");
+
+// The message goes past stdio, whose buffers are lost.
+[[noreturn]] inline void stop_at_block(long long threads) {
+    print_to_descriptor(2, "a block of %lld threads is larger than its kernel's bound: run warp2wave tune again\n",
+                        threads);
+    __builtin_abort();
+}
+
 template <int Bound, long long Threads, typename Dim3>
 inline __attribute__((always_inline)) Dim3 at_most(Dim3 block) {
     static_assert(Threads <= Bound, "this block is larger than the kernel's bound: run warp2wave tune again");
     const long long threads = 1ll * block.x * block.y * block.z;
     if (__builtin_constant_p(threads) && threads > Bound) block_is_too_large();
-    if (threads > Bound) {
-        __builtin_printf("a block of %lld threads is larger than its kernel's bound: run warp2wave tune again\n",
-                         threads);
-        __builtin_abort();
-    }
+    if (threads > Bound) stop_at_block(threads);
     return block;
 }
 

@@ -54,16 +54,117 @@ def kernels(tmp_path):
         ("", "int size = 64; auto go = [&] { k<<<1, size>>>(&n); }; size = 999; go();", None),
         ("", "int size = 64;\n#ifndef WIDE\n#else\nsize = 512;\n#endif\nk<<<1, size>>>(&n);", None),
         ("#ifdef WIDE\n#define SIZE 512\n#else\n#define SIZE 64\n#endif", "k<<<1, SIZE>>>(&n);", None),
-        ("", "k<<<1, 64>>>(&n);\n#ifndef WIDE\n#else\nk<<<1, 512>>>(&n);\n#endif\n", None),
+        ("", "k<<<1, 64>>>(&n);\n#ifndef WIDE\n#else\nk<<<1, 512>>>(&n);\n#endif\n", 512),
+        ("", "\n#ifdef WIDE\nint size = 512;\n#else\nint size = 64;\n#endif\nk<<<1, size>>>(&n);", None),
         ("int size = 64;", "k<<<1, size>>>(&n);", None),
         ("void go(int size) { k<int><<<1, size>>>(0); }", "go(64); auto later = go;", None),
-        ("", "k<<<1, 64>>>(&n); auto pointer = k<int>;", None),
         ("", "", None),
     ],
 )
 def test_bounds(kernels, before, code, bound):
     (kernel,) = kernels(KERNEL + before + MAIN % code)
     assert (None if kernel.doubts else kernel.largest_block) == bound
+
+
+OTHER = "__global__ void wide(int* p) {}\nusing Pointer = void (*)(int*);\n"
+WRAPPER = "template <class K> void go(K kernel, int size) { kernel<<<1, size>>>(nullptr); }\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "code", "bound"),
+    [
+        ("", "k<<<1, 64>>>(&n); auto unused = k<int>;", 64),
+        ("", "auto kernel = &k<int>; hipFuncSetAttribute((void*)kernel, a, 1); kernel<<<1, 96>>>(&n);", 96),
+        ("", "void (*kernel)(int*) = n ? k<int> : wide; (*kernel)<<<1, 128>>>(&n);", 128),
+        ("", "(n ? k<int> : wide)<<<1, 128>>>(&n);", 128),
+        ("", "Pointer a = wide; if (n) a = k<int>; Pointer b = a; a<<<1, 64>>>(&n); b<<<1, 512>>>(&n);", 512),
+        ("Pointer table[] = {k<int>, wide};", "table[n]<<<1, 256>>>(&n);", 256),
+        ("static void (*table[2][1])(int*) = {{k<int>}, {wide}};", "table[n][0]<<<1, 256>>>(&n);", 256),
+        ("", "std::vector<Pointer> all; all.push_back(k<int>); for (auto one : all) one<<<1, 32>>>(&n);", 32),
+        (
+            'struct Row { const char* name; Pointer run; } rows[] = {{0, 0}}; Row table[] = {{"k", k<int>}};',
+            "puts(table[n].name); table[n].run<<<1, 64>>>(&n);",
+            64,
+        ),
+        ("Pointer pick(int n) { return n ? wide : k<int>; }", "pick(n)<<<1, 192>>>(&n);", 192),
+        ("Pointer kept; void later() { kept<<<1, 512>>>(0); }", "auto a = k<int>; a<<<1, 64>>>(&n); kept = a;", 512),
+        ("struct Plan { Pointer f; void run() { f<<<1, 320>>>(0); } };", "Plan plan; plan.f = k<int>;", 320),
+        ("struct Plan { Pointer f; Plan(Pointer g) : f(g) {} void run() { f<<<1, 32>>>(0); } };", "Plan(k<int>);", 32),
+        (WRAPPER, "go(k<int>, 128); go(wide, 1024);", 128),
+        (WRAPPER + "void twice(Pointer f, int size) { go(f, 2 * size); }", "twice(k<int>, 96); go(wide, n);", 192),
+        ("template <auto K> void go(int size) { K<<<1, size>>>(0); }", "go<k<int>>(64); go<wide>(1024);", 64),
+        ("#define GO(f, size) f<<<1, size>>>(&n)", "GO(k<int>, 64); GO(wide, 1024);", 64),
+        ("#define GO() kernel<<<1, 512>>>(&n)", "auto kernel = k<int>; kernel<<<1, 64>>>(&n); GO();", 512),
+        ("#define GO(T) { auto f = k<T>; f<<<1, 160>>>(&n); }", "GO(int)", 160),
+        ("#define NAMED k<int>", "NAMED<<<1, 160>>>(&n);", 160),
+        ("#define WIDEN(f) hipFuncSetAttribute(f, a, 1)", "WIDEN(((void*)k<int>)); k<<<1, 64>>>(&n);", 64),
+        ("", "auto go = [&](auto f, int size) { f<<<1, size>>>(&n); }; go(k<int>, 64); go(wide, 1024);", 64),
+        ("", "w2wLaunchKernel((const void*)k<int>, dim3(1), dim3(16, 16), 0, 0, 0);", 256),
+        ("", "hipLaunchCooperativeKernel(reinterpret_cast<void*>(&k<int>), 1, 64, 0, 0, 0);", 64),
+        ("", "hipLaunchConfig_t c = {}; c.blockDim = dim3(32, 4); w2wLaunchKernelEx(&c, k<int>, &n);", 128),
+        ("", "hipOccupancyMaxActiveBlocksPerMultiprocessor(&n, k<int>, 64, 0); k<<<n, 64>>>(&n);", 64),
+        ("", "hipLaunchConfig_t c = {}; c.blockDim = 64; fill(&c); w2wLaunchKernelEx(&c, k<int>, &n);", None),
+        ("", "int size = 64; auto go = [&](auto f) { f<<<1, size>>>(&n); }; size = 999; go(k<int>);", None),
+        (WRAPPER, "go(k<int>, 128); go(k<int>, n);", None),
+        (WRAPPER + "void go(Pointer f, long) { f<<<1, rand()>>>(0); }", "go(k<int>, 128);", None),
+        ("", "k<<<1, 64>>>(&n); elsewhere(k<int>);", None),
+        ("", "k<<<1, 64>>>(&n); hipKernelNodeParams node; node.func = (void*)k<int>;", None),
+        ("void pick(Pointer* out) { *out = k<int>; }", "k<<<1, 64>>>(&n);", None),
+        ("void pick(Pointer& out) { out = k<int>; }", "k<<<1, 64>>>(&n);", None),
+        ("void pick(Pointer out[]) { out[0] = k<int>; }", "k<<<1, 64>>>(&n);", None),
+        ("", "k<<<1, 64>>>(&n); auto pick = [] { return k<int>; }; pick()<<<1, 512>>>(&n);", None),
+        ("Pointer table[] = {k<int>};", "table[0]<<<1, 64>>>(&n); elsewhere(table);", None),
+        ("template <class... A> void go(A... a) { run(a...); }", "k<<<1, 64>>>(&n); go(k<int>);", None),
+    ],
+)
+def test_addresses_are_followed_to_every_launch(kernels, before, code, bound):
+    kernel = kernels(KERNEL + OTHER + before + MAIN % code)[0]
+    assert (None if kernel.doubts else kernel.largest_block) == bound
+
+
+@pytest.mark.parametrize(
+    ("code", "formula"),
+    [
+        ("dim3 block(Op::kThreads, 1, 1); k<Op, 1><<<1, block, n, 0>>>();", "T::kThreads"),
+        ("k<typename Op::Inner, 1><<<1, dim3(32, Op::Inner::Shape::kWarps)>>>();", "32 * T::Shape::kWarps"),
+        ("constexpr int size = Size * 32; auto f = &k<Op, Size>; f<<<1, size>>>();", "( N * 32 )"),
+        ("go(k<Op, Size>, Size);", "N"),
+        ("GO(Size);", "N"),
+        ("const dim3 block(Size); GO_IN_BLOCK(Op);", "N"),
+        ("dim3 block(Op::kThreads); block.y = n; k<Op, 1><<<1, block>>>();", None),
+        ("k<Op, Size + 1><<<1, 2 * Size + 1>>>();", None),
+        ("k<Op, Size><<<1, Op::threads()>>>();", None),
+        ("k<Op, Size><<<1, Size * n>>>();", None),
+        ("k<int, Size><<<1, Op::kThreads>>>();", None),
+    ],
+)
+def test_each_instance_has_its_own_size(kernels, code, formula):
+    (kernel,) = kernels(
+        f"""template <class T, int N> __global__ void k() {{}}
+        template <class K> void go(K kernel, int size) {{ kernel<<<1, size>>>(); }}
+        {"#define GO(size) k<Op, size><<<1, size>>>()" * ("GO(" in code)}
+        {"#define GO_IN_BLOCK(type) k<type, Size><<<1, block, 0>>>()" * ("GO_" in code)}
+        template <class Op, int Size> struct Runner {{ void run(int n) {{ {code} }} }};"""
+    )
+    assert (None if kernel.doubts else str(kernel.formula)) == formula
+
+
+def test_wrappers_that_call_each_other_end_in_a_doubt(kernels):
+    wrappers = "".join(f"void go{at + 1}(Pointer f) {{ {f'go{at}(f); ' * 9} }}\n" for at in range(7))
+    kernel = kernels(KERNEL + OTHER + "void go0(Pointer f) {}\n" + wrappers + MAIN % "go7(k<int>);")[0]
+    assert [each.reason for each in kernel.doubts] == ["its address cannot be followed from here"]
+
+
+@pytest.mark.parametrize(
+    ("other", "bound"),
+    [
+        ("int k(int n) { return n; }" + MAIN % "elsewhere(k);", 64),
+        ("template <class T> __global__ void k(T*);" + MAIN % "k<<<1, 512>>>(&n);", 512),
+    ],
+)
+def test_the_same_name_in_another_program(kernels, other, bound):
+    (kernel,) = kernels({"one/a.cu": KERNEL + MAIN % "k<<<1, 64>>>(&n);", "two/b.cu": other})
+    assert (kernel.doubts, kernel.largest_block) == ([], bound)
 
 
 @pytest.mark.parametrize(("header", "doubts"), [("k.h", []), ("include/k.h", ["a public header declares it"])])

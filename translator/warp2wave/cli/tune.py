@@ -42,6 +42,7 @@ from warp2wave.workspace.tree import find_files, folder_of
 @destination_options
 @click.option("--reshape", is_flag=True, help="Also apply the new launch shapes that are otherwise only proposed.")
 @click.option("--measure", is_flag=True, help="Run the candidates through the `verify` cases. This runs the project.")
+@click.option("--no-build", is_flag=True, help="Only read the build's files for flags, and make no dry run of it.")
 @runner_option
 @launcher_option
 @click.option("--gpu", metavar="NAME", help="The product to tune for, such as MI300A.  [default: MI300X]")
@@ -56,6 +57,7 @@ def tune(
     force: bool,
     reshape: bool,
     measure: bool,
+    no_build: bool,
     runner: str,
     launcher: list[str],
     gpu: str | None,
@@ -78,7 +80,7 @@ def tune(
     unwind_on_termination()
     with progress_bar() as progress:
         tree = find_files([path], folder_of(located), settings, skip=Path(os.path.realpath(output)) if output else None)
-        tuned = tuner.tune(tree, toolchain, target, reshape, progress)
+        tuned = tuner.tune(tree, toolchain, target, reshape, not no_build, progress)
     findings, more = [], dict[str, Any]()
     if plan:
         with work_folder(None) as work:
@@ -86,7 +88,9 @@ def tune(
             findings = trials.run()
         more = {"runner": "emulator" if trials.runner.is_emulator else "gpu", "seconds": trials.seconds or None}
 
-    recheck = command_line("tune", [path], options_given(diff=True, reshape=reshape, gpu=gpu, arch=arch))
+    recheck = command_line(
+        "tune", [path], options_given(diff=True, reshape=reshape, no_build=no_build, gpu=gpu, arch=arch)
+    )
     report, changed = Report(recheck=lambda finding: recheck), tuned.outputs
     if diff:
         show_patch(report, unified_diff(tree.root, changed, {}), output_format)

@@ -29,20 +29,22 @@ def kernel_rows(tuned: Tuned) -> Iterator[dict[str, Any]]:
     for study in tuned.search.studies:
         home, shape, lds = study.kernel.definitions[0], study.choice.shape, study.kernel.dynamic_lds
         for instance, before in study.before.items():
+            own = study.block_of(instance)
+            block = own or study.block_before
             yield {
                 "name": instance,
                 "kernel": study.kernel.name,
                 "path": project.tree.shown(home.path),
                 "line": project.read(home.path).source.line_number(home.function.name.start),
-                "is_block_assumed": study.kernel.largest_block is None,
+                "is_block_assumed": not own and study.kernel.largest_block is None,
                 "obstacles": sorted({each.reason for each in study.kernel.doubts}),
-                "before": _state(target, before, study.block_before, lds),
-                "after": _state(target, study.after[instance], shape.block if shape else study.block_before, lds),
+                "before": _state(target, before, block, lds),
+                "after": _state(target, study.after[instance], shape.block if shape else block, lds),
                 "candidates": [
                     {
                         "threads": bound.threads,
                         "waves": bound.waves,
-                        **_state(target, found[instance], study.block_before, lds),
+                        **_state(target, found[instance], block, lds),
                     }
                     for bound, found in study.tried.items()
                     if bound and instance in found

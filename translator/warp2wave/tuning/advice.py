@@ -42,11 +42,12 @@ class Adviser:
         home = kernel.definitions[0].path, kernel.definitions[0].function.name
         occupancy = target.occupancy(used, study.block_before, kernel.dynamic_lds)
         waves = f"{occupancy.waves_per_simd:g} of {target.waves} waves on each SIMD"
-        if bound := study.suggestion:
+        if (bound := study.suggestion) and kernel.doubts:
             doubt, left = kernel.doubts[0], max(each.spilled_bytes for each in study.tried[bound].values())
             gain = f"cut its spills from {used.spilled_bytes} to {left} bytes" if used.spilled_bytes else "gain waves"
-            message = f"a bound of {bound.threads} threads on `{kernel.name}` would {gain}, but {doubt.reason}"
-            help = f"if no block is larger, pin it: `{kernel.name} = {{ threads = {bound.threads} }}` under [tune]"
+            threads = max(each.most_threads for each in study.tried[bound].values())
+            message = f"a bound of {threads} threads on `{kernel.name}` would {gain}, but {doubt.reason}"
+            help = f"if no block is larger, pin it: `{kernel.name} = {{ threads = {threads} }}` under [tune]"
             yield self._at(doubt.path, doubt.token, "unbounded-launch", message, help, Severity.WARNING)
         elif used.spilled_bytes:
             message = f"`{kernel.name}` spills {used.spilled_bytes} bytes in each thread, at {used.vgprs} registers"

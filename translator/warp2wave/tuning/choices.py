@@ -19,6 +19,7 @@ class Bound:
     threads: int | None = None
     waves: int | None = None  # the least on each SIMD
     evidence: str = field(default="", compare=False)
+    formula: str = ""  # for each instance's own bound, of which `threads` is then the least
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,14 @@ class Choice:
         others = {name: each for name, each in self.bounds.items() if name != arch}
         return replace(self, bounds=dict(sorted((others | ({arch: bound} if bound else {})).items())))
 
+    @property
+    def has_formula(self) -> bool:
+        return any(each.formula for each in self.bounds.values())
+
+    @property
+    def is_bounded(self) -> bool:
+        return any(each.threads for each in self.bounds.values())
+
     def __bool__(self) -> bool:
         return bool(self.bounds or self.shape)
 
@@ -45,11 +54,12 @@ class Choice:
 class Tuning:
     choices: dict[str, Choice] = field(default_factory=dict)  # by the kernel's file and name
     compute_units: dict[str, int] = field(default_factory=dict)  # of each tuned architecture, in the order of tuning
+    macros: dict[str, list[str]] = field(default_factory=dict)  # that a run of the build showed, by translation unit
 
     def as_json(self) -> bytes:
         kernels = {key: asdict(choice) for key, choice in sorted(self.choices.items()) if choice}
         stored = {"version": FORMAT_VERSION, "compute_units": self.compute_units, "kernels": kernels}
-        return (json.dumps(stored, indent=1) + "\n").encode()
+        return (json.dumps(stored | ({"macros": self.macros} if self.macros else {}), indent=1) + "\n").encode()
 
 
 def read_tuning(folder: Path) -> Tuning:
@@ -62,7 +72,8 @@ def read_tuning(folder: Path) -> Tuning:
             )
             for key, row in stored["kernels"].items()
         }
-        tuning = Tuning(choices, dict(stored["compute_units"]))
+        macros = {path: [str(each) for each in defines] for path, defines in stored.get("macros", {}).items()}
+        tuning = Tuning(choices, dict(stored["compute_units"]), macros)
         _check_numbers(tuning)
         return tuning
     except (FileNotFoundError, NotADirectoryError):

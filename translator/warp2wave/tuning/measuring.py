@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,6 +23,8 @@ from warp2wave.harness.diagnostics import PortFolder, likely_cause
 from warp2wave.harness.pytorch.compiling import Extension, prepare_extension
 from warp2wave.pipeline.translation import Translation
 from warp2wave.toolchain.finding import Toolchain
+from warp2wave.tuning.build_flags import BuildFlags
+from warp2wave.tuning.marks import HEADER, MARKS
 from warp2wave.tuning.occupancy import Resources
 from warp2wave.workspace.cache import cached
 from warp2wave.workspace.tree import SUPPORT_FOLDER
@@ -30,6 +32,7 @@ from warp2wave.workspace.writing import File, Update
 
 # With the last, a kernel that calls into another file is still linked.
 _FLAGS = ("--cuda-device-only", "--no-gpu-bundle-output", "-Xoffload-linker", "--noinhibit-exec")
+_MARK = re.compile(rf"\b(?:{'|'.join(MARKS)})\w+".encode())
 
 Instances = dict[str, Resources]  # by demangled name
 
@@ -44,6 +47,7 @@ class Measurer:
     translation: Translation
     toolchain: Toolchain
     progress: Progress
+    build: BuildFlags
     failures: dict[str, list[Finding]] = field(default_factory=dict)  # of the last round, by translation unit
 
     def measure(self, units: Iterable[str], changed: Mapping[str, bytes], stage: str) -> dict[str, Instances]:
@@ -64,7 +68,7 @@ class Measurer:
     def _files(self) -> dict[str, bytes]:
         tree = self.translation.project.tree
         support = (path.relative_to(tree.root).as_posix() for path in tree.root.glob(f"**/{SUPPORT_FOLDER}/**/*.h"))
-        return {path: tree.read(path) for path in (*self.translation.reached, *support)}
+        return self.build.generated | {path: tree.read(path) for path in (*self.translation.reached, *support)}
 
     @cached_property
     def _compiler(self) -> str:
@@ -75,15 +79,29 @@ class Measurer:
             self.failures[path] = [extension.blocked[path]]
             return {}
         source, extra = extension.sources.get(path, (port.path / path, ()))
-        words = [*compile_flags(port, self.toolchain, path), *self._ways_out(path), *extra, *_FLAGS, "-c", str(source)]
-        read = [*self.translation.project.index.closure(path), *(p for p in files if f"{SUPPORT_FOLDER}/" in p)]
-        inputs = [self._compiler, [word.replace(str(port.path), "") for word in words], _digest(files, read)]
+        words = [*self._flags(port, path, extra), *self._ways_out(path), *_FLAGS, "-c", str(source)]
+        known = [*self.translation.project.index.closure(path), HEADER]
+        inputs = [self._compiler, [word.replace(str(port.path), "") for word in words], _digest(files, known)]
+
+        def is_current(measured: dict[str, Any]) -> bool:
+            is_same = _digest(files, measured["inside"]) == measured["digest"]
+            return is_same and all(_stamp(name) == stamp for name, stamp in measured["outside"].items())
+
         try:
-            measured = cached("measurements", inputs, lambda: self._compile(port, path, words), _is_current)
+            measured = cached("measurements", inputs, lambda: self._compile(port, path, words, files), is_current)
         except _CompileError as error:
             self.failures[path] = error.findings
             return {}
         return {name: Resources(**row) for name, row in measured["kernels"].items()}
+
+    def _flags(self, port: PortFolder, path: str, of_torch: Sequence[str]) -> list[str]:
+        """With the build's own, the folders that were only read from its files are a last resort."""
+        usual = compile_flags(port, self.toolchain, path)
+        if (own := self.build.of(path, port.path)) is None:
+            return [*usual, *of_torch]
+        settings = self.translation.project.tree.settings
+        kept = [re.sub("^-I", "-idirafter", word) for word in usual if not word.startswith("-D")]
+        return [*kept, *of_torch, *own, *(f"-D{define}" for define in settings.defines)]
 
     def _ways_out(self, path: str) -> list[str]:
         """The copy has no neighbours, so "../common/a.h" is looked for from the original's folder."""
@@ -91,8 +109,8 @@ class Measurer:
         leaving = (file for file in index.closure(path) if any(place.outside for place in index.found[file].values()))
         return sorted({f"-iquote{(root / file).parent}" for file in leaving})
 
-    def _compile(self, port: PortFolder, path: str, words: list[str]) -> dict[str, Any]:
-        """Each kernel's resources, and the headers from outside the tree that they follow from."""
+    def _compile(self, port: PortFolder, path: str, words: list[str], files: Mapping[str, bytes]) -> dict[str, Any]:
+        """Each kernel's resources, and the files that they follow from."""
         with tempfile.TemporaryDirectory(dir=port.path) as folder:
             output = Path(folder, "kernels")
             listing = ("-Xclang", "-header-include-file", "-Xclang", f"{folder}/headers", "-Xclang", "-sys-header-deps")
@@ -104,7 +122,10 @@ class Measurer:
                 kernels = kernel_metadata(ELFFile(stream))
             read = {os.path.realpath(port.path / os.fsdecode(name)) for name in _listed(Path(folder, "headers"))}
         names = self._demangled(kernel[".name"] for kernel in kernels)
+        inside = sorted({path, *(name.removeprefix(f"{port.path}/") for name in read)} & files.keys())
         return {
+            "inside": inside,
+            "digest": _digest(files, inside),
             "kernels": dict(zip(names, map(_resources, kernels), strict=True)),
             "outside": {name: _stamp(name) for name in sorted(read) if not name.startswith(f"{port.path}/")},
         }
@@ -146,12 +167,14 @@ def _stamp(path: str) -> list[int] | None:
     return None
 
 
-def _is_current(measured: dict[str, Any]) -> bool:
-    return all(_stamp(path) == stamp for path, stamp in measured["outside"].items())
-
-
 def _digest(files: Mapping[str, bytes], paths: list[str]) -> str:
+    """Of the header of values only the lines that the others use count, so one kernel's candidate costs one file."""
+    texts = {path: files.get(path, b"") for path in sorted(set(paths))}
+    values = texts.pop(HEADER, b"")
+    if marks := {mark for text in texts.values() if HEADER.encode() in text for mark in _MARK.findall(text)}:
+        lines = (line for line in values.splitlines() if line and not line.startswith(b"//"))
+        texts[HEADER] = b"\n".join(line for line in lines if marks.issuperset(_MARK.findall(line)[:1]))
     digest = hashlib.sha256()
-    for path in sorted(set(paths)):
-        digest.update(os.fsencode(path) + hashlib.sha256(files[path]).digest())
+    for path, text in texts.items():
+        digest.update(os.fsencode(path) + hashlib.sha256(text).digest())
     return digest.hexdigest()

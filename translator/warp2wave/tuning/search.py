@@ -1,12 +1,14 @@
 """Compiling each kernel's candidate bounds, and keeping the best: fewest spills first, then most resident waves."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from warp2wave.core.findings import Finding
 from warp2wave.syntax.brackets import call_arguments
 from warp2wave.tuning.choices import Bound, Choice
-from warp2wave.tuning.kernels import Kernel
+from warp2wave.tuning.kernels import UNKNOWN_SIZE, Doubt, Kernel
+from warp2wave.tuning.marks import PROBE
 from warp2wave.tuning.measuring import Instances, Measurer, plain_name
 from warp2wave.tuning.occupancy import MOST_THREADS, Limit, Resources, Target
 from warp2wave.tuning.writing import TunedFiles
@@ -44,6 +46,11 @@ class Study:
         """Leaves the kernel as it is on this target."""
         self.best, self.choice = None, replace(self.choice, shape=None)
 
+    def block_of(self, instance: str) -> int | None:
+        """Where a formula gives its size, the compiler has worked that out."""
+        found = (each[instance] for bound, each in self.tried.items() if bound and bound.formula and instance in each)
+        return next((each.most_threads for each in found if each.most_threads < MOST_THREADS), None)
+
     def waves(self, target: Target, used: Resources, threads: int | None = None) -> float:
         return target.occupancy(used, threads or self.block_before, self.kernel.dynamic_lds).waves_per_simd
 
@@ -56,6 +63,7 @@ class Search:
     files: TunedFiles
     units: set[str]  # those that compile as they are
     rejections: list[Finding] = field(default_factory=list)  # the compiler's, of candidates
+    latest: dict[str, Instances] = field(default_factory=dict)  # of the last round, by translation unit
 
     def run(self) -> None:
         self._compile("Trying bounds", self._plain_bound)
@@ -66,7 +74,8 @@ class Search:
             )
             if pinned := self._pinned(study):
                 best = pinned if pinned in study.tried else None
-            is_safe = not best or not best.threads or not study.kernel.doubts or study.pin.threads
+            is_known = not study.kernel.doubts if best and best.formula else study.kernel.is_sized
+            is_safe = not best or not best.threads or is_known or study.pin.threads
             study.best, study.suggestion = (best, None) if is_safe else (None, best)
         self._confirm()
 
@@ -75,8 +84,10 @@ class Search:
         return study.tried[bound].keys() == study.before.keys() and all(
             new.spilled_bytes <= old.spilled_bytes
             and new.scratch_bytes <= old.scratch_bytes
-            and (new.spilled_bytes < old.spilled_bytes or self._waves(study, new) >= self._waves(study, old))
-            for old, new in ((study.before[name], each) for name, each in study.tried[bound].items())
+            and (
+                new.spilled_bytes < old.spilled_bytes or self._waves(study, name, new) >= self._waves(study, name, old)
+            )
+            for name, old, new in ((name, study.before[name], each) for name, each in study.tried[bound].items())
         )
 
     def choices(self, bound_of: Callable[[Study], Bound | None]) -> dict[Kernel, Choice]:
@@ -90,17 +101,17 @@ class Search:
         old, new = study.before[name], study.after[name]
         evidence = (
             f"registers {old.vgprs} to {new.vgprs}, spilled bytes {old.spilled_bytes} to {new.spilled_bytes}, "
-            f"waves {self._waves(study, old):g} to {self._waves(study, new):g}"
+            f"waves {self._waves(study, name, old):g} to {self._waves(study, name, new):g}"
         )
         return replace(study.best, evidence=f"pinned; {evidence}" if self._pinned(study) else evidence)
 
-    def _waves(self, study: Study, used: Resources) -> float:
-        return study.waves(self.target, used)
+    def _waves(self, study: Study, instance: str, used: Resources) -> float:
+        return study.waves(self.target, used, study.block_of(instance))
 
     def _cost(self, study: Study, bound: Bound | None) -> tuple[int, int, float]:
         """Ties go to the first that was tried, which changes least."""
         found = study.tried[bound].values()
-        waves = sum(self._waves(study, each) for each in found)
+        waves = sum(self._waves(study, *each) for each in study.tried[bound].items())
         return sum(each.spilled_bytes for each in found), sum(each.scratch_bytes for each in found), -waves
 
     def _pinned(self, study: Study) -> Bound | None:
@@ -118,6 +129,11 @@ class Search:
             return pinned
         if not any(each.spilled_bytes or self._is_register_bound(study, each) for each in found):
             return None
+        if kernel.formula:
+            least = max(
+                kernel.least_bound, study.choice.shape.block if study.choice.shape else 0, self.target.wavefront
+            )
+            return Bound(least, formula=str(kernel.formula))
         has_waves = any(len(call_arguments(each) or ()) > 1 for each in kernel.own_bounds)
         is_tighter = all(self._threads(study) < each.most_threads for each in found)
         if kernel.own_bounds and (kernel.doubts or not is_tighter):
@@ -127,7 +143,9 @@ class Search:
     def _bound_with_waves(self, study: Study) -> Bound | None:
         """Asks for the next step of occupancy, where the registers are just above it."""
         latest = list(study.tried.values())[-1].values()
-        if study.kernel.doubts or self._pinned(study) or not any(self._is_register_bound(study, e) for e in latest):
+        if study.kernel.doubts or study.kernel.formula or self._pinned(study):
+            return None
+        if not any(self._is_register_bound(study, each) for each in latest):
             return None
         waves = min(map(self.target.waves_by_registers, latest)) + 1
         size, most = self.target.waves_in(study.block_before), max(each.vgprs for each in latest)
@@ -144,9 +162,21 @@ class Search:
         """One build tries a candidate of each kernel."""
         editable = (each for each in self.studies if each.kernel.is_editable and not each.pin.skip)
         wanted = {each: bound for each in editable if (bound := candidate(each))}
-        measured = self._measure(stage, {each: Choice({self.target.arch: bound}) for each, bound in wanted.items()})
+        choices = {each: Choice({self.target.arch: bound}) for each, bound in wanted.items()}
+        measured = self._measure(stage, choices, is_probing=True)
         for study in wanted.keys() & measured.keys():
             study.tried[wanted[study]] = measured[study]
+            study.kernel.doubts += self._probed(study.kernel) if wanted[study].formula else ()
+
+    def _probed(self, kernel: Kernel) -> Iterator[Doubt]:
+        """The launches of unknown size that were not compiled, or that may have an instance which gets a bound."""
+        project, probe = self.files.project, PROBE + self.files.names[kernel]
+        for site in kernel.unsized:
+            units = [unit for unit in project.index.roots(site.path) if not project.is_header(unit)]
+            names = (name for unit in units for name in self.latest.get(unit, ()) if plain_name(name) == probe)
+            values = (int(re.findall(r"<(-?\d+)", name)[0]) * kernel.lanes_per_thread for name in names)
+            if not self.latest.keys() >= set(units) or any(0 < value < MOST_THREADS for value in values):
+                yield Doubt(site.path, site.name, UNKNOWN_SIZE)
 
     def _confirm(self) -> None:
         """Kernels that call one function affect each other, so all that was chosen is compiled together."""
@@ -166,12 +196,13 @@ class Search:
             for study in undone:
                 study.undo()
 
-    def _measure(self, stage: str, choices: Mapping[Study, Choice]) -> dict[Study, Instances]:
+    def _measure(self, stage: str, choices: Mapping[Study, Choice], is_probing: bool = False) -> dict[Study, Instances]:
         """Every kernel of the translation units that the choices touch, where those still compile."""
         index = self.files.project.index
         launching = (unit for each in choices for site in each.kernel.launches for unit in index.roots(site.path))
         units = {*launching, *(unit for each in choices for unit in each.kernel.units)} & self.units
-        measured = self.measurer.measure(units, self.files.of({each.kernel: choices[each] for each in choices}), stage)
+        files = self.files.of({each.kernel: choices[each] for each in choices}, is_probing)
+        measured = self.latest = self.measurer.measure(units, files, stage)
         self.rejections += (finding for found in self.measurer.failures.values() for finding in found[:1])
         broken = {path for unit in self.measurer.failures for path in index.closure(unit)}
         return {

@@ -7,7 +7,7 @@ from pathlib import Path
 from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.core.targets import gpu_targets
 from warp2wave.pipeline.translation import Translation, as_it_stands
-from warp2wave.tuning.choices import Choice, read_tuning
+from warp2wave.tuning.choices import Bound, Choice, read_tuning
 from warp2wave.tuning.kernels import Kernel, find_kernels
 from warp2wave.tuning.writing import TunedFiles
 from warp2wave.workspace.pins import Pin
@@ -22,12 +22,14 @@ def still_valid(kernel: Kernel, choice: Choice, pin: Pin) -> Choice:
     if shape and kernel.independence and not kernel.independence.is_strided:
         shape = replace(shape, blocks_per_unit=0)
 
-    def holds(threads: int | None) -> bool:
-        if threads is None:
+    def holds(bound: Bound) -> bool:
+        if bound.threads is None:
             return bool(kernel.own_bounds)
-        return (not kernel.doubts or pin.threads == threads) and (kernel.largest_block or 0) <= threads
+        if bound.formula:
+            return not kernel.doubts and bound.formula == str(kernel.formula) and kernel.least_bound <= bound.threads
+        return (kernel.is_sized or pin.threads == bound.threads) and (kernel.largest_block or 0) <= bound.threads
 
-    bounds = {arch: each for arch, each in choice.bounds.items() if kernel.is_editable and holds(each.threads)}
+    bounds = {arch: each for arch, each in choice.bounds.items() if kernel.is_editable and holds(each)}
     return Choice(bounds, shape)
 
 
@@ -39,6 +41,8 @@ def retuned(
     texts = {path: each.output for path, each in translation.results.items() if each.output is not None}
     project = as_it_stands(replace(tree, overlay=texts)).project
     wavefront = max((gpu_targets().get(arch, {}).get("wavefront", 64) for arch in earlier.compute_units), default=64)
+    for path, defines in earlier.macros.items():
+        project.build.tell(path, defines)
     kernels = find_kernels(project, wavefront)
     chosen, findings = {}, []
     for kernel in kernels:
@@ -48,7 +52,7 @@ def retuned(
             message = f"`{kernel.name}` or its launches have changed, so its tuning is dropped"
             path = tree.shown(kernel.definitions[0].path)
             findings.append(about_file(path, "stale-tuning", message, "run `warp2wave tune` again", Severity.WARNING))
-    files = TunedFiles(project, kernels, earlier.compute_units, wavefront, is_recorded=True).of(chosen)
+    files = TunedFiles(project, kernels, earlier.compute_units, wavefront, earlier.macros, is_recorded=True).of(chosen)
     modes = {path: each.mode for path, each in outputs.items() if isinstance(each, File)}
     return {
         **outputs,

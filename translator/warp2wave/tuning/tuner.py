@@ -1,6 +1,7 @@
 """Tuning a tree, from the first measurement to the files to write."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from warp2wave.pipeline.outputs import mode_of
 from warp2wave.pipeline.translation import Translation, as_it_stands
 from warp2wave.toolchain.finding import Toolchain
 from warp2wave.tuning.advice import Adviser
+from warp2wave.tuning.build_flags import find_flags
 from warp2wave.tuning.choices import Choice, Shape, read_tuning
 from warp2wave.tuning.kernels import Kernel, find_kernels
 from warp2wave.tuning.marks import HEADER, unmarked
@@ -28,13 +30,15 @@ from warp2wave.workspace.tree import Tree
 from warp2wave.workspace.values import nearest
 from warp2wave.workspace.writing import File, Output
 
+_NOT_THE_PROJECTS = re.compile(r"[^<(]*\b(?:rocprim|w2w)::")
+
 
 @dataclass
 class Tuned:
     translation: Translation  # the untuned tree
     search: Search
     unmeasured: dict[Kernel, Choice]  # what earlier runs chose for kernels that did not compile now
-    others: Instances  # of the kernels that a macro or a library defines
+    untuned: dict[str, Instances]  # by translation unit
     failures: list[Finding]
 
     @property
@@ -44,6 +48,17 @@ class Tuned:
         files = self.search.files.of(self.unmeasured | self.search.choices(self.search.explained))
         return {
             path: File(data, mode_of(root / path) if (root / path).exists() else None) for path, data in files.items()
+        }
+
+    @property
+    def others(self) -> Instances:
+        """The kernels that a macro or a library defines. Those of rocPRIM and of the support headers are left out."""
+        known = {(unit, kernel.name) for kernel in self.search.files.kernels for unit in kernel.units}
+        return {
+            name: used
+            for unit, instances in self.untuned.items()
+            for name, used in instances.items()
+            if (unit, plain_name(name)) not in known and not _NOT_THE_PROJECTS.match(name)
         }
 
     def support(self, output: Path | None) -> dict[str, Output]:
@@ -64,18 +79,27 @@ class Tuned:
         return sorted({*self.failures, *rejected, *(finding for each in advisers for finding in each.findings())})
 
 
-def tune(tree: Tree, toolchain: Toolchain, target: Target, reshapes: bool, progress: Progress) -> Tuned:
+def tune(
+    tree: Tree, toolchain: Toolchain, target: Target, reshapes: bool, runs_build: bool, progress: Progress
+) -> Tuned:
     earlier = read_tuning(tree.root)
     translation = as_it_stands(replace(tree, overlay=_untuned(tree)), progress)
     project = translation.project
+    units = list(filter(project.is_device_source, translation_units(translation)))
+    build = find_flags(translation, toolchain, units, runs_build, progress)
+    # A source that another includes is seldom whole by itself.
+    included = {path for unit in units for path in project.index.closure(unit) if path != unit}
+    units = [path for path in units if path not in included or path in build.flags] or units
+    macros = {path: own for path in build.flags if (own := build.defines(path)) != project.build.of(path).defines}
+    for path, defines in macros.items():
+        project.build.tell(path, defines)
     kernels = find_kernels(project, target.wavefront)
     _check_pins(tree, kernels)
-    measurer = Measurer(translation, toolchain, progress)
+    measurer = Measurer(translation, toolchain, progress, build)
     counts = earlier.compute_units | {target.arch: target.compute_units}
-    files = TunedFiles(project, kernels, counts, target.wavefront, is_recorded=bool(earlier.compute_units))
-    units = filter(project.is_device_source, translation_units(translation))
+    files = TunedFiles(project, kernels, counts, target.wavefront, macros, is_recorded=bool(earlier.compute_units))
     measured = measurer.measure(units, files.of({}), "Measuring")
-    failures = [finding for found in measurer.failures.values() for finding in found]
+    failures = [*build.findings, *_failures(measurer.failures, build.unbuilt)]
     studies, unmeasured = [], {}
     for kernel in kernels:
         pin = tree.settings.tune.get(kernel.name, Pin())
@@ -89,7 +113,17 @@ def tune(tree: Tree, toolchain: Toolchain, target: Target, reshapes: bool, progr
             unmeasured[kernel] = choice
     search = Search(studies, target, measurer, files, set(measured))
     search.run()
-    return Tuned(translation, search, unmeasured, _others(measured, kernels), failures)
+    return Tuned(translation, search, unmeasured, measured, failures)
+
+
+def _failures(found: Mapping[str, list[Finding]], unbuilt: set[str]) -> Iterator[Finding]:
+    """What the build itself leaves out need not compile."""
+    for path, findings in found.items():
+        if path not in unbuilt:
+            yield from findings
+        else:
+            help = f"nothing to do: the build leaves out {path}, and so its kernels are not tuned"
+            yield replace(findings[0], severity=Severity.NOTE, help=help)
 
 
 def _untuned(tree: Tree) -> dict[str, bytes]:
@@ -126,13 +160,3 @@ def _shape(files: TunedFiles, study: Study, target: Target, is_everywhere: bool)
         return None
     is_used = reshaped_sites(files.project, study.kernel, shape, target.wavefront)
     return shape if is_used and not study.pin.skip else None
-
-
-def _others(measured: Mapping[str, Instances], kernels: list[Kernel]) -> Instances:
-    known = {(unit, kernel.name) for kernel in kernels for unit in kernel.units}
-    return {
-        name: used
-        for unit, instances in measured.items()
-        for name, used in instances.items()
-        if (unit, plain_name(name)) not in known and "rocprim::" not in name.partition("<")[0]
-    }
