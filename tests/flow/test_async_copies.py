@@ -88,3 +88,20 @@ def test_a_use_is_seen_through_other_names(port, declarations, use, target):
         }}
     """)
     assert (result.problems, result.notes) == ([], [("async-copy-race", 9)])
+
+
+def test_converting_an_address_is_no_use_of_it(port):
+    result = port("""
+        __device__ unsigned address(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+        __device__ void copy(int* to, const int* from) {
+            asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(address(to)), "l"(from));
+        }
+        __global__ void k(const int* in, int* out) {
+            __shared__ int slots[2][64];
+            for (int step = 0; step < 2; ++step) copy(&slots[step][threadIdx.x], &in[step]);
+            asm volatile("cp.async.wait_all;");
+            __syncthreads();
+            out[threadIdx.x] = slots[1][63 - threadIdx.x];
+        }
+    """)
+    assert (result.problems, result.text.count("__syncthreads")) == ([], 1)

@@ -152,7 +152,7 @@ class SharedUse:
         if any(map(_SHARED_PTX.search, spelled)):
             return True
         is_copy = any("cp.async" in word for word in spelled) or {"ptx", "cp_async"} <= spelled  # as it is lowered
-        if "__shared__" in spelled or self._sets_address(statement) or is_copy:
+        if "__shared__" in spelled or self._sets_address(statement) or is_copy or _only_converts(statement, spelled):
             return False
         hidden = spelled.difference(words(statement))  # by macros
         function = self._model.file.function_of(statement[0])
@@ -208,6 +208,15 @@ class SharedUse:
         is_read &= "&" not in words(value[:1])
         is_number = bool(kind and size_of(kind.name) and "(" in words(value))
         return name.text if is_lent or (kind and kind.indirections) or not (is_read or is_number) else None
+
+
+def _only_converts(statement: Statement, spelled: set[str]) -> bool:
+    """Whether it turns an address into a number, and reads nothing there."""
+    is_read = any(
+        "[" in each.text or each.text == "->" or (each.text == "*" and _starts_operand(each)) for each in statement
+    )
+    is_result = statement[0].text == "return" or "asm" in statement[0].text
+    return is_result and not is_read and any("cvta" in word for word in spelled)
 
 
 def _starts_operand(token: Token) -> bool:
