@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from warp2wave.syntax.brackets import closing, enclosing, statement_start, top_level
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.functions import Function
+from warp2wave.syntax.functions import Function, is_attribute
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
@@ -111,8 +111,8 @@ def _is_declarator(name: Token) -> bool:
 def declared_type(name: Token) -> Written | None:
     written = type_before(name)
     if written is None and name.previous.text == "," and enclosing(name).text in ("{", ""):  # as in `dim3 a, b`
-        stops = (each for each in statement_start(name).until(name.next) if each.text in _AFTER_DECLARATOR)
-        first = type_before(next(stops, NO_TOKEN).previous)
+        stops = (each for each in top_level(statement_start(name)) if each.text in _AFTER_DECLARATOR)
+        first = type_before(next((each for each in stops if not is_attribute(each.previous.text)), NO_TOKEN).previous)
         written = Written(first.name) if first else None
     token = name.next
     while written and token.text == "[":

@@ -19,6 +19,7 @@ from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.parts import FilePart, find_parts
 from warp2wave.syntax.type_uses import TypeUses, find_type_uses
 from warp2wave.syntax.usage import find_outer_names, find_users
+from warp2wave.syntax.variables import declared_after
 
 TRANSLATED_SIDES = (Side.SHARED, Side.CUDA_DEFAULT)
 
@@ -140,7 +141,8 @@ def _compile_time_names(file: LexedFile) -> Iterator[str]:
             yield from (part[0].text for part in arguments(last.next) or () if part)
         elif last.next.text in ("=", "{") or (keyword.text, last.next.text) == ("constexpr", "("):
             is_computed = value.is_name and not value.text.isupper() and file.function_at(keyword.start)
-            yield from [last.text] * (keyword.text != "const" or not is_computed)
+            if keyword.text != "const" or not is_computed:
+                yield from (last.text, *(declared_after(last) if last.next.text == "=" else ()))
 
 
 def _namespace_aliases(file: LexedFile) -> Iterator[tuple[str, str]]:
