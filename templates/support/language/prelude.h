@@ -44,10 +44,15 @@ using ::printf;
 #include "math_overloads.h"
 #include "per_thread_stream.h"
 
-// The linker may give a spread kernel any unit's copy of an inline function. A port has this header only if it has one.
+// The linker may give a kernel any unit's copy of an inline function. A port has a map's header only if it uses the
+// map.
 #if defined(__CLANG_RDC__) && __has_include("spread.h")
 #define W2W_SPREAD_HEADER "spread.h"
 #include W2W_SPREAD_HEADER
+#endif
+#if defined(__CLANG_RDC__) && __has_include("interleaved.h")
+#define W2W_INTERLEAVED_HEADER "interleaved.h"
+#include W2W_INTERLEAVED_HEADER
 #endif
 
 #endif

@@ -57,17 +57,27 @@ using sum_of = decltype(Element::value(0));
 template <typename Element>
 constexpr int per_word = detail::width_of<word_of<Element>>() / Element::width;
 
+// Integers wrap around, as on the tensor cores.
+template <typename Sum>
+W2W_DEVICE_INLINE Sum wrapping_sum(Sum sum, Sum more) {
+    if constexpr (std::is_integral_v<Sum>)
+        return static_cast<Sum>(static_cast<unsigned>(sum) + more);
+    else
+        return sum + more;
+}
+
 // Adds the products of the elements of two words.
 template <typename A, typename B>
 W2W_DEVICE_INLINE sum_of<A> dot(word_of<A> a, word_of<B> b, sum_of<A> sum) {
     if constexpr (A::width == 1) {
-        return sum + __builtin_popcount(std::is_same_v<A, b1_xor> ? a ^ b : a & b);
+        return wrapping_sum(sum, __builtin_popcount(std::is_same_v<A, b1_xor> ? a ^ b : a & b));
     } else if constexpr (A::width == 8 && std::is_integral_v<sum_of<A>>) {
         using detail::choose;
         return detail::dot_fields<choose<std::is_same_v<A, s8>, int8_t, uint8_t>,
                                   choose<std::is_same_v<B, s8>, int8_t, uint8_t>>(a, b, sum);
     } else {
-        for (int at = 0; at < per_word<A>; ++at) sum += A::value(a >> at * A::width) * B::value(b >> at * B::width);
+        for (int at = 0; at < per_word<A>; ++at)
+            sum = wrapping_sum(sum, A::value(a >> at * A::width) * B::value(b >> at * B::width));
         return sum;
     }
 }

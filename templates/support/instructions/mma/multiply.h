@@ -9,20 +9,25 @@
 extern "C++" {
 
 #include "../warp/lanes.h"
-#include "elements.h"
+#include "mfma.h"
+#include "native.h"
 
 namespace w2w {
 namespace mma {
 
-// Integers are totalled from zero, so that the sum can saturate. Floats are totalled from the sum itself.
 template <typename Sum>
-W2W_WARP_INLINE void take_total(Sum& sum, Sum total, bool saturates) {
-    if constexpr (std::is_integral_v<Sum>) {
-        const int64_t whole = int64_t{sum} + total;
-        sum = saturates ? detail::clamp_to<int>(whole) : static_cast<int>(whole);
-    } else {
-        sum = total;
-    }
+W2W_DEVICE_INLINE Sum limited_sum(Sum sum, Sum more) {
+    if constexpr (std::is_integral_v<Sum>)
+        return detail::clamp_to<Sum>(int64_t{sum} + more);
+    else
+        return sum + more;
+}
+
+template <int count, typename Element>
+W2W_DEVICE_INLINE vector_of<Element, count> gathered(const Element* elements) {
+    vector_of<Element, count> all;
+    for (int at = 0; at < count; ++at) all[at] = elements[at];
+    return all;
 }
 
 template <int m, int k, typename A, typename B>
@@ -35,87 +40,109 @@ struct tile {
     // Each lane fetches its rows and columns. It needs no lane of the other warp, which may be anywhere.
     static W2W_DEVICE_INLINE void by_shuffles(Sum* sums, const Word* a, const Word* b) {
         const unsigned row_lanes = lane_id() & ~3u, column_lanes = lane_id() % 4 * 8;
+#pragma nounroll
+        for (int holder = 0; holder < 4; ++holder) {
 #pragma unroll
-        for (int run = 0; run < 4 * runs; ++run) {
-#pragma unroll
-            for (int at = 0; at < results; ++at) {
-                const Word from_a = detail::read_lane(a[run / 4 * halves + at / 2], row_lanes + run % 4);
-                const Word from_b = detail::read_lane(b[run / 4], column_lanes + at % 2 * 4 + run % 4);
+            for (int step = 0; step < runs * results; ++step) {
+                const int run = step / results, at = step % results;
+                const Word from_a = detail::read_lane(a[run * halves + at / 2], row_lanes + holder);
+                const Word from_b = detail::read_lane(b[run], column_lanes + at % 2 * 4 + holder);
                 sums[at] = dot<A, B>(from_a, from_b, sums[at]);
             }
         }
     }
 
-#if (defined(__gfx942__) || defined(__gfx950__)) && !defined(W2W_NO_MFMA)
-    static constexpr bool fits_mfma = m == 16 && std::is_same_v<A, B> && (A::width == 16 || std::is_same_v<A, s8>);
-
-    // MFMA ignores which lanes are active, so it serves only when both warps are here.
-    static W2W_DEVICE_INLINE bool can_use_mfma() { return fits_mfma && __builtin_amdgcn_read_exec() == ~0ull; }
-
-    // One 16x16 product serves eight rows of both warps: its left side is both Bs, transposed, and its right side is
-    // those rows of both As. Its lane 16t + 8w + g then has warp w's results for lane 4g + t, beside two of no use.
-    static W2W_DEVICE_INLINE void by_mfma(Sum* sums, const Word* a, const Word* b) {
-        if constexpr (fits_mfma) {
-            const unsigned lane = detail::wavefront_lane();
-            const unsigned a_source = lane % 16 * 4 + lane / 16;
-            const unsigned b_source = (lane & 2) * 16 + (lane & 12) * 2 + (lane & 1) * 4 + lane / 16;
-            const auto gather = [](const Word* words, int stride, unsigned source) {
-                const uint32_t second = runs == 2 ? detail::wavefront_read(words[stride], source) : 0;
-                return uint32_t(detail::wavefront_read(words[0], source)) | uint64_t{second} << 32;
-            };
-            const uint64_t columns = gather(b, 1, b_source);
+    // Calls `add` with the numbers of each tile's first sum, and with its operands.
+    template <int a_tiles, int b_tiles, typename Add>
+    static W2W_DEVICE_INLINE void for_each_tile(const Word* a, const Word* b, Add add) {
 #pragma unroll
-            for (int half = 0; half < 2; ++half) {
-                // Chosen as a pair, since clang makes a chain of selections out of two separate ones.
-                const auto products = detail::bit_cast<two<uint64_t>>(mfma(columns, gather(a + half, 2, a_source)));
-                const uint64_t own = lane & 8 ? products[1] : products[0];
-#pragma unroll
-                for (int column = 0; column < 2; ++column) {
-                    const int word = detail::wavefront_read(own >> 32 * column, lane % 4 * 16 + lane / 4);
-                    sums[2 * half + column] += detail::bit_cast<Sum>(word);
-                }
-            }
+        for (int at = 0; at < a_tiles * b_tiles; ++at)
+            add(at * results, a + at / b_tiles * a_words, b + at % b_tiles * b_words);
+    }
+
+#ifdef W2W_HAS_MFMA
+    static constexpr bool fits_mfma = A::width > 1;
+    using Wide = vector_of<Sum, 4>;
+
+    static W2W_DEVICE_INLINE bool can_use_mfma() { return fits_mfma && mma::can_use_mfma(); }
+
+    static W2W_DEVICE_INLINE void by_mfma(Wide* wide, const Word* a, const Word* b) {
+        for (int half = 0; half < halves; ++half) add_on_mfma<runs, A, B>(wide[half], a + half, halves, b);
+    }
+
+    // A packed kernel moves each operand to where an interleaved one has it, and the sums back.
+    static W2W_DEVICE_INLINE void by_moves(Sum* sums, const Word* a, const Word* b) {
+        const auto moved = [](auto value, unsigned source) {
+            return detail::move_words(value, detail::AnyOfWavefront{source});
+        };
+        const unsigned lane = detail::hardware_lane();
+        Word rows[a_words], columns[b_words];
+        for (int at = 0; at < a_words; ++at) rows[at] = moved(a[at], detail::lane_on(lane));
+        for (int at = 0; at < b_words; ++at) columns[at] = moved(b[at], detail::lane_on(lane));
+        Wide wide[halves] = {};
+        by_mfma(wide, rows, columns);
+        for (int at = 0; at < results; ++at) {
+            const Sum product = wide_sum<Sum>{wide[at / 2][at % 2], wide[at / 2][at % 2 + 2]}.narrowed();
+            sums[at] = wrapping_sum(sums[at], moved(product, detail::hardware_lane_of(lane)));
         }
     }
 
-    template <typename Element>
-    using two = Element __attribute__((ext_vector_type(2)));
-    template <typename Element>
-    using four = Element __attribute__((ext_vector_type(4)));
+    // Few products ever come here, and inlined it would be most of each one's code.
+    static __device__ __attribute__((noinline, cold)) vector_of<Sum, results> by_shuffles_apart(
+        vector_of<Sum, results> given, vector_of<Word, a_words> a, vector_of<Word, b_words> b) {
+        Sum sums[results];
+        __builtin_memcpy(sums, &given, sizeof sums);
+        Word rows[a_words], columns[b_words];
+        __builtin_memcpy(rows, &a, sizeof rows);
+        __builtin_memcpy(columns, &b, sizeof columns);
+        by_shuffles(sums, rows, columns);
+        return detail::bit_cast<decltype(given)>(sums);
+    }
 
-    static W2W_DEVICE_INLINE auto mfma(uint64_t left, uint64_t right) {
-        using detail::bit_cast;
-        if constexpr (std::is_same_v<A, f16>)
-            return __builtin_amdgcn_mfma_f32_16x16x16f16(bit_cast<four<_Float16>>(left),
-                                                         bit_cast<four<_Float16>>(right), four<Sum>{}, 0, 0, 0);
-        else if constexpr (std::is_same_v<A, bf16>)
-            return __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(bit_cast<four<short>>(left), bit_cast<four<short>>(right),
-                                                             four<Sum>{}, 0, 0, 0);
+    template <int a_tiles, int b_tiles>
+    static W2W_DEVICE_INLINE void multiply_on_mfma(Sum* sums, const Word* a, const Word* b) {
+        const auto each = [&](auto add) W2W_INLINED { for_each_tile<a_tiles, b_tiles>(a, b, add); };
+        const auto apart = [&]() W2W_INLINED {
+            each([&](int first, const Word* rows, const Word* columns) W2W_INLINED {
+                const auto found = by_shuffles_apart(gathered<results>(sums + first), gathered<a_words>(rows),
+                                                     gathered<b_words>(columns));
+                for (int at = 0; at < results; ++at) sums[first + at] = found[at];
+            });
+        };
+        const auto together = [&](Wide* wide) W2W_INLINED {
+            each([&](int first, auto... operands) W2W_INLINED { by_mfma(wide + first / 2, operands...); });
+        };
+        if (detail::runs_with<detail::interleaved_kernel>())
+            add_interleaved<a_tiles * b_tiles * results, 2>(sums, together, apart);
+        else if (__builtin_expect(can_use_mfma(), true))
+            each([&](int first, auto... operands) W2W_INLINED { by_moves(sums + first, operands...); });
         else
-            return __builtin_amdgcn_mfma_i32_16x16x32_i8(left, right, four<Sum>{}, 0, 0, 0);
+            apart();
     }
 #else
     static W2W_DEVICE_INLINE bool can_use_mfma() { return false; }
-    static W2W_DEVICE_INLINE void by_mfma(Sum*, const Word*, const Word*) {}
 #endif
+
+    template <int a_tiles, int b_tiles>
+    static W2W_DEVICE_INLINE void multiply(Sum* sums, const Word* a, const Word* b) {
+#ifdef W2W_HAS_MFMA
+        if constexpr (fits_mfma) return multiply_on_mfma<a_tiles, b_tiles>(sums, a, b);
+#endif
+        for_each_tile<a_tiles, b_tiles>(
+            a, b, [&](int first, auto... operands) W2W_INLINED { by_shuffles(sums + first, operands...); });
+    }
 
     // Adds the products of each of `a_tiles` As with each of `b_tiles` Bs.
     template <int a_tiles = 1, int b_tiles = 1>
     static W2W_DEVICE_INLINE void add_products(Sum* sums, const Word* a, const Word* b, bool saturates = false) {
         constexpr int tiles = a_tiles * b_tiles;
-        // A sum of integers is limited only at the end, so it starts from zero.
+        // A sum of integers is limited only at the end, so it then starts from zero.
+        const bool is_limited = std::is_integral_v<Sum> && saturates;
         Sum totals[tiles * results];
-        for (int at = 0; at < tiles * results; ++at) totals[at] = std::is_integral_v<Sum> ? 0 : sums[at];
-        const auto for_each_tile = [&](auto multiply) {
-#pragma unroll
-            for (int at = 0; at < tiles; ++at)
-                multiply(totals + at * results, a + at / b_tiles * a_words, b + at % b_tiles * b_words);
-        };
-        if (__builtin_expect(can_use_mfma(), true))
-            for_each_tile([](auto... operands) { by_mfma(operands...); });
-        else
-            for_each_tile([](auto... operands) { by_shuffles(operands...); });
-        for (int at = 0; at < tiles * results; ++at) take_total(sums[at], totals[at], saturates);
+        for (int at = 0; at < tiles * results; ++at) totals[at] = is_limited ? 0 : sums[at];
+        multiply<a_tiles, b_tiles>(totals, a, b);
+        for (int at = 0; at < tiles * results; ++at)
+            sums[at] = is_limited ? limited_sum(sums[at], totals[at]) : totals[at];
     }
 };
 

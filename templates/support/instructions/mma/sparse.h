@@ -85,21 +85,22 @@ struct sparse_tile {
     static W2W_DEVICE_INLINE bool can_expand(const uint32_t* b) {
         if (!Stored::can_use_mfma()) return false;
         bool is_finite = true;
-        if constexpr (A::width == 16)
-            for (int at = 0; at < 2 * b_words; ++at)
-                is_finite &= __builtin_isfinite(B::value(b[at / 2] >> at % 2 * 16));
+        if constexpr (!std::is_integral_v<Sum>)
+            for (int at = 0; at < per_word<B> * b_words; ++at)
+                is_finite &= __builtin_isfinite(B::value(b[at / per_word<B>] >> at % per_word<B> * B::width));
         return !__any(!is_finite);
     }
 
     static W2W_DEVICE_INLINE void add_products(Sum* sums, const uint32_t* a, const uint32_t* b, uint32_t metadata,
                                                unsigned selector, bool saturates) {
+        const bool is_limited = std::is_integral_v<Sum> && saturates;
         Sum totals[4];
-        for (int at = 0; at < 4; ++at) totals[at] = std::is_integral_v<Sum> ? 0 : sums[at];
+        for (int at = 0; at < 4; ++at) totals[at] = is_limited ? 0 : sums[at];
         if (__builtin_expect(can_expand(b), true))
             by_expanding(totals, a, b, metadata, selector);
         else
             by_choosing(totals, a, b, metadata, selector);
-        for (int at = 0; at < 4; ++at) take_total(sums[at], totals[at], saturates);
+        for (int at = 0; at < 4; ++at) sums[at] = is_limited ? limited_sum(sums[at], totals[at]) : totals[at];
     }
 };
 

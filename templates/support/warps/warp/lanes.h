@@ -51,6 +51,11 @@ W2W_WARP_INLINE Value move_words(W2W_MAYBE_UNDEF Value value, Mover mover) {
     return value;
 }
 
+struct AnyOfWavefront {
+    unsigned source_lane;
+    W2W_WARP_INLINE int move(const int& word) const { return wavefront_read(word, source_lane); }
+};
+
 struct AnyLane {
     unsigned source_lane;
     W2W_WARP_INLINE int move(const int& word) const { return wavefront_read(word, warp_start() | source_lane % 32); }
@@ -65,10 +70,14 @@ struct Pattern {
                                 : Kind == Move::upwards   ? lane_id() + amount
                                 : Kind == Move::downwards ? lane_id() - amount
                                                           : amount;
-        if (!is_fixed(amount)) return AnyLane{is_taken ? source : lane_id()}.move(word);
-        const int moved = fixed_move<Kind>(word, amount);
-        return is_taken ? moved : word;
+        if (is_fixed(amount)) {
+            if (!is_interleaved()) return own_or(word, fixed_move<Kind>(word, amount));
+            const unsigned flipped = hardware_lane_of(amount % 32);
+            if (Kind == Move::by_xor && flipped < 32) return own_or(word, fixed_move<Kind>(word, flipped));
+        }
+        return AnyLane{is_taken ? source : lane_id()}.move(word);
     }
+    W2W_WARP_INLINE int own_or(const int& word, const int& moved) const { return is_taken ? moved : word; }
 };
 
 // The value that a lane of the caller's warp passes. The lane is taken modulo 32.

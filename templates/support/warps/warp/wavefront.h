@@ -1,5 +1,8 @@
-// The four operations of the hardware on which all warp functions are built.
+// The four operations of the hardware on which all warp functions are built. They count lanes in the order of their
+// threads, whatever the lane map.
 #pragma once
+
+#include "interleaving.h"
 
 #ifdef __cplusplus
 extern "C++" {
@@ -24,15 +27,28 @@ namespace detail {
 
 #ifdef __HIP__
 
+W2W_WARP_INLINE bool is_interleaved() { return runs_with<interleaved_map>(); }
+
+W2W_WARP_INLINE unsigned hardware_lane() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }
+
 // The caller's place in its wavefront: 0 to 63, or 0 to 31 on RDNA.
-W2W_WARP_INLINE unsigned wavefront_lane() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }
+W2W_WARP_INLINE unsigned wavefront_lane() { return is_interleaved() ? lane_on(hardware_lane()) : hardware_lane(); }
 
 // One bit for each active lane of the wavefront. The parentheses keep a project's `__ballot` macro out.
-W2W_WARP_INLINE unsigned long long wavefront_ballot(bool predicate) { return (::__ballot)(predicate); }
+W2W_WARP_INLINE unsigned long long wavefront_ballot(bool predicate) {
+    const unsigned long long lanes = (::__ballot)(predicate);
+    return is_interleaved() ? in_thread_order(lanes) : lanes;
+}
+
+// For a word that every lane has set, which the optimiser may then trace further.
+W2W_WARP_INLINE int wavefront_read_set(int word, unsigned source_lane) {
+    const unsigned source = is_interleaved() ? hardware_lane_of(source_lane) : source_lane;
+    return __builtin_amdgcn_ds_bpermute(static_cast<int>(source * 4), word);
+}
 
 // The word that another lane of the wavefront passes, or 0 if that lane is inactive.
 W2W_WARP_INLINE int wavefront_read(W2W_MAYBE_UNDEF int word, unsigned source_lane) {
-    return __builtin_amdgcn_ds_bpermute(static_cast<int>(source_lane * 4), word);
+    return wavefront_read_set(word, source_lane);
 }
 
 // The lanes already run in step. This stops the compiler from moving memory accesses across the call.
@@ -45,8 +61,10 @@ W2W_WARP_INLINE void wavefront_barrier() {
 #else
 
 // A host compiler may meet device templates in a shared header. It needs the names, and never calls them.
+constexpr bool is_interleaved() { return false; }
 unsigned wavefront_lane();
 unsigned long long wavefront_ballot(bool predicate);
+int wavefront_read_set(int word, unsigned source_lane);
 int wavefront_read(int word, unsigned source_lane);
 void wavefront_barrier();
 

@@ -1,0 +1,58 @@
+// Spares `ldmatrix` from asking other lanes for the addresses of their rows.
+//
+//     const auto w2w_rows = W2W_ROWS((int lane = threadIdx.x % 32;), &tile[lane % 16][lane / 16 * 8]);
+//
+// It evaluates the address after the declarations, with the `threadIdx` of each lane that a load would ask. The
+// optimiser can move such arithmetic out of a loop, as it cannot move a shuffle. All other variables in the arguments
+// must be the same throughout the warp.
+#pragma once
+
+#include "../lane_maps.h"
+#include "matrix_moves.h"
+
+#if defined(__HIP_DEVICE_COMPILE__) && defined(__GFX9__) && defined(__OPTIMIZE__)
+extern "C++" {
+
+namespace w2w {
+namespace ptx {
+
+W2W_DEVICE_INLINE uint3 index_of_lane(unsigned lane) {
+    using namespace detail;
+    if (has_rows_of_warps()) return uint3(threadIdx.x / 32 * 32 | lane, threadIdx.y, threadIdx.z);
+    const unsigned rank = ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) / 32 * 32 | lane;
+    return uint3(index_of_rank(rank, 0), index_of_rank(rank, 1), index_of_rank(rank, 2));
+}
+
+template <typename Address>
+W2W_DEVICE_INLINE uint32_t in_shared(Address address) {
+    if constexpr (std::is_pointer_v<Address>)
+        return to_shared((char*)address);
+    else
+        return as<uint32_t>(address);
+}
+
+template <typename Formula>
+W2W_DEVICE_INLINE known_rows rows_by(uint32_t own, Formula address_in) {
+    known_rows rows = {true, own};
+#pragma unroll
+    for (int matrix = 0; matrix < 4; ++matrix) {
+        rows.plain[matrix] = in_shared(address_in(index_of_lane(lane_giving(matrix, row_to_load(false)))));
+        rows.transposed[matrix] = in_shared(address_in(index_of_lane(lane_giving(matrix, row_to_load(true)))));
+    }
+    return rows;
+}
+
+}  // namespace ptx
+}  // namespace w2w
+
+}  // extern "C++"
+
+#define W2W_DECLARATIONS(...) __VA_ARGS__
+#define W2W_ROWS(declarations, ...)                                                                               \
+    ::w2w::ptx::rows_by(::w2w::ptx::in_shared(__VA_ARGS__), [&](uint3 threadIdx) __attribute__((always_inline)) { \
+        W2W_DECLARATIONS declarations return __VA_ARGS__;                                                         \
+    })
+
+#else
+#define W2W_ROWS(declarations, ...) ::w2w::ptx::known_rows()
+#endif
