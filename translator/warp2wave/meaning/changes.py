@@ -204,7 +204,7 @@ class Changes:
             return True
         if opener.text == "{" or types.takes_reference(name):
             return False
-        is_known = _TAKES_VALUES.fullmatch(name) or FLOATING_FUNCTION.fullmatch(name) or types.taken(name)
+        is_known = takes_values(name) or types.taken(name)
         return bool(is_known or callee.previous.previous.text == "w2w" or types.parameter_lists(name))
 
     def _holds_values(self, written: list[str], opener: Token) -> bool:
@@ -212,6 +212,11 @@ class Changes:
         if kind.sort is not Sort.OTHER or kind.element:
             return kind.sort is not Sort.UNKNOWN and (kind.sort is not Sort.DEPENDENT or opener.text == "(")
         return not self._types.takes_reference(kind.type_name) and not self._types.may_refer(kind.type_name)
+
+
+def takes_values(name: str) -> bool:
+    """Whether it is a function of the toolkit's that changes no argument."""
+    return bool(_TAKES_VALUES.fullmatch(name) or FLOATING_FUNCTION.fullmatch(name))
 
 
 def _body_start(token: Token) -> int:

@@ -19,12 +19,14 @@ _ATTRIBUTES = (
     "_Pragma",
     "W2W_LAUNCH_BOUNDS",
     "__launch_bounds__",
+    "__align__",
     "W2W_BOUNDS_",
     "W2W_TURNS_",
     "W2W_LARGE_SHARED",
     "W2W_END_LARGE_SHARED",
 )
 _ON_AMD, _MARKERS = "W2W_ON_AMD", frozenset({"rejoin", "rejoining", "w2w_copies"})  # which change no value
+_ROWS = "W2W_ROWS"  # its arguments hold statements, which change nothing
 _BEFORE_DECLARATION = (";", "{", "}", "const", "constexpr", "static", ":")
 
 
@@ -60,6 +62,13 @@ class Body:
     def undecided(self) -> list[Token]:
         """The tokens in arms that the build's own macros turn on or off."""
         return [token for arm, run in self._by_arm if not self._is_settled(arm) for token in run]
+
+    @cached_property
+    def all_choices(self) -> range:
+        """Those that give each text that may be built. It is empty where several `#if` choose among their arms."""
+        arms = (inner for arm, _ in self._by_arm if not _is_never_built(arm) for inner in self._inner(arm))
+        chains = [len(chain) for chain in {tuple(_choices(arm)) for arm in arms} if len(chain) > 1]
+        return range(0 if len(chains) > 1 else max(chains, default=1))
 
     def choices_with(self, words: frozenset[str]) -> set[int]:
         """Those that take an arm which holds one of the words."""
@@ -123,7 +132,7 @@ def _choices(arm: Arm) -> list[Arm]:
 def _make_unambiguous(words: list[str]) -> None:
     """Joins chevrons, drops attributes, and writes `dim3 a(n)`, which reads as a prototype, as `dim3 a = dim3(n)`."""
     wanted = {word for word in set(words) if word.startswith(_ATTRIBUTES)}
-    wanted |= {"<<", "<", ">>", ">", "dim3", "void", _ON_AMD}
+    wanted |= {"<<", "<", ">>", ">", "dim3", "void", _ON_AMD, _ROWS}
     chevrons = "<<<"
     if words[:2] in (["public", ":"], ["protected", ":"], ["private", ":"]):
         words[:2] = "", ""
@@ -133,6 +142,9 @@ def _make_unambiguous(words: list[str]) -> None:
                 words[at + 1 : at + 2] == ["("]
             )
             words[at : at + length] = [""] * length
+        elif words[at] == _ROWS:
+            length = group_length(words[inner] for inner in range(at + 1, len(words)))
+            words[at + 1 : at + 1 + length] = [""] * length
         elif words[at] and "".join(words[at : at + 2]) == chevrons:
             words[at : at + 2] = chevrons, ""
             chevrons = ">>>" if chevrons == "<<<" else "<<<"

@@ -1,6 +1,7 @@
 """Function definitions, found from tokens, so that macros and syntax errors cannot hide a kernel."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -76,6 +77,15 @@ def lambda_around(token: Token, function: Function) -> Token:
         if token.text == "{" and head.text not in _BEFORE_BLOCK:
             return token
     return NO_TOKEN
+
+
+def captures_around(token: Token, function: Function) -> Iterator[str]:
+    """What stands between the square brackets of each lambda that holds the token."""
+    while token := lambda_around(token, function):
+        bracket = token
+        while bracket and bracket.text != "]":
+            bracket = enclosing(bracket).previous if bracket.text == ")" else bracket.previous
+        yield " ".join(each.text for each in enclosing(bracket).until(bracket))
 
 
 def holding_class(token: Token) -> str | None:

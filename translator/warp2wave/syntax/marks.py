@@ -22,6 +22,7 @@ PTX_BULK_COPY = "a bulk copy in PTX"
 _BARRIER = r"(?:\b|\\[nt])bar(?:rier)?(?:\.cta)?"
 _OPERAND = r'[^;,"]*'
 PTX_SHARED = "a shared address in PTX"
+PTX_PRODUCT, PTX_MATRIX_LOAD = "a matrix product in PTX", "a load of matrices in PTX"
 _INSTRUCTIONS = {
     PTX_BARRIER: re.compile(rf"{_BARRIER}\.(?:sync|red)"),
     # A macro may add the count to a string that ends before its operands.
@@ -38,6 +39,8 @@ _INSTRUCTIONS = {
     PTX_COPY_COMMIT: re.compile(r'(?:async\.|^"\.?)commit_group'),
     PTX_COPY_WAIT: re.compile(r'(?:async\.|^"\.?)wait_(?:group|all)|cp\.async\.?"'),
     PTX_COPY_ARRIVAL: re.compile(r"async\.mbarrier"),
+    PTX_PRODUCT: re.compile(r"mma\.(?:sp[\w:]*\.)?sync"),
+    PTX_MATRIX_LOAD: re.compile(r"ldmatrix\."),
     PTX_SHARED: re.compile(r"\.shared\b|matrix\.sync|isspacep|_smem_size"),
 }
 POLLING_LOADS = frozenset({"acquire", "relaxed", "volatile", "cg", "cv"})  # the modifiers of `ld`
