@@ -9,7 +9,14 @@ from exact import TYPES
 from porting import translate_tree
 
 pytestmark = pytest.mark.xdist_group("tensor-cores")
-WARPS = 5  # so a wavefront is half empty. Warp 2 takes another branch than warp 3.
+WARPS = 6
+# How the kernels run: what opens them, the warps of each launch, and whether warps 2 and 3 take different branches.
+# Where a launch has five warps, a wavefront is half empty, and the sixth warp is another launch.
+MODES = {
+    "packed": (None, "k<<<1, 160>>>(data, 0); k<<<1, 32>>>(data, 160)", True),
+    "guarded": ("W2W_INTERLEAVED_WARPS", "k<<<1, first>>>(data, 0); k<<<1, 192 - first>>>(data, first)", True),
+    "in step": ("W2W_WARPS_IN_STEP", "k<<<1, 192>>>(data, 0)", False),
+}
 WIDTHS = {"f16": 16, "bf16": 16, "tf32": 32, "f64": 64, "f32": 32, "s32": 32, "b1": 1, "s4": 4, "u4": 4}
 FORMS = [
     *("m16n8k16.f32.f16.f16.f32", "m16n8k16.f16.f16.f16.f16", "m16n8k8.f32.f16.f16.f32", "m16n8k16.f32.bf16.bf16.f32"),
@@ -30,18 +37,16 @@ PROGRAM = """
 using namespace nvcuda;
 KERNELS
 int main(int, char** arguments) {
-    void (*kernels[])(char*) = {NAMES};
+    const int chosen = atoi(arguments[1]), first = atoi(arguments[3]);
     char* data;
     cudaMallocManaged(&data, 1 << 20);
     const size_t size = fread(data, 1, 1 << 20, fopen(arguments[2], "rb"));
-    kernels[atoi(arguments[1])]<<<1, THREADS>>>(data);
+    LAUNCHES
     if (cudaDeviceSynchronize()) return 1;
     fwrite(data, 1, size, fopen(arguments[2], "wb"));
 }
 """
-DIVERGING = (
-    "if (threadIdx.x / 32 == 2) { BODY; __builtin_amdgcn_s_sleep(1); } else { __builtin_amdgcn_s_sleep(2); BODY; }"
-)
+DIVERGING = "if (APART) { BODY; __builtin_amdgcn_s_sleep(1); } else { __builtin_amdgcn_s_sleep(2); BODY; }"
 FRAGMENTS = [
     *(
         (m, n, 16, a, c)
@@ -87,7 +92,7 @@ def mma_kernel(form):
     inputs = ", ".join(f'"{"d" if d == "f64" else "r"}"(own[{at}])' for at in range(counts[0], sum(counts)))
     name = form.replace(".", ".row.col.", 1)
     body = f'asm volatile("mma.sync.aligned.{name} {sums}, {left}, {right}, {sums};" : {outputs} : {inputs})'
-    return f"{word}* own = ({word}*)data + threadIdx.x * {sum(counts)}; {DIVERGING.replace('BODY', body)}"
+    return f"{word}* own = ({word}*)data + thread * {sum(counts)}; {DIVERGING.replace('BODY', body)}"
 
 
 def sparse_kernel(form):
@@ -102,7 +107,7 @@ def sparse_kernel(form):
     name = f"mma.sp{'::ordered_metadata' * (k == 32)}.sync.aligned.{form.replace('.', '.row.col.', 1)}"
     operands = f"{{{sums}}}, {{{left}}}, {{{right}}}, {{{sums}}}, {places}, {4 // SPARSE_FORMS[form] - 1:#x}"
     body = f'asm volatile("{name} {operands};" : {outputs} : {inputs})'
-    return f"uint32_t* own = (uint32_t*)data + threadIdx.x * {sum(counts)}; {DIVERGING.replace('BODY', body)}"
+    return f"uint32_t* own = (uint32_t*)data + thread * {sum(counts)}; {DIVERGING.replace('BODY', body)}"
 
 
 def wmma_kernel(m, n, k, a, c, layout):
@@ -111,7 +116,7 @@ def wmma_kernel(m, n, k, a, c, layout):
     strides = {"row": (k, k, n), "col": (m, n, m)}[layout]
     return f"""
         struct Own {{ {C_TYPES[c]} c[{m * n}]; {C_TYPES[a]} a[{m * k}], b[{k * n}]; }};
-        Own& own = ((Own*)data)[threadIdx.x / 32];
+        Own& own = ((Own*)data)[thread / 32];
         wmma::fragment<wmma::matrix_a, {m}, {n}, {k}, {kind}, wmma::{layout}_major> a;
         wmma::fragment<wmma::matrix_b, {m}, {n}, {k}, {kind}, wmma::{other}_major> b;
         wmma::fragment<wmma::accumulator, {m}, {n}, {k}, {C_TYPES[c]}> c;
@@ -130,7 +135,7 @@ def quad_kernel(layouts, kind):
     inputs = ", ".join(f'"r"(own[{count + at}])' for at in range(4))
     operands = f"{sums}, {{%{count},%{count + 1}}}, {{%{count + 2},%{count + 3}}}, {sums}"
     statement = f'asm("mma.sync.aligned.m8n8k4.{layouts}.{kind}.f16.f16.{kind} {operands};" : {outputs} : {inputs});'
-    return f"uint32_t* own = (uint32_t*)data + threadIdx.x * {count + 4}; {statement}"
+    return f"uint32_t* own = (uint32_t*)data + thread * {count + 4}; {statement}"
 
 
 QUADS = [("row.col", "f32"), ("col.row", "f32"), ("row.row", "f16")]
@@ -139,20 +144,37 @@ KERNELS |= {("sparse", form): sparse_kernel(form) for form in SPARSE_FORMS}
 KERNELS |= {(*each, layout): wmma_kernel(*each, layout) for each in FRAGMENTS for layout in ("row", "col")}
 
 
+# The modes share the code for each type, so only these run in all.
+IN_EVERY_MODE = [FORMS[0], "m8n8k4.f64.f64.f64.f64", "m16n8k32.s32.s8.u8.s32", ("sparse", "m16n8k32.f32.f16.f16.f32")]
+IN_EVERY_MODE += [(16, 16, 16, "f16", "f32", "row"), (32, 8, 16, "f16", "f32", "col")]
+
+
 @pytest.fixture(scope="module")
 def run_kernel(tmp_path_factory, hipcc, emulate):
     folder = tmp_path_factory.mktemp("tensor-cores")
-    kernels = "\n".join(f"__global__ void k{at}(char* data) {{ {body} }}" for at, body in enumerate(KERNELS.values()))
-    names = ", ".join(f"k{at}" for at in range(len(KERNELS)))
-    result = translate_tree(folder, PROGRAM.replace("KERNELS", kernels).replace("NAMES", names))
-    assert result.problems == []
-    hipcc(result.path, f"-DTHREADS={32 * WARPS}", "-o", folder / "program")
+    keys = {mode: list(KERNELS) if mode == "guarded" else IN_EVERY_MODE for mode in MODES}
+    for mode, (opener, launch, are_apart) in MODES.items():
+        kernels = "\n".join(
+            f"__global__ void k{at}(char* data, int start) {{ const int thread = start + threadIdx.x; {KERNELS[key]} }}"
+            for at, key in enumerate(keys[mode])
+        ).replace("APART", "thread / 32 == 2" if are_apart else "start")
+        launches = (f"if (chosen == {at}) {{ {launch.replace('k<', f'k{at}<')}; }}" for at in range(len(keys[mode])))
+        program = PROGRAM.replace("KERNELS", kernels).replace("LAUNCHES", "\n".join(launches))
+        result = translate_tree(folder / mode, program)
+        assert result.problems == []
+        assert set(re.findall(r"W2W_(?:INTERLEAVED_)?WARPS\w*", result.text)) == {opener} - {None}
+        hipcc(result.path, "-o", folder / mode / "program")
 
     def run(key, data):
-        (folder / "data").write_bytes(data)
-        done = emulate(folder / "program", list(KERNELS).index(key), folder / "data")
-        assert done.returncode == 0, done.stderr
-        return (folder / "data").read_bytes()
+        """The result, which is the same in each mode. With 96, a guarded kernel's blocks are not whole wavefronts."""
+        results, others = set(), [("guarded", 96), ("packed", 0), ("in step", 0)]
+        for mode, first in [("guarded", 128), *(others if key in IN_EVERY_MODE else ())]:
+            (folder / "data").write_bytes(data)
+            done = emulate(folder / mode / "program", keys[mode].index(key), folder / "data", first)
+            assert done.returncode == 0, done.stderr
+            results.add((folder / "data").read_bytes())
+        (only,) = results
+        return only
 
     return run
 

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from warp2wave.core.edits import Edit
+from warp2wave.core.edits import Edit, Span
 from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.core.source import Source
 from warp2wave.engine.grading import rule_names
+from warp2wave.meaning.model import Model
+from warp2wave.syntax.tokens import comment_spans
 from warp2wave.workspace.values import nearest
 
 RULE = "suppression-comment"
@@ -68,6 +70,14 @@ class Suppressions:
 def read_suppressions(path: str, source: Source, comments: Iterable[tuple[int, int]]) -> Suppressions:
     """`comments` are spans, and are read only if the file holds the mark."""
     return _Reader(path, source, list(comments)).read() if MARK in source.text else Suppressions()
+
+
+def is_switched_off(model: Model, first: Span, last: Span) -> bool:
+    """Whether any of that code is left as it is."""
+    source = model.source
+    found = model.remember(Suppressions, lambda: read_suppressions(model.path, source, comment_spans(source)))
+    is_in_region = any(each.start <= last.end and first.start <= each.end for each in found.regions)
+    return is_in_region or not model.is_cuda or model.project.tree.is_excluded(model.path)
 
 
 class _Reader:

@@ -9,12 +9,21 @@ from warp2wave.meaning.model import Model
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, closing
 from warp2wave.syntax.c_types import BUILTIN_TYPES
-from warp2wave.syntax.functions import Function
+from warp2wave.syntax.functions import BOUND_ATTRIBUTES, Function
 from warp2wave.syntax.templates import split_parameters
 from warp2wave.syntax.tokens import Token
 
+PACKED = "W2W_PACKED_WARPS"
 # In the order in which they run. Lanes that the spread map leaves idle must go before anything counts them.
-OPENERS = ("W2W_SPREAD_WARPS", "W2W_PACKED_WARPS", "W2W_NAMED_BARRIERS", "W2W_LAUNCHES_KERNELS", "W2W_QUEUED_COPIES")
+OPENERS = (
+    "W2W_SPREAD_WARPS",
+    PACKED,
+    "W2W_INTERLEAVED_WARPS",
+    "W2W_WARPS_IN_STEP",
+    "W2W_NAMED_BARRIERS",
+    "W2W_LAUNCHES_KERNELS",
+    "W2W_QUEUED_COPIES",
+)
 FIRST_RANK = -(2**40)  # of edits at the start of a body, and so before any that wraps its first statement
 
 
@@ -28,6 +37,11 @@ def opening(unit: Unit, kernel: Function, macro: str, header: str, *arguments: s
     # A portable tree lists its headers anew in each translation.
     edits = [] if is_opened_with(kernel, macro) else [edit]
     return Change(kernel.body, edits, header, also_includes=[PORTABLE] * unit.is_portable)
+
+
+def marking(unit: Unit, kernel: Function, attributes: str) -> Edit:
+    first = next(token for token in kernel.specifiers if unit.words_of([token]) & {"__global__", *BOUND_ATTRIBUTES})
+    return Edit(first.start, first.start, f"{unit.on_amd(attributes)} ", rank=1)  # after any new #include
 
 
 def opened_with(unit: Unit, kernel: Function, macro: str, header: str, *arguments: str) -> Change:

@@ -7,7 +7,7 @@ Each file takes its edits from the kernel's one plan, and so they agree.
 from dataclasses import dataclass, field
 
 from warp2wave.core.edits import Edit
-from warp2wave.engine.suppressions import Region, read_suppressions
+from warp2wave.engine.suppressions import is_switched_off
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.copy_landings import COMMITS, STARTS, WAITS
 from warp2wave.meaning.model import Model
@@ -32,7 +32,7 @@ from warp2wave.syntax.control import lambda_body
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function, class_name
 from warp2wave.syntax.marks import ASM_KEYWORDS, PTX_COPY_ARRIVAL
-from warp2wave.syntax.tokens import Token, comment_spans
+from warp2wave.syntax.tokens import Token
 
 OPENER, QUEUE = "W2W_QUEUED_COPIES", "w2w_copies"
 HANDED = STARTS | COMMITS | WAITS
@@ -140,8 +140,7 @@ class _Planner:
                 self._enter(model, directive.subject, [t for t in body if t.text not in (macro.parameters or ())])
 
     def _enter(self, model: Model, title: Token, tokens: list[Token]) -> None:
-        is_off = any(each.start <= (tokens or [title])[-1].end and title.start <= each.end for each in _off(model))
-        if is_off or not model.is_cuda or model.project.tree.is_excluded(model.path):
+        if is_switched_off(model, title, (tokens or [title])[-1]):
             raise _ObstacleError(f"`{title.text}` is not translated")
         marks = [(token, mark) for mark in self._words for token in model.file.marks.get(mark, ())]
         marked = {token for token, _ in marks}
@@ -221,11 +220,6 @@ class _Planner:
 
 def _has_queue(opener: Token) -> bool:
     return QUEUE in words(opener.until(closing(opener)))
-
-
-def _off(model: Model) -> list[Region]:
-    source = model.source
-    return model.remember(_off, lambda: read_suppressions(model.path, source, comment_spans(source)).regions)
 
 
 def _is_out_of_scope(token: Token, title: Token) -> bool:

@@ -101,17 +101,22 @@ def _obstacle(model: Model, cause: Conflict, is_likely: bool) -> str:
             return f"its block has {threads:,} threads, and that map allows {MOST_THREADS}"
         if None in shapes and not is_likely:
             return f"its block may have more than {MOST_THREADS} threads"
-    if _is_looked_up(model, kernel) or (_has_c_linkage(kernel) and not traces_of(model).launchers(cause.run)):
+    if is_looked_up(model, kernel) or (_has_c_linkage(kernel) and not traces_of(model).launchers(cause.run)):
         return "it may be launched from a module, where nothing adapts its block"
     for is_near, spelled in _unadapting(model.project, model.path):
         if is_near or kernel.name.text in spelled:
             return f"`{min(spelled & _UNADAPTED)}` may launch it, and does not adapt its block"
-    names = _names_reached(model, kernel)
+    names = names_reached(model, kernel)
     if primitive := min((name for name in names if _is_cubs(model, name)), default=""):
         return f"hipCUB's `{primitive}` needs every lane"
-    if elsewhere := min(names & only_declared(model.project, model.path, _DEVICE), default=""):
+    if elsewhere := defined_elsewhere(model, names):
         return f"`{elsewhere}` is in another translation unit, and may need every lane"
     return ""
+
+
+def defined_elsewhere(model: Model, names: set[str]) -> str:
+    """One of the names, if it is that of a device function in another translation unit."""
+    return min(names & only_declared(model.project, model.path, _DEVICE), default="")
 
 
 def _is_bounded(model: Model, kernel: Function) -> bool:
@@ -121,7 +126,7 @@ def _is_bounded(model: Model, kernel: Function) -> bool:
     return bool(threads) and all(isinstance(each, int) and each <= MOST_THREADS for each in threads)
 
 
-def _is_looked_up(model: Model, kernel: Function) -> bool:
+def is_looked_up(model: Model, kernel: Function) -> bool:
     """By its name, plain or mangled."""
     name, symbols = kernel.name.text, _symbols(model.project)
     return any(each == name or (each.startswith("_Z") and f"{len(name)}{name}" in each) for each in symbols)
@@ -148,7 +153,7 @@ def _has_c_linkage(kernel: Function) -> bool:
     return any(token.text == '"C"' for token in (*kernel.specifiers, enclosing(kernel.first).previous))
 
 
-def _names_reached(model: Model, kernel: Function) -> set[str]:
+def names_reached(model: Model, kernel: Function) -> set[str]:
     """In it, in the device functions that it may call, and in the aliases that those spell."""
     functions = (each.function for each in call_graph_of(model).reached(Definition(model.path, kernel)))
     spelled = model.words_of(token for each in functions for token in each.parameters.until(each.last))

@@ -1,7 +1,7 @@
 """A `wmma` product is computed with shuffles, and not with matrix instructions.
 
-Its results are right. Fragments of half, bfloat16 and signed bytes use MFMA on gfx942 and gfx950, when both warps of a
-wavefront take part. Other types and targets always take the slow form.
+Its results are right. All fragments but those of single bits use MFMA on gfx942 and gfx950, when both warps of a
+wavefront take part. Other targets always take the slow form.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,6 @@ from warp2wave.core.targets import has_feature
 from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import last_before
 
-_SLOW_TYPES = frozenset({"tf32", "double", "unsigned", "uint8_t", "s4", "u4", "b1"})
 TRIGGERS = ("fragment",)
 
 
@@ -19,6 +18,6 @@ def check(unit: Unit) -> Iterator[Problem]:
     has_mfma = has_feature(unit.tables.arch, "mfma")
     for use in unit.tokens("matrix_a") if unit.is_cuda else ():
         words = {token.text for token in use.until(last_before(use, frozenset({">", ">>", ";"})))}
-        if not has_mfma or words & _SLOW_TYPES:
+        if not has_mfma or "b1" in words:
             message = "products of this fragment are computed with shuffles and not with matrix instructions"
             yield note(use, message, "where speed matters, port it to rocWMMA or to the MFMA builtins")

@@ -31,7 +31,7 @@ from warp2wave.syntax.marks import ASM_KEYWORDS
 from warp2wave.syntax.tokens import Kind, Token
 
 _WARP_HEADERS = ("warps.h", "mma.h", "mma_sparse.h", "matrix_moves.h")
-_ON_MFMA = re.compile(r"mma.*m16n8k(?:8|16|32|64)\.row\.col(?:\.satfinite)?\.\w+\.(f16|bf16|s8)\.\1")
+_NOT_ON_MFMA = re.compile(r"\.b1\b|m8n8k4.*f16")
 TRIGGERS = ASM_KEYWORDS
 
 
@@ -179,7 +179,7 @@ def _remarks(unit: Unit, keyword: Token, results: list[Replacement]) -> Iterator
         yield warning(keyword, message, "check that the two agree, or port the statement by hand")
     products = [each.name for one in lowered for each in one.instructions if each.name.startswith("mma.")]
     has_mfma = has_feature(unit.tables.arch, "mfma")
-    if slow := next((name for name in products if not has_mfma or not _ON_MFMA.match(name)), None):
+    if slow := next((name for name in products if not has_mfma or _NOT_ON_MFMA.search(name)), None):
         message = f"`{slow}` is computed with shuffles and not with matrix instructions, which is right but slow"
         yield note(keyword, message, "where speed matters, port it to rocWMMA or to the MFMA builtins")
     elif any(name.startswith("mma.sp") for name in products):

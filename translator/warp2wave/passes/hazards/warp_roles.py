@@ -8,19 +8,18 @@ a branch of its own, on a flag, or as the consumer of a pipeline. With `W2W_SPRE
 from collections.abc import Iterator
 from dataclasses import replace
 
-from warp2wave.core.edits import Edit
 from warp2wave.core.outcomes import Change, Problem, note
 from warp2wave.engine.unit import Unit
 from warp2wave.flow import barrier_objects, block_barriers, flag_waits
 from warp2wave.flow.traces import traces_of
-from warp2wave.passes.adapting import is_opened_with, opened_with, opening, spelled
+from warp2wave.passes.adapting import PACKED, is_opened_with, marking, opened_with, opening, spelled
+from warp2wave.passes.interleaving import context as context
+from warp2wave.passes.interleaving import interleaved_kernels
 from warp2wave.passes.spreading import MOST_THREADS, OPENER, SPREAD_BOUNDS, spread_kernels
-from warp2wave.passes.spreading import context as context
 from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.functions import BOUND_ATTRIBUTES, Function
 
 _HEADER = "warp2wave/spread.h"
-_BESIDE = "W2W_PACKED_WARPS"
 TRIGGERS_IN_VIEW = (*block_barriers.WORDS, *flag_waits.WORDS, *barrier_objects.WORDS)
 
 
@@ -33,22 +32,16 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             yield opening(unit, kernel, OPENER, _HEADER)
             continue
         if kernel not in spread:
-            yield opening(unit, kernel, _BESIDE, _HEADER)
+            yield from [opening(unit, kernel, PACKED, _HEADER)] * (kernel not in interleaved_kernels(unit))
             continue
         change = opened_with(unit, kernel, OPENER, _HEADER)
-        yield replace(change, edits=[_marking(unit, kernel), *change.edits])
+        yield replace(change, edits=[marking(unit, kernel, "W2W_SPREAD" + _bounds(unit, kernel)), *change.edits])
         yield note(
             spread[kernel].wait.token_in(unit.path),
             f"a warp may wait for another here, so each warp of `{kernel.name.text}` gets a wavefront to itself: "
             f"half of the lanes are idle, and a block can have {MOST_THREADS} threads at most",
             "for full speed, give each role to whole groups of 64 consecutive threads",
         )
-
-
-def _marking(unit: Unit, kernel: Function) -> Edit:
-    first = next(token for token in kernel.specifiers if unit.words_of([token]) & {"__global__", *BOUND_ATTRIBUTES})
-    mark = unit.on_amd("W2W_SPREAD" + _bounds(unit, kernel))
-    return Edit(first.start, first.start, f"{mark} ", rank=1)  # after any new #include
 
 
 def _bounds(unit: Unit, kernel: Function) -> str:

@@ -1,0 +1,171 @@
+"""Whether a file's results would be the same, whichever lanes held the elements of its `wmma` fragments."""
+
+from collections.abc import Callable, Iterator
+
+from warp2wave.meaning.meetings import meeting_words
+from warp2wave.meaning.model import Model
+from warp2wave.syntax.brackets import after_template_arguments, arguments, closing, enclosing, last_before, top_level
+from warp2wave.syntax.control import read_loop
+from warp2wave.syntax.expressions import words
+from warp2wave.syntax.templates import split_parameters
+from warp2wave.syntax.tokens import Token
+
+# How many of each function's first arguments are fragments, and after how many others.
+_FUNCTIONS = {"fill_fragment": (0, 1), "load_matrix_sync": (0, 1), "store_matrix_sync": (1, 2), "mma_sync": (0, 4)}
+_ROLES = frozenset({"matrix_a", "matrix_b", "accumulator"})
+_COUNTS = ("num_elements", "num_storage_elements")
+Kind = list[str]  # the arguments of a fragment's type
+
+
+def fragment_types(model: Model) -> list[Token]:
+    """Each place that names the template, or none if one may mean something else."""
+    uses = [use for use in model.file.occurrences(["fragment"]) if not model.file.arm(use).is_dead]
+    types = [use for use in uses if use.next.text == "<" or use.previous.text == "::"]
+    are_wmmas = all(not _ROLES.isdisjoint(words(use.until(after_template_arguments(use)))) for use in types)
+    return types if are_wmmas else []
+
+
+def ignores_layout(model: Model, is_same_in_warp: Callable[[Token], bool]) -> bool:
+    """The test is given a declarator."""
+    variables = _variables(model)
+    if not variables or (model.visible.outside_bodies("fragment")[:1] and not _is_alone(model)):
+        return False
+    reader = _Reader(model, variables, is_same_in_warp)
+    calls = (call for call in model.file.occurrences(_FUNCTIONS) if not model.file.arm(call).is_dead)
+    return all(map(reader.takes_only_ours, calls)) and all(map(reader.is_blind, variables))
+
+
+def _is_alone(model: Model) -> bool:
+    """Whether no other file can use its aliases and its functions that take fragments."""
+    naming = model.index.naming(model.index.compiled_with(model.path), "wmma")
+    return not model.project.is_header(model.path) and set(naming) <= {model.path}
+
+
+def _variables(model: Model) -> dict[Token, Kind]:
+    """Each local or parameter that is a fragment or an array of them. None, if the type has any other use."""
+    found, aliases = dict[Token, Kind](), set[Token]()
+    pending = [(use, words(use.next.until(after_template_arguments(use).previous))) for use in fragment_types(model)]
+    while pending:
+        use, kind = pending.pop()
+        first, after = use, after_template_arguments(use)
+        while first.previous.text == "::":
+            first = first.previous.previous
+        if use.run is not model.file.code:
+            return {}
+        if first.previous.text == "typedef" or (first.previous.text == "=" and after.text == ";"):
+            alias = first.previous.previous if after.text == ";" else after
+            aliases.add(alias)
+            pending += ((each, kind) for each in model.file.occurrences([alias.text]) if each not in aliases)
+        elif not (after.text == "::" and after.next.text in _COUNTS):
+            declared = [*_declarators(after)]
+            if not declared or not all(model.file.function_of(each) and each.is_name for each in declared):
+                return {}
+            found |= dict.fromkeys(declared, kind)
+    return found
+
+
+def _declarators(first: Token) -> Iterator[Token]:
+    is_parameter = enclosing(first).text == "("
+    while first.text in ("&", "const", "(", "*"):
+        first = first.next
+    yield first
+    rest = () if is_parameter else first.through(last_before(first, frozenset(";")))
+    yield from (each.next for each in top_level(first) if each.text == "," and each in rest) if rest else ()
+
+
+class _Reader:
+    def __init__(self, model: Model, variables: dict[Token, Kind], is_same_in_warp: Callable[[Token], bool]) -> None:
+        self._model, self._variables, self._is_same_in_warp = model, variables, is_same_in_warp
+        of_lanes = meeting_words(model) | {"threadIdx", "asm"}
+        self._by_lane = of_lanes | model.reach.leading_to(of_lanes).names
+
+    def _declarator(self, use: Token) -> Token | None:
+        """Of the fragment that it names."""
+        function = self._model.file.function_of(use) if use.previous.text not in (".", "->", "::") else None
+        named = (each for each in self._variables if each.text == use.text and each.start <= use.start)
+        own = [each for each in named if function and self._model.file.function_of(each) is function]
+        return max(own, key=lambda each: each.start, default=None)
+
+    def takes_only_ours(self, call: Token) -> bool:
+        first, stop = _FUNCTIONS[call.text]
+        given = arguments(call.next) if call.next.text == "(" else None
+        return len(given or ()) >= stop and all(
+            each and self._declarator(each[0]) for each in (given or ())[first:stop]
+        )
+
+    def is_blind(self, declarator: Token) -> bool:
+        file, function = self._model.file, self._model.file.function_of(declarator)
+        macros = filter(self._model.visible.macros, self._model.visible.users_of(declarator.text))
+        uses = file.between(declarator.text, declarator.next, function.last) if function else []
+        own = (use for use in uses if use not in self._variables and self._declarator(use))
+        return not any(macros) and _after_subscripts(declarator).text in ";,)" and all(map(self._is_blind_use, own))
+
+    def _is_blind_use(self, use: Token) -> bool:
+        after = _after_subscripts(use)
+        if after.text == ".":
+            is_element = after.next.text == "x" and after.next.next.text == "[" and not _has_address_taken(use)
+            return after.next.text in _COUNTS or (is_element and self._treats_all_alike(after.next.next.next))
+        opener = enclosing(use)
+        if use.previous.text not in ("(", ",") or after.text not in (",", ")") or opener.text != "(":
+            return False
+        place = sum(each[-1].index < use.index for each in arguments(opener) or () if each)
+        if opener.previous.text in _FUNCTIONS:
+            return place in range(*_FUNCTIONS[opener.previous.text])
+        found = self._model.visible.definitions(opener.previous.text) if opener.previous.is_name else []
+        lists = ([*split_parameters(each.parameters.until(closing(each.parameters)))] for _, each in found)
+        return bool(found) and all(
+            any(not self._variables.keys().isdisjoint(p) for p in each[place : place + 1]) for each in lists
+        )
+
+    def _treats_all_alike(self, index: Token) -> bool:
+        """Whether it counts through all elements, in a loop that knows neither its value nor the lane."""
+        model, counter = self._model, self._model.variables.declarator(index)
+        keyword = enclosing(counter).previous
+        loop = read_loop(keyword) if keyword.text == "for" and index.next.text == "]" else None
+        if (
+            not loop
+            or words(counter.next.until(loop.before_test)) != ["0"]
+            or set(words(loop.step)) != {index.text, "++"}
+        ):
+            return False
+        body = loop.body.through(loop.last)
+        fragments = {declarator for each in body if (declarator := self._declarator(each))}
+        kinds = [self._variables[each] for each in fragments]
+        are_sums = all("accumulator" in kind and _shape(kind) == _shape(kinds[0]) for kind in kinds)
+        test = words(loop.test)
+        is_whole = test[:2] == [index.text, "<"] and (test[-1] in _COUNTS or (are_sums and test[2:] == ["8"]))
+        names = (each for each in body if each.is_name and not self._declarator(each))
+        outer = (d for each in names if (d := model.variables.declarator(each)) and d.start < keyword.start)
+        return (
+            is_whole
+            and (are_sums or len(fragments) == 1)
+            and all(
+                words(each.previous.previous.through(each.next)) == ["x", "[", index.text, "]"]
+                for each in body
+                if each.text == index.text
+            )
+            and model.words_of(body).isdisjoint(self._by_lane | {"break", "return", "goto"})
+            and all(map(self._is_same_in_warp, outer))
+        )
+
+
+def _after_subscripts(name: Token) -> Token:
+    after = (
+        name.next.next
+        if name.previous.text == "&" and name.next.text == ")" and name.next.next.text == "["
+        else name.next
+    )
+    while after.text == "[":
+        after = closing(after).next
+    return after
+
+
+def _has_address_taken(use: Token) -> bool:
+    before = use.previous
+    while before.text == "(":
+        before = before.previous
+    return before.text == "&" or before.previous.text == "&"
+
+
+def _shape(kind: Kind) -> list[str]:
+    return "".join(kind).split(",")[1:4]

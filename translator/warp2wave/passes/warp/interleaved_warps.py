@@ -1,0 +1,64 @@
+"""A kernel uses tensor cores, so its threads are placed in each wavefront as MFMA wants their fragments.
+
+A product then moves nothing between lanes. `threadIdx` and the warp functions keep CUDA's meaning. MFMA serves both
+warps of a wavefront at once, so each product tests whether both are there, unless that is proved: then the kernel
+opens with `W2W_WARPS_IN_STEP`, and traps if it is launched with a block that is not whole wavefronts.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from warp2wave.core.outcomes import Change, Problem, note
+from warp2wave.engine.unit import Unit
+from warp2wave.flow.agreement import row_multiple
+from warp2wave.flow.lockstep import PRODUCTS
+from warp2wave.flow.traces import traces_of
+from warp2wave.flow.values import WAVE_SIZE
+from warp2wave.passes.adapting import PACKED, marking, opening
+from warp2wave.passes.interleaving import GUARDED, IN_STEP, Choice, choices, interleaved_kernels, opener_of
+from warp2wave.passes.interleaving import TRIGGERS_IN_VIEW as TRIGGERS_IN_VIEW
+from warp2wave.passes.interleaving import context as context
+from warp2wave.passes.spreading import spread_kernels
+from warp2wave.syntax.functions import Function
+
+_HEADER, _BESIDE_HEADER = "warp2wave/interleaved.h", "warp2wave/lane_maps.h"
+_HELP = f"for full speed, launch a constant multiple of {WAVE_SIZE} threads, and let all of them run each product"
+
+
+def check(unit: Unit) -> Iterator[Change | Problem]:
+    for kernel, choice in choices(unit).items():
+        if opener := opener_of(kernel):
+            yield opening(unit, kernel, opener, _HEADER)
+            continue
+        if not choice.obstacle:
+            rows = str(row_multiple(choice.shapes))
+            change = opening(unit, kernel, *((IN_STEP, _HEADER, rows) if choice.is_in_step else (GUARDED, _HEADER)))
+            yield replace(change, edits=[marking(unit, kernel, "W2W_INTERLEAVED"), *change.edits])
+        if not choice.is_in_step:
+            yield _cost(unit, kernel, choice)
+    others = [each for each in traces_of(unit).all_kernels if each not in interleaved_kernels(unit)]
+    for kernel in others if others and _shares_unit(unit) else ():
+        if unit.is_translated(kernel.name) and kernel not in spread_kernels(unit):
+            yield opening(unit, kernel, PACKED, _BESIDE_HEADER)
+
+
+def _shares_unit(unit: Unit) -> bool:
+    """Whether a kernel that is compiled with the file has the map."""
+    leads = unit.reach.leading_to(PRODUCTS).names
+    paths = (path for path in unit.index.naming(unit.visible.paths, "__global__") if path != unit.path)
+    near = (unit.of_file(path) for path in paths if not leads.isdisjoint(unit.index.outlines[path].outer_names))
+    return bool(interleaved_kernels(unit)) or any(map(interleaved_kernels, near))
+
+
+def _cost(unit: Unit, kernel: Function, choice: Choice) -> Problem:
+    name, doubt = kernel.name.text, choice.proof.doubt
+    if choice.obstacle:
+        return note(
+            kernel.name, f"the products of `{name}` move their operands between lanes, as {choice.obstacle}", _HELP
+        )
+    tests = f"each product of `{name}` tests whether both warps of its wavefront are there"
+    if None in choice.shapes or not doubt:
+        return note(kernel.name, f"{tests}, as its block may not be a multiple of {WAVE_SIZE} threads", _HELP)
+    if doubt.path != unit.path or doubt.token is kernel.name:
+        return note(kernel.name, f"{tests}, as that is not proved of all that it calls", _HELP)
+    return note(doubt.token, f"{tests}, as that is not proved here", _HELP)
