@@ -14,6 +14,7 @@ import numpy as np
 
 M32, M64 = 2**32 - 1, 2**64 - 1
 OLD = 0xAAAA5555
+NAN = 0x7FC00000
 
 
 @dataclass
@@ -184,6 +185,8 @@ FLOATS = {
     "v_add_f32_e64 v0, -abs(v2), v4 mul:2": lambda a, b, c: bits32((f32(b) - abs(f32(a))) * 2),
     "v_mul_f32_e64 v0, v2, v4 clamp": lambda a, b, c: bits32(clamp(f32(a) * f32(b), 0.0, 1.0)),
     "v_med3_f32 v0, v2, v4, v6": lambda a, b, c: sorted((a, b, c), key=f32)[1],
+    "v_or_b32 v2, 0x7fc00000, v2; v_or_b32 v4, 0x7fc00000, v4; v_min_f32 v0, v2, v4": lambda a, b, c: b & M32 | NAN,
+    "v_or_b32 v2, 0x7fc00000, v2; v_or_b32 v4, 0x7fc00000, v4; v_max_f32 v0, v2, v4": lambda a, b, c: b & M32 | NAN,
     "v_fract_f32 v0, v2": lambda a, b, c: bits32(f32(a) % 1),
     "v_fmamk_f32 v0, v2, 0x40400000, v4": lambda a, b, c: bits32(f32(a) * 3 + f32(b)),
     "v_cvt_flr_i32_f32 v0, v2": lambda a, b, c: math.floor(f32(a)),

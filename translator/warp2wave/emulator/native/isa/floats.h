@@ -69,17 +69,17 @@ T flushed(T x) {
     return from_bits<T>(to_bits(x) & (biased_exponent(x) ? ~u64{0} : Format<T>::sign));
 }
 
-// A quiet NaN loses to a number, and -0 is below +0.
+// A quiet NaN loses to a number, and the first of two loses to the second. -0 is below +0.
 template <class T>
 [[gnu::always_inline]] inline T minimum(T a, T b) {
     if (is_signalling(a) || is_signalling(b)) return quieted(is_signalling(a) ? a : b);
-    return is_nan(b) || a < b || (a == b && is_negative(a)) ? a : b;
+    return (is_nan(b) && !is_nan(a)) || a < b || (a == b && is_negative(a)) ? a : b;
 }
 
 template <class T>
 [[gnu::always_inline]] inline T maximum(T a, T b) {
     if (is_signalling(a) || is_signalling(b)) return quieted(is_signalling(a) ? a : b);
-    return is_nan(b) || a > b || (a == b && is_negative(b)) ? a : b;
+    return (is_nan(b) && !is_nan(a)) || a > b || (a == b && is_negative(b)) ? a : b;
 }
 
 // Rounds once, in the current mode. The float in between is rounded to odd, which a second rounding cannot disturb.
