@@ -106,6 +106,21 @@ def test_constant_offsets_need_no_permute(assembly):
     assert "ds_bpermute" not in assembly(f"data[threadIdx.x] = {' + '.join(calls)};")
 
 
+@pytest.mark.parametrize(
+    ("call", "moves"),
+    [
+        ("shfl_down_sync(~0u, v, 16)", ["ds_swizzle_b32"]),
+        ("shfl_up_sync(~0u, v, 2, 4)", ["v_mov_b32_dpp"]),
+        ("shfl_sync(~0u, v, 0, 4)", ["v_mov_b32_dpp"]),
+        ("shfl_sync(~0u, v, 7, 8)", ["ds_swizzle_b32"]),
+        ("shfl_up_sync(~0u, v, 1)", ["v_mov_b32_dpp", "v_cndmask"]),
+    ],
+)
+def test_a_shuffle_takes_its_cheapest_move(assembly, call, moves):
+    code = assembly(f"int v = data[threadIdx.x]; data[threadIdx.x] = w2w::{call};")
+    assert re.findall(r"\bds_\w+|\w+_dpp|v_cndmask", code) == moves
+
+
 EVERY_OFFSET = """
 #include <cstdio>
 #include "warp.h"
@@ -121,7 +136,7 @@ __device__ bool agrees(int opaque) {
 }
 __global__ void kernel(int zero) {
     if (threadIdx.x % 5 == 3) return;
-    printf("%d", agrees<33, 32>(zero) & agrees<33, 8>(zero));
+    printf("%d", agrees<33, 32>(zero) & agrees<33, 8>(zero) & agrees<5, 4>(zero) & agrees<3, 2>(zero));
 }
 int main() { kernel<<<1, 80>>>(0); return hipDeviceSynchronize(); }
 """

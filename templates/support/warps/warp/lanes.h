@@ -67,6 +67,8 @@ struct Pattern {
     bool is_taken;
     W2W_WARP_INLINE int move(const int& word) const {
         const unsigned source = Kind == Move::by_xor      ? lane_id() ^ amount
+                                : Kind == Move::setting   ? lane_id() | amount
+                                : Kind == Move::clearing  ? lane_id() & ~amount
                                 : Kind == Move::upwards   ? lane_id() + amount
                                 : Kind == Move::downwards ? lane_id() - amount
                                                           : amount;

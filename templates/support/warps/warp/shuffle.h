@@ -30,18 +30,30 @@ W2W_WARP_INLINE unsigned source_down(unsigned delta, int width) {
     return source <= segment_last(width) ? source : lane_id();
 }
 
+// A step of half a segment sets or clears one bit of the lane's number, which leaves a lane at the edge its own value.
+W2W_WARP_INLINE bool is_half_a_segment(unsigned delta, int width) {
+    return is_fixed(delta) && is_fixed(width) && count_lanes(delta % 32) == 1 && 2 * (delta % 32) == unsigned(width);
+}
+
 template <typename Value>
 W2W_WARP_INLINE Value shuffle_index(W2W_MAYBE_UNDEF Value value, int index, int width) {
+    const unsigned inner = 31 & ~segment_bits(width), place = static_cast<unsigned>(index) & inner;
+    if (is_fixed(place) && is_fixed(width) && (width == 2 || width == 4 || width == 8 || width == 16)) {
+        if (place == 0) return detail::read_by<Move::clearing, Value>(value, inner);
+        if (place == inner) return detail::read_by<Move::setting, Value>(value, inner);
+    }
     return detail::read_by<Move::from_lane, Value>(value, source_by_index(index, width));
 }
 
 template <typename Value>
 W2W_WARP_INLINE Value shuffle_up(W2W_MAYBE_UNDEF Value value, unsigned delta, int width) {
+    if (is_half_a_segment(delta, width)) return detail::read_by<Move::clearing, Value>(value, delta % 32);
     return detail::read_by<Move::downwards, Value>(value, delta, lane_id() >= segment_first(width) + delta % 32);
 }
 
 template <typename Value>
 W2W_WARP_INLINE Value shuffle_down(W2W_MAYBE_UNDEF Value value, unsigned delta, int width) {
+    if (is_half_a_segment(delta, width)) return detail::read_by<Move::setting, Value>(value, delta % 32);
     return detail::read_by<Move::upwards, Value>(value, delta, lane_id() + delta % 32 <= segment_last(width));
 }
 
