@@ -58,11 +58,16 @@ struct conversion {
         return value >= Floating(most) ? +most : value <= Floating(least) ? +least : Converted(value);
     }
 
+    // Converting first spares a branch.
+    static constexpr Converted unless_nan(Floating value, Converted converted) {
+        return !nan_is_zero && value != value ? +top_bit : converted;
+    }
+
     // The GPU's own conversions to 32 bits saturate, and give 0 for a NaN.
     __attribute__((always_inline)) static constexpr Integer of(Floating value) {
         return Integer(sizeof(Converted) > 4 || __builtin_is_constant_evaluated() || __builtin_constant_p(value)
                            ? (value != value ? (nan_is_zero ? 0 : +top_bit) : by_comparing(value))
-                           : (!nan_is_zero && value != value ? +top_bit : Converted(hidden(value))));
+                           : unless_nan(value, Converted(hidden(value))));
     }
 };
 

@@ -76,7 +76,7 @@ W2W_INLINE __half __float2half(float value) W2W_PREFERRED {
 W2W_INLINE __half __float2half_rn(float value) W2W_PREFERRED { return __float2half(value); }
 
 W2W_INLINE __half2 __floats2half2_rn(float low, float high) W2W_PREFERRED {
-    return __half2(__float2half(low), __float2half(high));
+    return w2w::detail::from_bits<__half2>(w2w::detail::half_format::encode_two(low, high));
 }
 
 W2W_INLINE __half2 __float2half2_rn(float both) W2W_PREFERRED { return __floats2half2_rn(both, both); }

@@ -32,6 +32,8 @@ W2W_DEVICE_INLINE To cvt(in<From> a) {
 
 template <typename To, unsigned flags = 0>
 W2W_DEVICE_INLINE To cvt_two(in<float> high, in<float> low) {
+    if constexpr (std::is_same_v<To, f16x2> && flags == rn)
+        return as<To>(detail::half_format::encode_two(low.value, high.value));
     return cvt<To, f32x2, flags>(f32x2{low.value, high.value});
 }
 

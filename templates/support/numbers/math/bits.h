@@ -67,10 +67,17 @@ W2W_INLINE Value larger(Value left, Value right) {
     return left < right ? right : left;
 }
 
+#ifdef __HIPCC__
+// False in a build that flushes single-precision subnormals to zero. The optimiser works it out.
+W2W_INLINE bool keeps_subnormals() { return to_bits(__builtin_canonicalizef(from_bits<float>(1))) != 0; }
+#endif
+
 // The nearest value that `Integer` has.
 template <typename Integer, typename Wide>
 W2W_INLINE Integer clamp_to(Wide value) {
     constexpr Integer lowest = (std::numeric_limits<Integer>::min)(), highest = (std::numeric_limits<Integer>::max)();
+    if (std::is_signed<Wide>::value && sizeof(Integer) < sizeof(Wide))
+        return static_cast<Integer>(smaller(larger(value, static_cast<Wide>(lowest)), static_cast<Wide>(highest)));
     if (value < 0) return value < static_cast<int64_t>(lowest) ? lowest : static_cast<Integer>(value);
     using Magnitude =
         choose<sizeof(Wide) <= 4 && sizeof(Integer) <= 4, uint32_t, choose<sizeof(Wide) <= 8, uint64_t, Wide>>;

@@ -44,19 +44,40 @@ using e4m3_format = float_format<4, 3, false>;
 using e5m2_format = float_format<5, 2>;
 using tf32_format = float_format<8, 10>;
 
+#ifdef __HIP_DEVICE_COMPILE__
+// Hides where a value comes from, and costs no instruction.
+__host__ __device__ __attribute__((const)) float fenced(float) noexcept __asm("llvm.arithmetic.fence.f32");
+
+// The same for bits, though only until instructions are chosen.
+W2W_DEVICE_INLINE uint32_t hidden(uint32_t bits) { return casts::annotated(int(bits), nullptr, nullptr, 0); }
+#endif
+
 struct half_format : float_format<5, 10> {
 #ifdef __HIP_DEVICE_COMPILE__
-    // Hides where a value comes from. Clang would merge a product and its conversion into an FMA that adds zero, and so
-    // lose the sign of a zero.
-    static W2W_INLINE float settled(float value) {
-        if (__builtin_constant_p(value)) return value;
-#if __has_cpp_attribute(clang::noconvergent)
-        [[clang::noconvergent]]
+    using pair = _Float16 __attribute__((ext_vector_type(2)));
+
+    // The bits of a result, with each NaN as NVIDIA's.
+    static W2W_INLINE unsigned bits_of_result(_Float16 value) { return value != value ? +nan : to_bits(value); }
+
+    static W2W_INLINE unsigned bits_of_result(pair values) {
+        using shorts = short __attribute__((ext_vector_type(2)));
+        const uint32_t bits = to_bits(values), nans = nan << 16 | nan;
+        if (__builtin_constant_p(bits)) return bits_of_result(values.x) | bits_of_result(values.y) << 16;
+        // Unless they are hidden, the optimiser turns these packed instructions into a comparison for each half.
+        const uint32_t margins = hidden(to_bits(short{overflow} - bit_cast<shorts>(bits & nans)));
+        const uint32_t is_nan = hidden(to_bits(bit_cast<shorts>(margins) >> 15));
+        return (is_nan & nans) | (~is_nan & bits);
+    }
+
+    // Clang would merge a product and its conversion into an FMA that adds zero, and so lose the sign of a zero.
+    static W2W_INLINE _Float16 nearest(float value) {
+        if (__builtin_constant_p(value)) return value != value ? from_bits<_Float16>(nan) : _Float16(value);
+#ifdef __GFX9__
+        // By CDNA's manual, this median is the number if there is one, and else its last operand: NVIDIA's NaN.
+        return __builtin_amdgcn_fmed3f(value, value, from_bits<float>(hidden(0x7fffffff)));
+#else
+        return from_bits<_Float16>(bits_of_result(_Float16(fenced(value))));
 #endif
-        {
-            asm("" : "+v"(value));
-        }
-        return value;
     }
 
     static W2W_INLINE float decode(unsigned bits) { return from_bits<_Float16>(bits); }
@@ -65,8 +86,12 @@ struct half_format : float_format<5, 10> {
     static W2W_INLINE unsigned encode(Real value, rounding mode = rounding::nearest, bool stays_finite = false) {
         const bool is_native = sizeof(Real) == 4 && mode == rounding::nearest && !stays_finite;
         if (!is_native) return float_format::encode(value, mode, stays_finite);
-        return value != value ? +nan : to_bits(static_cast<_Float16>(settled(static_cast<float>(value))));
+        return to_bits(nearest(static_cast<float>(value)));
     }
+
+    static W2W_INLINE uint32_t encode_two(float low, float high) { return to_bits(pair{nearest(low), nearest(high)}); }
+#else
+    static W2W_INLINE uint32_t encode_two(float low, float high) { return encode(low) | encode(high) << 16; }
 #endif
 };
 
@@ -82,13 +107,18 @@ struct bfloat16_format : float_format<8, 7> {
     }
 };
 
-// The float that rounds to fewer bits as the integer itself would: it is odd if it is inexact.
+// A float that rounds to a narrow format as the integer itself would: the last bit that it keeps is set if it is
+// inexact.
 template <typename Integer>
 W2W_INLINE float integer_to_float_for_rounding(Integer value) {
-    const double wide = integer_to_double(value, rounding::nearest, true);
-    const float nearest = static_cast<float>(wide);
-    return to_bits(nearest) & 1 ? nearest
-                                : nudged(nearest, wide - nearest, wide > nearest ? rounding::up : rounding::down);
+    const float nearest = static_cast<float>(value);
+    if (sizeof(Integer) <= 2) return nearest;
+    if (sizeof(Integer) == 4) {
+        const uint32_t bits = static_cast<uint32_t>(value), odd = (bits | ((bits & 0xff) + 0xff)) & ~0xffu;
+        return static_cast<float>(magnitude(nearest) < 16777216.0f ? value : static_cast<Integer>(odd));
+    }
+    const double error = integer_to_double(value, rounding::nearest, true) - nearest;
+    return to_bits(nearest) & 1 ? nearest : nudged(nearest, error, error > 0 ? rounding::up : rounding::down);
 }
 
 // To the nearest, and ties away from zero.
@@ -102,11 +132,26 @@ W2W_INLINE double sticky_fma(double a, double b, double c) {
     return sticky(a * b + c, error_of_sum(a * b, c, a * b + c));
 }
 
+// The same for bfloat16 alone. A float rounds on as the exact value does, unless it lies halfway between two results.
+W2W_INLINE float fma_for_bfloat16(float a, float b, float c) {
+    const float nearest = fused(a, b, c);
+    if (__builtin_expect((to_bits(nearest) & 0xffff) != 0x8000, 1)) return nearest;
+    const double error = sticky_fma(a, b, c) - nearest;
+    return nudged(nearest, error, error > 0 ? rounding::up : rounding::down);
+}
+
 // The lesser or greater, where minus zero is less than zero. A number beats a NaN, unless NaNs are to spread.
 template <typename Real>
 W2W_INLINE Real extreme(Real a, Real b, bool wants_greater, bool spreads_nan) {
-    if (a != a || b != b)
-        return spreads_nan || (a != a && b != b) ? from_bits<Real>(~0ull >> (65 - width_of<Real>())) : a != a ? b : a;
+    const Real nan = from_bits<Real>(~0ull >> (65 - width_of<Real>()));
+#ifdef __HIP_DEVICE_COMPILE__
+    // The hardware's instructions order zeros so too.
+    if (sizeof(Real) == 8 || keeps_subnormals()) {
+        const Real result = wants_greater ? greatest(a, b) : least(a, b);
+        return (spreads_nan ? __builtin_isunordered(a, b) : result != result) ? nan : result;
+    }
+#endif
+    if (a != a || b != b) return spreads_nan || (a != a && b != b) ? nan : a != a ? b : a;
     return (a == b ? is_negative(a) : a < b) == wants_greater ? b : a;
 }
 

@@ -11,8 +11,7 @@ extern "C++" {
         return w2w::detail::rounded_to_integer<Integer>(w2w::detail::widened(value), mode); \
     }                                                                                       \
     W2W_INLINE Half __##name##2##half##_##suffix(Integer value) W2W_PREFERRED {             \
-        using namespace w2w::detail;                                                        \
-        return narrowed<Half>(integer_to_double(value, mode, true), mode);                  \
+        return w2w::detail::from_integer<Half>(value, mode);                                \
     }
 
 #define W2W_HALF_FROM_FLOAT(suffix, mode, Half, half)                      \

@@ -24,6 +24,13 @@ W2W_INLINE Half narrowed(Real value, rounding mode = rounding::nearest) {
     return from_bits<Half>(format_of<Half>::encode(value, mode));
 }
 
+// An integer that a float cannot hold is far beyond the range of half.
+template <typename Half, typename Integer>
+W2W_INLINE Half from_integer(Integer value, rounding mode) {
+    const bool is_half = std::is_same<Half, __half>::value;
+    return narrowed<Half>(is_half ? static_cast<float>(value) : integer_to_float_for_rounding(value), mode);
+}
+
 template <typename Half, typename Pair>
 W2W_INLINE Half low_of(Pair pair) {
     return from_bits<Half>(to_bits(pair));

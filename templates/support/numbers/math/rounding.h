@@ -4,6 +4,7 @@
 // and then moved by one step if its exact error lies on the wrong side.
 #pragma once
 
+#include "../saturate.h"
 #include "bits.h"
 
 extern "C++" {
@@ -18,6 +19,8 @@ namespace detail {
     W2W_INLINE Real scaled(Real value, int exponent) { return __builtin_ldexp##suffix(value, exponent); }        \
     W2W_INLINE Real fraction_of(Real value, int& exponent) { return __builtin_frexp##suffix(value, &exponent); } \
     W2W_INLINE Real magnitude(Real value) { return __builtin_fabs##suffix(value); }                              \
+    W2W_INLINE Real least(Real a, Real b) { return __builtin_fmin##suffix(a, b); }                               \
+    W2W_INLINE Real greatest(Real a, Real b) { return __builtin_fmax##suffix(a, b); }                            \
     W2W_INLINE Real whole(Real value, rounding mode) {                                                           \
         return mode == rounding::nearest ? __builtin_rint##suffix(value)                                         \
                : mode == rounding::zero  ? __builtin_trunc##suffix(value)                                        \
@@ -144,6 +147,13 @@ W2W_INLINE double integer_to_double(Integer value, rounding mode, bool is_sticky
 template <typename Integer, typename Real>
 W2W_INLINE Integer rounded_to_integer(Real value, rounding mode) {
     using limits = std::numeric_limits<Integer>;
+#ifdef __HIP_DEVICE_COMPILE__
+    if (sizeof(Integer) == 4 || (sizeof(Integer) < 4 && sizeof(Real) == 4)) {
+        using Word = choose<sizeof(Integer) == 4, Integer, int>;
+        return clamp_to<Integer>(
+            casts::conversion<Word, Real>::of(mode == rounding::zero ? value : whole(value, mode)));
+    }
+#endif
     if (value != value)
         return sizeof(Integer) == 8 || sizeof(Real) == 8 ? Integer(1ull << (width_of<Integer>() - 1)) : 0;
     value = whole(value, mode);
@@ -154,7 +164,12 @@ W2W_INLINE Integer rounded_to_integer(Real value, rounding mode) {
 // Into [0, 1]. A NaN and minus zero give 0.
 template <typename Real>
 W2W_INLINE Real saturated(Real value) {
+#ifdef __HIP_DEVICE_COMPILE__
+    // One instruction, with the clamp as its modifier. The sum turns minus zero into zero.
+    return least(greatest(value + 0, Real(0)), Real(1));
+#else
     return value > 0 ? smaller(value, Real(1)) : 0;
+#endif
 }
 
 }  // namespace detail
