@@ -11,6 +11,7 @@ from operations import Operation
 
 MODES = {"rn": "rn", "rz": "rz", "rd": "rm", "ru": "rp"}
 WHOLE_NAMES = {"int": "s32", "uint": "u32", "ll": "s64", "ull": "u64"}
+NEAR = {"tolerance": 1e-6}
 C_TYPES = {
     "f32": "float",
     "f64": "double",
@@ -186,4 +187,36 @@ def mended():
     yield call("{} ? CUDART_INF_BF16 : CUDART_MIN_DENORM_BF16", "u16", "u8", lambda a: 0x7F80 if a else 1)
 
 
-FAMILIES = {each.__name__: each for each in (rounding, halves, narrow_floats, simd, mended)}
+def shortcuts():
+    """The port has a cheaper form than HIP's, or than its own general one."""
+
+    def picked(low, high, selector):
+        return sum(((high << 32 | low) >> 8 * (selector >> 4 * at & 7) & 255) << 8 * at for at in range(4))
+
+    yield call("__byte_perm", "u32", "u32 u32 u32", picked)
+    yield call("__funnelshift_l", "u32", "u32 u32 u32", lambda a, b, n: (b << 32 | a) << n % 32 >> 32)
+    yield call("__funnelshift_lc", "u32", "u32 u32 u8", lambda a, b, n: (b << 32 | a) << min(n, 32) >> 32)
+    for name, log in {"__logf": math.log, "__log10f": math.log10}.items():
+        yield call(name, "f32", "f32", lambda a, f=log: f(a) if a > 0 else -math.inf if a == 0 else math.nan, **NEAR)
+    yield call("__tanhf", "f32", "f32", math.tanh, **NEAR)
+    yield call("__tanhf({} / 16384.0f)", "f32", "s16", lambda a: math.tanh(a / 16384), **NEAR)
+    yield call("__powf({} / 16.0f, 1.5f)", "f32", "s8", lambda a: (a / 16) ** 1.5 if a >= 0 else math.nan, **NEAR)
+    yield call("__powf({}, 2.0f)", "f32", "s8", lambda a: math.nan if a < 0 else None)
+    yield call("__fdividef({} * 0x1p-140f, 0x1.8p-139f)", "f32", "s8", lambda a: a / 3, **NEAR)
+    yield call("__fdividef({}, 0x1p127f)", "f32", "u8", lambda a: 0.0)
+    yield call("__fdividef({}, 0x1p127f + {} * 0x1p110f)", "f32", "u8 u8", lambda a, b: 0.0)
+    yield call("__fdividef({}, {} + 0.5f)", "f32", "s16 s16", lambda a, b: a / (b + 0.5), **NEAR)
+    # The product lies halfway between two results, and a float would lose the addend that decides.
+    tie = "__hfma(__nv_bfloat16(17.0f), __nv_bfloat16(19.0f), __nv_bfloat16({} % 2 * 0x1p-60f))"
+    yield call(tie, "bf16", "s8", lambda a: 322.0 if a < 0 and a % 2 else 324.0)
+    yield call("__int2bfloat16_rn(0x40400000 + {} % 2)", "bf16", "u8", lambda a: 0x40400000 + a % 2)
+
+    def half_bits(value):
+        return 0x7FFF if value != value else TYPES["f16"].bits(value)
+
+    yield call("__float2half", "u16", "f32", half_bits)
+    yield call("__floats2half2_rn", "u32", "f32 f32", lambda a, b: half_bits(a) | half_bits(b) << 16)
+    yield call("__hsub2_rn({0}, {0})", "u16x2", "f16x2", lambda a: half_bits(a - a))
+
+
+FAMILIES = {each.__name__: each for each in (rounding, halves, narrow_floats, simd, mended, shortcuts)}

@@ -228,6 +228,11 @@ def floats():
                 lambda a, f=function: f(a) if 1e-9 < a < 99 else None,
                 tolerance=1e-6,
             )
+    yield ptx("ex2.approx.ftz.f32", "f32", "f32", lambda a: 0.0 if a < -126 else None)
+    yield ptx("lg2.approx.ftz.f32", "f32", "f32", lambda a: -math.inf if abs(a) < 2**-126 else None)
+    yield ptx(
+        "rcp.approx.ftz.f32", "f32", "f32", lambda a: 0.0 if a > 2**126 else math.inf if 0 < a < 2**-126 else None
+    )
     yield ptx("ex2.approx.f16x2", "f16x2", "f16x2 ", lambda a: 2**a if abs(a) < 9 else None, tolerance=1e-3)
     yield ptx(
         "div.approx.f32",

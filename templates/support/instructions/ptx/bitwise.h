@@ -4,6 +4,7 @@
 #ifdef __HIPCC__
 extern "C++" {
 
+#include "../math/fields.h"
 #include "../warp/lanes.h"
 #include "operands.h"
 
@@ -133,12 +134,8 @@ W2W_DEVICE_INLINE uint32_t fns(in<uint32_t> mask, in<uint32_t> base, in<int32_t>
 
 // Each digit of the selector picks a byte. Its top bit asks for that byte's sign in every bit.
 W2W_DEVICE_INLINE uint32_t prmt(in<uint32_t> a, in<uint32_t> b, in<uint32_t> selector) {
-    uint32_t picks = 0, signs = 0;
-    for (int at = 0; at < 4; ++at) {
-        picks |= (selector.value >> 4 * at & 7) << 8 * at;
-        signs |= (selector.value >> (4 * at + 3) & 1) * 0xffu << 8 * at;
-    }
-    const uint32_t bytes = __builtin_amdgcn_perm(b.value, a.value, picks);
+    const uint32_t bytes = detail::picked_bytes(a.value, b.value, selector.value);
+    const uint32_t signs = (detail::spread_nibbles(selector.value) >> 3 & 0x01010101) * 0xff;
     return (bytes & ~signs) | ((bytes >> 7 & 0x01010101) * 0xff & signs);
 }
 

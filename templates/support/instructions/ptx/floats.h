@@ -4,6 +4,7 @@
 #ifdef __HIPCC__
 extern "C++" {
 
+#include "../math/approximations.h"
 #include "operands.h"
 
 namespace w2w {
@@ -92,6 +93,8 @@ W2W_DEVICE_INLINE Type fma(in<Type> a, in<Type> b, in<Type> c) {
     const auto formula = [](auto x, auto y, auto z) {
         if constexpr (std::is_floating_point_v<Type> || std::is_same_v<Type, f32x2>)
             return detail::rounded_fma(x, y, z, mode_of<flags>);
+        else if constexpr (std::is_same_v<Type, bf16> || std::is_same_v<Type, bf16x2>)
+            return detail::fma_for_bfloat16(x, y, z);
         else
             return detail::sticky_fma(x, y, z);
     };
@@ -147,20 +150,22 @@ W2W_DEVICE_INLINE Type fmax(in<Type> a, in<Type> b) {
 }
 
 // PTX bounds the error of these, and not their bits. The hardware's own instructions flush subnormals.
-#define W2W_APPROXIMATION(name, flushing, general)                                                                \
-    template <typename Type, unsigned flags = 0>                                                                  \
-    W2W_DEVICE_INLINE Type name##_approx(in<Type> a) {                                                            \
-        return compute<flags>([](auto x) { return flags & ftz && sizeof x == 4 ? flushing : general; }, a.value); \
+#define W2W_APPROXIMATION(name, is_one_instruction, flushing, general)                                                \
+    template <typename Type, unsigned flags = 0>                                                                      \
+    W2W_DEVICE_INLINE Type name##_approx(in<Type> a) {                                                                \
+        const auto formula = [](auto x) { return flags & ftz && sizeof x == 4 ? flushing : general; };                \
+        return compute<(std::is_same_v<Type, float> && is_one_instruction ? flags & ~ftz : flags)>(formula, a.value); \
     }
 
-W2W_APPROXIMATION(rcp, __builtin_amdgcn_rcpf(x), 1 / x)
-W2W_APPROXIMATION(sqrt, __builtin_amdgcn_sqrtf(x), __builtin_sqrtf(x))
-W2W_APPROXIMATION(rsqrt, __builtin_amdgcn_rsqf(x), (sizeof x == 4 ? ::rsqrtf(x) : decltype(x)(::rsqrt(double(x)))))
-W2W_APPROXIMATION(ex2, __builtin_amdgcn_exp2f(x), __builtin_exp2f(x))
-W2W_APPROXIMATION(lg2, __builtin_amdgcn_logf(x), __builtin_log2f(x))
-W2W_APPROXIMATION(sin, ::sinf(x), ::sinf(x))
-W2W_APPROXIMATION(cos, ::cosf(x), ::cosf(x))
-W2W_APPROXIMATION(tanh, ::tanhf(x), ::tanhf(x))
+W2W_APPROXIMATION(rcp, true, __builtin_amdgcn_rcpf(x), 1 / x)
+W2W_APPROXIMATION(sqrt, true, __builtin_amdgcn_sqrtf(x), __builtin_sqrtf(x))
+W2W_APPROXIMATION(rsqrt, true, __builtin_amdgcn_rsqf(x),
+                  (sizeof x == 4 ? ::rsqrtf(x) : decltype(x)(::rsqrt(double(x)))))
+W2W_APPROXIMATION(ex2, true, __builtin_amdgcn_exp2f(x), __builtin_exp2f(x))
+W2W_APPROXIMATION(lg2, true, __builtin_amdgcn_logf(x), __builtin_log2f(x))
+W2W_APPROXIMATION(sin, false, ::sinf(x), ::sinf(x))
+W2W_APPROXIMATION(cos, false, ::cosf(x), ::cosf(x))
+W2W_APPROXIMATION(tanh, false, ::__tanhf(x), ::__tanhf(x))
 #undef W2W_APPROXIMATION
 
 template <unsigned flags = 0>

@@ -25,6 +25,17 @@ W2W_INLINE uint32_t map_fields(uint32_t a, uint32_t b, uint32_t c, Operation ope
     return word;
 }
 
+// Four nibbles, each in a byte of its own.
+W2W_INLINE uint32_t spread_nibbles(uint32_t nibbles) {
+    const uint32_t pairs = (nibbles & 0xff) | (nibbles & 0xff00) << 8;
+    return (pairs | pairs << 4) & 0x0f0f0f0f;
+}
+
+// The low three bits of each nibble of `selector` pick one of eight bytes.
+W2W_DEVICE_INLINE uint32_t picked_bytes(uint32_t low, uint32_t high, uint32_t selector) {
+    return __builtin_amdgcn_perm(high, low, spread_nibbles(selector) & 0x07070707);
+}
+
 W2W_INLINE int distance(int a, int b) { return a < b ? b - a : a - b; }
 
 // A half rounds away from zero.

@@ -1,4 +1,4 @@
-// Dot products of small integers, distances and byte swaps.
+// Dot products of small integers, distances, and moves of bytes and bits.
 #pragma once
 
 #ifdef __HIPCC__
@@ -28,6 +28,20 @@ W2W_DOTS(unsigned, ushort2, uchar4, uint16_t, uint8_t)
 // In HIP's, the difference can overflow.
 W2W_DEVICE_INLINE unsigned __sad(int a, int b, unsigned sum) W2W_PREFERRED {
     return sum + (a < b ? unsigned(b) - unsigned(a) : unsigned(a) - unsigned(b));
+}
+
+// HIP's goes through an array in memory.
+W2W_DEVICE_INLINE unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) W2W_PREFERRED {
+    return w2w::detail::picked_bytes(low, high, selector);
+}
+
+// HIP's branch on a count of zero.
+W2W_DEVICE_INLINE unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned count) W2W_PREFERRED {
+    return (uint64_t{high} << 32 | low) << w2w::detail::smaller(count, 32u) >> 32;
+}
+
+W2W_DEVICE_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) W2W_PREFERRED {
+    return __funnelshift_lc(low, high, count % 32);
 }
 
 W2W_INLINE unsigned short __nv_bswap16(unsigned short value) { return __builtin_bswap16(value); }

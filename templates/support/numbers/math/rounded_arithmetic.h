@@ -5,6 +5,7 @@
 extern "C++" {
 
 #include "../preferred.h"
+#include "approximations.h"
 #include "rounding.h"
 
 #define W2W_ROUNDED(suffix, mode, Real, letter, fma)                                \
@@ -55,8 +56,6 @@ W2W_DEVICE_INLINE float __frsqrt_rn(float value) W2W_PREFERRED {
 }
 
 W2W_DEVICE_INLINE float __saturatef(float value) W2W_PREFERRED { return w2w::detail::saturated(value); }
-
-W2W_DEVICE_INLINE float __tanhf(float value) W2W_PREFERRED { return tanhf(value); }
 
 W2W_DEVICE_INLINE double fdivide(double a, double b) W2W_PREFERRED { return a / b; }
 
