@@ -107,6 +107,8 @@ struct copy_places {
         constexpr int all_loads_done = 0x0f70;
         if (!__builtin_constant_p(held)) __builtin_amdgcn_s_waitcnt(all_loads_done);
 #endif
+        // The scheduler would lift the store, and so the wait for its data, into the work before it.
+        if (!__builtin_constant_p(held) || held) __builtin_amdgcn_sched_barrier(0);
         if (held) store_copy(generic_from_shared(target), held, data);
         forget(data), forget(target), size = 0;
         later.land();
