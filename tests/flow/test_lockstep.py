@@ -109,7 +109,9 @@ def test_warps_that_may_part(port, body, before):
         ("dim3(64, 2)", "if (threadIdx.y) M;", "W2W_WARPS_IN_STEP(64)"),
         ("dim3(96, 2)", "if (tid / 64) M;", "W2W_INTERLEAVED_WARPS()"),
         ("n", "M;", "W2W_INTERLEAVED_WARPS()"),
-        ("32", "M;", ""),
+        ("32", "M;", "W2W_LONE_WARPS() W2W_SPREAD_WARPS(k)"),
+        ("128", "M; if (warp) __syncthreads(); else __syncthreads();", "W2W_LONE_WARPS() W2W_SPREAD_WARPS(k)"),
+        ("992", "M;", ""),
         ("128", "M; c[0] += __builtin_amdgcn_mbcnt_lo(~0u, 0);", ""),
     ],
 )

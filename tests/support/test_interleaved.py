@@ -20,7 +20,8 @@ def test_threads_keep_their_meaning(port, hipcc, emulate, tmp_path, flags, optio
     assert re.findall(r"W2W_(?:\w+_WARPS\(|WARPS_IN_STEP\(\d+|WIDE_SUMS|ROWS)", result.text) == [
         *("W2W_WARPS_IN_STEP(8", "W2W_WIDE_SUMS", "W2W_ROWS", "W2W_ROWS"),
         *("W2W_INTERLEAVED_WARPS(", "W2W_WIDE_SUMS", "W2W_ROWS", "W2W_ROWS"),
-        *("W2W_WARPS_IN_STEP(64", "W2W_WIDE_SUMS", "W2W_PACKED_WARPS("),
+        *("W2W_WARPS_IN_STEP(64", "W2W_WIDE_SUMS"),
+        *("W2W_LONE_WARPS(", "W2W_SPREAD_WARPS(", "W2W_ROWS", "W2W_ROWS", "W2W_PACKED_WARPS("),
     ]
     assert result.text.count("free_fragment") == 4
     hipcc(result.path, *options, "-o", tmp_path / "program")

@@ -9,7 +9,7 @@
 
 // The linker's bounds of those sections.
 extern "C" __device__ __attribute__((weak, visibility("hidden"))) const char __start_w2w_spread[], __stop_w2w_spread[],
-    __start_w2w_interleaved[], __stop_w2w_interleaved[];
+    __start_w2w_interleaved[], __stop_w2w_interleaved[], __start_w2w_lone[], __stop_w2w_lone[];
 
 // Nothing defines it. Only the optimiser ever looks at its address: see `tell`.
 extern "C" __device__ __attribute__((weak, visibility("hidden"))) const char w2w_told[];
@@ -17,8 +17,6 @@ extern "C" __device__ __attribute__((weak, visibility("hidden"))) const char w2w
 extern "C++" {
 namespace w2w {
 namespace detail {
-
-struct spread_map {};
 
 enum class fact { spread, interleaved, whole_wavefronts, rows_of_warps, rows_of_wavefronts, in_step };
 
@@ -48,12 +46,16 @@ W2W_WARP_INLINE bool runs_kernel_between(const char* start, const char* stop) {
     return entry - (uintptr_t)start < (uintptr_t)stop - (uintptr_t)start;
 }
 
+// It has both maps: see lone_warps.h.
+W2W_WARP_INLINE bool runs_lone_kernel() { return runs_kernel_between(__start_w2w_lone, __stop_w2w_lone); }
+
 W2W_WARP_INLINE bool runs_spread_kernel() {
-    return told_or(fact::spread, runs_kernel_between(__start_w2w_spread, __stop_w2w_spread));
+    return told_or(fact::spread, runs_kernel_between(__start_w2w_spread, __stop_w2w_spread) || runs_lone_kernel());
 }
 
 W2W_WARP_INLINE bool runs_interleaved_kernel() {
-    return told_or(fact::interleaved, runs_kernel_between(__start_w2w_interleaved, __stop_w2w_interleaved));
+    return told_or(fact::interleaved,
+                   runs_kernel_between(__start_w2w_interleaved, __stop_w2w_interleaved) || runs_lone_kernel());
 }
 
 W2W_WARP_INLINE void tell_map(bool is_spread, bool is_interleaved) {
@@ -89,14 +91,18 @@ W2W_WARP_INLINE unsigned index_of_rank(unsigned rank, unsigned axis) {
     return (axis == 0 ? rank - row * launched_size(0) : axis == 1 ? row - layer * launched_size(1) : layer) % 1024;
 }
 
-W2W_WARP_INLINE unsigned spread_rank() { return launched_rank() / 64 * 32 + launched_rank() % 32; }
+W2W_WARP_INLINE unsigned interleaved_rank(unsigned launched) { return launched & ~63u | lane_on(launched); }
+
+W2W_WARP_INLINE unsigned mapped_rank() {
+    return is_interleaved() ? interleaved_rank(launched_rank()) : launched_rank();
+}
+
+W2W_WARP_INLINE unsigned spread_rank() { return mapped_rank() / 64 * 32 + mapped_rank() % 32; }
 
 W2W_WARP_INLINE unsigned spread_index(unsigned axis) {
     const bool is_one_row = launched_size(1) * launched_size(2) == 2;
     return !is_one_row ? index_of_rank(spread_rank(), axis) : axis == 0 ? spread_rank() : 0;
 }
-
-W2W_WARP_INLINE unsigned interleaved_rank(unsigned launched) { return launched & ~63u | lane_on(launched); }
 
 W2W_WARP_INLINE bool has_rows_of_warps() { return told_or(fact::rows_of_warps, launched_size(0) % 32 == 0); }
 

@@ -43,7 +43,7 @@ W2W_WARP_INLINE bool is_in_force(spread_map) { return is_doubled() && runs_sprea
 
 W2W_WARP_INLINE bool is_idle_lane() {
     if (!is_doubled()) __builtin_trap();  // it was launched from a module, where nothing adapts the block
-    return launched_rank() % 64 >= 32 || spread_rank() >= launched_count() / 2;
+    return mapped_rank() % 64 >= 32 || spread_rank() >= launched_count() / 2;
 }
 
 constexpr unsigned spread_threads(unsigned block_threads = 0, unsigned = 0, unsigned = 0) {
@@ -61,8 +61,8 @@ constexpr unsigned spread_threads(unsigned block_threads = 0, unsigned = 0, unsi
 #define W2W_SPREAD_BOUNDS(...) \
     __attribute__((amdgpu_flat_work_group_size(1, ::w2w::detail::spread_threads(__VA_ARGS__))))
 
-#define W2W_SPREAD_WARPS(...)             \
-    ::w2w::detail::tell_map(true, false); \
+#define W2W_SPREAD_WARPS(...)                               \
+    ::w2w::detail::tell(::w2w::detail::fact::spread, true); \
     if (::w2w::detail::is_idle_lane()) return
 
 #else

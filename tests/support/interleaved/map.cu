@@ -125,6 +125,20 @@ __global__ void fragments(int turns, float scale) {
     }
 }
 
+__global__ void lone() {
+    __shared__ __align__(16) __half tile[96][24];
+    const int rank = threadIdx.y * blockDim.x + threadIdx.x;
+    fill(tile);
+    float sums[4] = {0, 1, 2, 3};
+    uint32_t rows[2], column;
+    load_two(rows, &tile[rank / 32 * 16 + rank % 16][0]);
+    const uint32_t address = __cvta_generic_to_shared(tile[rank % 8]);
+    LOAD_TRANSPOSED(column, address);
+    multiply(sums, rows[0], rows[1], column);
+    check_sums(sums, rank, 1);
+    check_lanes(rank);
+}
+
 __global__ void beside() { check_lanes(threadIdx.y * blockDim.x + threadIdx.x); }
 
 int main() {
@@ -133,6 +147,8 @@ int main() {
     in_step<<<1, dim3(8, 4, 2)>>>(0);
     for (const dim3 block : {dim3(192), dim3(96), dim3(64, 2), dim3(12, 8, 2), dim3(16, 2)}) apart<<<1, block>>>(2);
     fragments<<<1, 192>>>(3, 0.5f);
+    lone<<<2, 32>>>();
+    lone<<<1, dim3(12, 8)>>>();
     beside<<<1, dim3(16, 8)>>>();
     return finish();
 }

@@ -13,7 +13,8 @@ WARPS = 6
 # How the kernels run: what opens them, the warps of each launch, and whether warps 2 and 3 take different branches.
 # Where a launch has five warps, a wavefront is half empty, and the sixth warp is another launch.
 MODES = {
-    "packed": (None, "k<<<1, 160>>>(data, 0); k<<<1, 32>>>(data, 160)", True),
+    "packed": (None, "k<<<1, 160>>>(data, 0); k<<<1, 32>>>(data, 160); if (!data) k<<<1, 992>>>(data, 0)", True),
+    "lone": ("W2W_LONE_WARPS", "k<<<1, 160>>>(data, 0); k<<<1, 32>>>(data, 160)", True),
     "guarded": ("W2W_INTERLEAVED_WARPS", "k<<<1, first>>>(data, 0); k<<<1, 192 - first>>>(data, first)", True),
     "in step": ("W2W_WARPS_IN_STEP", "k<<<1, 192>>>(data, 0)", False),
 }
@@ -162,12 +163,12 @@ def run_kernel(tmp_path_factory, hipcc, emulate):
         program = PROGRAM.replace("KERNELS", kernels).replace("LAUNCHES", "\n".join(launches))
         result = translate_tree(folder / mode, program)
         assert result.problems == []
-        assert set(re.findall(r"W2W_(?:INTERLEAVED_)?WARPS\w*", result.text)) == {opener} - {None}
+        assert set(re.findall(r"W2W_(?:INTERLEAVED_|LONE_)?WARPS\w*", result.text)) == {opener} - {None}
         hipcc(result.path, "-o", folder / mode / "program")
 
     def run(key, data):
         """The result, which is the same in each mode. With 96, a guarded kernel's blocks are not whole wavefronts."""
-        results, others = set(), [("guarded", 96), ("packed", 0), ("in step", 0)]
+        results, others = set(), [("guarded", 96), ("packed", 0), ("lone", 0), ("in step", 0)]
         for mode, first in [("guarded", 128), *(others if key in IN_EVERY_MODE else ())]:
             (folder / "data").write_bytes(data)
             done = emulate(folder / mode / "program", keys[mode].index(key), folder / "data", first)

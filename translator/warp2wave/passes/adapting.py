@@ -16,6 +16,7 @@ from warp2wave.syntax.tokens import Token
 PACKED = "W2W_PACKED_WARPS"
 # In the order in which they run. Lanes that the spread map leaves idle must go before anything counts them.
 OPENERS = (
+    "W2W_LONE_WARPS",
     "W2W_SPREAD_WARPS",
     PACKED,
     "W2W_INTERLEAVED_WARPS",

@@ -19,8 +19,8 @@ from warp2wave.passes.adapting import PACKED, is_opened_with
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 
-GUARDED, IN_STEP = "W2W_INTERLEAVED_WARPS", "W2W_WARPS_IN_STEP"
-_WORDS = PRODUCTS | {GUARDED, IN_STEP}
+GUARDED, IN_STEP, LONE = "W2W_INTERLEAVED_WARPS", "W2W_WARPS_IN_STEP", "W2W_LONE_WARPS"
+_WORDS = PRODUCTS | {GUARDED, IN_STEP, LONE}
 TRIGGERS_IN_VIEW = tuple(sorted(_WORDS))
 # These take a thread's lane from the hardware. CUDA has had no shuffle without a mask since it has had tensor cores.
 _OF_HARDWARE = re.compile(
@@ -36,11 +36,12 @@ class Choice(NamedTuple):
     obstacle: str  # why the kernel cannot have the map, if it cannot
     shapes: Shapes
     proof: Proof
+    is_lone: bool = False  # each warp has a wavefront to itself
 
     @property
     def is_in_step(self) -> bool:
         are_whole = all(shape and prod(shape) % WAVE_SIZE == 0 for shape in self.shapes)
-        return are_whole and not (self.obstacle or self.proof.doubt)
+        return are_whole and not (self.obstacle or self.is_lone or self.proof.doubt)
 
 
 def context(project: Project, path: str) -> object:
@@ -70,6 +71,13 @@ def choices(model: Model) -> dict[Function, Choice]:
 
 def interleaved_kernels(model: Model) -> list[Function]:
     return [kernel for kernel, choice in choices(model).items() if not choice.obstacle]
+
+
+def lane_map_of(model: Model, kernel: Function) -> str:
+    """Its name, which is empty for the packed one."""
+    if (choice := choices(model).get(kernel)) and not choice.obstacle:
+        return "lone" if choice.is_lone else "interleaved"
+    return "spread" if kernel in spreading.spread_kernels(model) else ""
 
 
 def is_same_in_warp(model: Model, declarator: Token) -> bool:
@@ -102,36 +110,36 @@ def _spreads(model: Model) -> dict[Token, Spread]:
 
 def opener_of(kernel: Function) -> str:
     """The one that an earlier translation wrote."""
-    return next((macro for macro in (GUARDED, IN_STEP) if is_opened_with(kernel, macro)), "")
+    return next((macro for macro in (GUARDED, IN_STEP, LONE) if is_opened_with(kernel, macro)), "")
 
 
 def _choice(model: Model, kernel: Function) -> Choice:
-    if opener_of(kernel):
-        return Choice("", {None}, Proof())
-    if is_opened_with(kernel, PACKED):
-        return Choice(f"it opens with `{PACKED}`", {None}, Proof())
+    if opener := opener_of(kernel):
+        return Choice("", {None}, Proof(), opener == LONE)
+    if opener := next((macro for macro in (PACKED, spreading.OPENER) if is_opened_with(kernel, macro)), ""):
+        return Choice(f"it opens with `{opener}`", {None}, Proof())
     if kernel.body.text != "{":
         return Choice("a macro defines it", {None}, Proof())
-    shapes = _shapes(model, kernel)
-    return Choice(_obstacle(model, kernel, shapes), shapes, prove(model, kernel, shapes))
+    run = next(traces_of(model).usual_runs([kernel], Focus(PRODUCTS, is_sliced=True)))
+    seen, obstacle = traces_of(model).shapes(run), _counting_lanes(model, kernel)
+    is_lone = kernel in spreading.spread_kernels(model)
+    if not is_lone and all(shape and prod(shape) % WAVE_SIZE for shape in seen):
+        is_lone = not _may_be_launched_unseen(model, kernel) and not spreading.obstacle(model, run, is_likely=False)
+        obstacle = obstacle or f"its block is not a multiple of {WAVE_SIZE} threads" * (not is_lone)
+    shapes = {*seen, None} if _may_be_launched_unseen(model, kernel) else seen
+    return Choice(obstacle, shapes, prove(model, kernel, shapes), is_lone and not obstacle)
 
 
-def _shapes(model: Model, kernel: Function) -> Shapes:
-    traces = traces_of(model)
-    shapes = traces.shapes(next(traces.usual_runs([kernel], Focus(PRODUCTS, is_sliced=True))))
-    is_launched_unseen = (
+def _may_be_launched_unseen(model: Model, kernel: Function) -> bool:
+    return (
         model.path.startswith("include/")
         or kernel.name.text in named_elsewhere(model.project, model.path)
         or spreading.is_looked_up(model, kernel)
     )
-    return {*shapes, None} if is_launched_unseen else shapes
 
 
-def _obstacle(model: Model, kernel: Function, shapes: Shapes) -> str:
-    if kernel in spreading.spread_kernels(model):
-        return "each of its warps has a wavefront to itself"
-    if all(shape and prod(shape) % WAVE_SIZE for shape in shapes):
-        return f"its block is not a multiple of {WAVE_SIZE} threads"
+def _counting_lanes(model: Model, kernel: Function) -> str:
+    """What it may call that takes a lane's number from the hardware."""
     has_library = "CUB" in model.project.libraries(model.path) or has_torch_code(model.project)
     names = spreading.names_reached(model, kernel)
     in_view = (

@@ -2,26 +2,30 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from math import prod
 from typing import NamedTuple
 
 from warp2wave.core.graphs import reachable
+from warp2wave.core.outcomes import Change
+from warp2wave.engine.unit import Unit
 from warp2wave.flow.barrier_objects import divided_waits
 from warp2wave.flow.block_barriers import divided_block_barriers
 from warp2wave.flow.conflicts import Conflict, Finder
 from warp2wave.flow.flag_waits import blocked_flags
-from warp2wave.flow.traces import traces_of
+from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import WARP_SIZE
 from warp2wave.meaning.call_graph import call_graph_of
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.linking import only_declared
 from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.visible import Definition
-from warp2wave.passes.adapting import is_opened_with
-from warp2wave.syntax.brackets import call_arguments, enclosing
+from warp2wave.passes.adapting import is_opened_with, marking, opened_with, spelled
+from warp2wave.syntax.brackets import call_arguments, closing, enclosing
 from warp2wave.syntax.functions import BOUND_ATTRIBUTES, Function
 
 OPENER, SPREAD_BOUNDS = "W2W_SPREAD_WARPS", "W2W_SPREAD_BOUNDS"
+HEADER = "warp2wave/spread.h"
 MOST_THREADS = 512  # of CUDA's, in a block of 1,024 lanes
 _CUB_BLOCK_CLASS = re.compile("Block(?:Reduce|Scan|Histogram|Exchange|Radix(?:Sort|Rank)|RunLengthDecode|Load|Store)")
 _UNADAPTED = frozenset({"cudaGetFuncBySymbol", "cudaGetKernel", "cudaLaunchCooperativeKernelMultiDevice"})
@@ -49,13 +53,33 @@ def choices(model: Model) -> dict[Function, Choice]:
         causes: dict[Function, tuple[Conflict, bool]] = {}
         for cause, is_likely in sorted(_causes(model), key=lambda each: not each[1]):
             causes.setdefault(cause.run.function, (cause, is_likely))
-        return {kernel: Choice(found[0], _obstacle(model, *found)) for kernel, found in causes.items()}
+        return {
+            kernel: Choice(cause, obstacle(model, cause.run, is_likely))
+            for kernel, (cause, is_likely) in causes.items()
+        }
 
     return model.remember(__name__, choose) if traces_of(model).target["wavefront"] > WARP_SIZE else {}
 
 
 def spread_kernels(model: Model) -> dict[Function, Conflict]:
     return {kernel: choice.cause for kernel, choice in choices(model).items() if not choice.obstacle}
+
+
+def spread_out(unit: Unit, kernel: Function, is_lone: bool) -> Change:
+    """A lone kernel has the interleaved map too."""
+    change = opened_with(unit, kernel, OPENER, HEADER)
+    mark = marking(unit, kernel, ("W2W_LONE" if is_lone else "W2W_SPREAD") + _bounds(unit, kernel))
+    return replace(change, edits=[mark, *change.edits])
+
+
+def _bounds(unit: Unit, kernel: Function) -> str:
+    """The kernel's own are doubled where they are in plain view, and else lifted."""
+    opener = next((token.next for token in kernel.specifiers if token.text in BOUND_ATTRIBUTES), None)
+    if opener and not unit.file.arms.changes_between(kernel.first.start, kernel.body.start):
+        return f" {SPREAD_BOUNDS}({spelled(opener.until(closing(opener)))})"
+    specifiers = (word for head in unit.visible.heads() if head.title == kernel.title for word, _ in head.specifiers)
+    is_bounded = not unit.project.standing_for(BOUND_ATTRIBUTES).isdisjoint(specifiers)
+    return f" {SPREAD_BOUNDS}({MOST_THREADS})" * is_bounded
 
 
 def unresolved(model: Model, find: Finder, regrouping: str) -> Iterator[tuple[Conflict, str, str]]:
@@ -88,8 +112,9 @@ def _conflicts(model: Model, find: Finder, size: int) -> list[Conflict]:
     return model.remember((find, size), lambda: list(find(traces_of(model), size)))
 
 
-def _obstacle(model: Model, cause: Conflict, is_likely: bool) -> str:
-    kernel, shapes = cause.run.function, traces_of(model).shapes(cause.run)
+def obstacle(model: Model, run: KernelRun, is_likely: bool) -> str:
+    """Why the kernel cannot have the map, if it cannot. One that is likely to need it may have a block of any size."""
+    kernel, shapes = run.function, traces_of(model).shapes(run)
     if is_opened_with(kernel, OPENER):
         return ""
     if model.is_written_for_hip or not model.is_translated(kernel.name):
@@ -101,15 +126,15 @@ def _obstacle(model: Model, cause: Conflict, is_likely: bool) -> str:
             return f"its block has {threads:,} threads, and that map allows {MOST_THREADS}"
         if None in shapes and not is_likely:
             return f"its block may have more than {MOST_THREADS} threads"
-    if is_looked_up(model, kernel) or (_has_c_linkage(kernel) and not traces_of(model).launchers(cause.run)):
+    if is_looked_up(model, kernel) or (_has_c_linkage(kernel) and not traces_of(model).launchers(run)):
         return "it may be launched from a module, where nothing adapts its block"
-    for is_near, spelled in _unadapting(model.project, model.path):
-        if is_near or kernel.name.text in spelled:
-            return f"`{min(spelled & _UNADAPTED)}` may launch it, and does not adapt its block"
-    names = names_reached(model, kernel)
-    if primitive := min((name for name in names if _is_cubs(model, name)), default=""):
+    for is_near, names in _unadapting(model.project, model.path):
+        if is_near or kernel.name.text in names:
+            return f"`{min(names & _UNADAPTED)}` may launch it, and does not adapt its block"
+    reached = names_reached(model, kernel)
+    if primitive := min((name for name in reached if _is_cubs(model, name)), default=""):
         return f"hipCUB's `{primitive}` needs every lane"
-    if elsewhere := defined_elsewhere(model, names):
+    if elsewhere := defined_elsewhere(model, reached):
         return f"`{elsewhere}` is in another translation unit, and may need every lane"
     return ""
 
@@ -156,13 +181,13 @@ def _has_c_linkage(kernel: Function) -> bool:
 def names_reached(model: Model, kernel: Function) -> set[str]:
     """In it, in the device functions that it may call, and in the aliases that those spell."""
     functions = (each.function for each in call_graph_of(model).reached(Definition(model.path, kernel)))
-    spelled = model.words_of(token for each in functions for token in each.parameters.until(each.last))
+    own = model.words_of(token for each in functions for token in each.parameters.until(each.last))
 
     def aliased(name: str) -> Iterator[str]:
         is_own = name.isidentifier() and not model.visible.is_common(name)
         return (word for words in (model.visible.aliased(name) if is_own else ()) for word in words)
 
-    return reachable(spelled, aliased)
+    return reachable(own, aliased)
 
 
 def _is_cubs(model: Model, name: str) -> bool:

@@ -140,6 +140,20 @@ struct blocks_of {
     }
 };
 
+// The same for a kernel with a lane map, whose functions know that map by the section in which the kernel lies.
+#define W2W_BLOCKS_OF(name, attributes)                                                                 \
+    template <auto Kernel, unsigned MostThreads, typename... Parameters>                                \
+    attributes __global__ void backed_##name(Parameters... parameters, detail::backed_arguments pool) { \
+        detail::run_backed<Kernel>(pool, parameters...);                                                \
+    }                                                                                                   \
+    template <unsigned MostThreads>                                                                     \
+    struct name##_blocks_of {                                                                           \
+        template <auto Kernel, typename... Parameters>                                                  \
+        static const void* backed_form() {                                                              \
+            return (const void*)backed_##name<Kernel, MostThreads, Parameters...>;                      \
+        }                                                                                               \
+    }
+
 // Tells the compiler that this kernel's shared memory is the LDS.
 W2W_DEVICE_INLINE void assume_lds() {
     const bool has_size = detail::has_backed_size();

@@ -1,5 +1,4 @@
-// The backed form of a kernel that has the spread lane map. Its functions know that map by where the kernel's code
-// lies.
+// The backed form of a kernel that has the lane map of spread.h.
 #pragma once
 
 #ifdef __HIP__
@@ -9,25 +8,8 @@ extern "C++" {
 #include "large_shared.h"
 
 namespace w2w {
-namespace detail {
-
-template <auto Kernel, unsigned MostThreads, typename... Parameters>
-W2W_SPREAD W2W_SPREAD_BOUNDS(MostThreads) __global__
-    void backed_spread(Parameters... parameters, backed_arguments pool) {
-    run_backed<Kernel>(pool, parameters...);
+W2W_BLOCKS_OF(spread, W2W_SPREAD W2W_SPREAD_BOUNDS(MostThreads));
 }
-
-}  // namespace detail
-
-template <unsigned MostThreads>
-struct spread_blocks_of {
-    template <auto Kernel, typename... Parameters>
-    static const void* backed_form() {
-        return (const void*)detail::backed_spread<Kernel, MostThreads, Parameters...>;
-    }
-};
-
-}  // namespace w2w
 
 }  // extern "C++"
 #endif

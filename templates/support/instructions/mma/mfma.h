@@ -16,11 +16,13 @@ extern "C++" {
 namespace w2w {
 namespace mma {
 
-// MFMA ignores which lanes are active, so it serves only when both warps are here. It also needs a kernel that asks for
-// the interleaved map to have it.
+// MFMA ignores which lanes are active, so it serves only when all that hold anything are here. It also needs a kernel
+// that asks for the interleaved map to have it.
 W2W_DEVICE_INLINE bool can_use_mfma() {
     using namespace detail;
-    const uint64_t wanted = runs_with<interleaved_kernel>() == is_interleaved() ? ~0ull : 1;  // no warp is one lane
+    constexpr uint64_t first_warp = 0x3333333333333333, no_warp = 1;
+    const uint64_t all = runs_with<spread_map>() && is_interleaved() ? first_warp : ~0ull;
+    const uint64_t wanted = runs_with<interleaved_kernel>() == is_interleaved() ? all : no_warp;
     return runs_with<warps_in_step>() || __builtin_amdgcn_read_exec() == wanted;
 }
 

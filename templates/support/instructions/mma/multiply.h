@@ -112,7 +112,9 @@ struct tile {
         const auto together = [&](Wide* wide) W2W_INLINED {
             each([&](int first, auto... operands) W2W_INLINED { by_mfma(wide + first / 2, operands...); });
         };
-        if (detail::runs_with<detail::interleaved_kernel>())
+        if (std::is_same_v<A, f64> && detail::runs_with<detail::spread_map>())
+            apart();  // that form takes a warp's columns from the other warp's lanes too
+        else if (detail::runs_with<detail::interleaved_kernel>())
             add_interleaved<a_tiles * b_tiles * results, 2>(sums, together, apart);
         else if (__builtin_expect(can_use_mfma(), true))
             each([&](int first, auto... operands) W2W_INLINED { by_moves(sums + first, operands...); });

@@ -54,7 +54,7 @@ public:
 
 private:
     using Sum = typename sum_in<Variable>::type;
-    static constexpr size_t most_bytes = 1024;  // more would not be in registers under nvcc either
+    static constexpr size_t most_bytes = 512;  // which then take half of the most registers that a lane can have
     static constexpr size_t count = sizeof(Variable) <= most_bytes ? sizeof(Variable) / sizeof(Sum) : 0;
 
     const bool is_wide_ = detail::runs_with<detail::interleaved_kernel>();

@@ -31,6 +31,7 @@ constexpr unsigned long long in_thread_order(unsigned long long mask) {
                              16 - 8, 0x0000ff000000ff00ull);
 }
 
+struct spread_map {};
 struct interleaved_kernel {};  // it asks for the map
 struct interleaved_map {};     // and has it, as its blocks are whole wavefronts
 struct warps_in_step {};       // and both warps of a wavefront are sure to reach each product together

@@ -29,8 +29,7 @@ from warp2wave.meaning.shared_variables import SHARED, shared_variables
 from warp2wave.meaning.tree.linking import device_linked
 from warp2wave.meaning.tree.project import Project
 from warp2wave.passes.adapting import FIRST_RANK, address_of
-from warp2wave.passes.interleaving import interleaved_kernels
-from warp2wave.passes.spreading import spread_kernels
+from warp2wave.passes.interleaving import lane_map_of
 from warp2wave.portable.spelling import ON_AMD, ON_NVIDIA
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import call_arguments
@@ -39,7 +38,9 @@ from warp2wave.syntax.marks import PTX_SHARED
 from warp2wave.syntax.tokens import Token
 
 _HEADER = "warp2wave/memory/large_shared.h"
-_OF_LANE_MAPS = {f"{each}_blocks_of": f"warp2wave/memory/large_shared_{each}.h" for each in ("spread", "interleaved")}
+_OF_LANE_MAPS = {
+    f"{each}_blocks_of": f"warp2wave/memory/large_shared_{each}.h" for each in ("spread", "interleaved", "lone")
+}
 _ASKING_WHERE = frozenset(
     {PTX_SHARED, "__cvta_generic_to_shared", "__cvta_shared_to_generic", "__isShared", "__isCtaShared", "__isGlobal"}
 )
@@ -127,8 +128,8 @@ def _two_forms(unit: Unit, kernel: Kernel, is_dynamic: bool) -> Iterator[Change]
     is_written = kernel.name == function.name.text
     address, naming = address_of(unit, function if is_written else kernel.head)
     touched = _touched(extents_of(unit, kernel) if is_dynamic else [])
-    lane_map = "spread_" * (function in spread_kernels(unit)) + "interleaved_" * (function in interleaved_kernels(unit))
-    blocks = f"w2w::{lane_map}blocks_of<{_most_threads(unit, kernel)}>"
+    form = f"{lane_map_of(unit, function)}_blocks_of".lstrip("_")
+    blocks = f"w2w::{form}<{_most_threads(unit, kernel)}>"
     opening = f"{{ {TWO_FORMS}({', '.join(declared)}) "
     ending = f"W2W_END_LARGE_SHARED(({', '.join(passed)}), {blocks}, {touched}, {address})"
     line = unit.source.line_start(function.last.start)
@@ -140,8 +141,8 @@ def _two_forms(unit: Unit, kernel: Kernel, is_dynamic: bool) -> Iterator[Change]
             Edit(line, line, f"}} {ending}{unit.source.newline}"),
         ]
     yield _change(unit, function.body, [*naming, *edits])
-    if lane_map:
-        yield Change(function.body, include=_OF_LANE_MAPS[f"{lane_map}blocks_of"])
+    if form in _OF_LANE_MAPS:
+        yield Change(function.body, include=_OF_LANE_MAPS[form])
     for word in ("__func__", "__FUNCTION__"):
         uses = unit.file.between(word, function.body, function.last)
         yield from (unit.rename(use, f'"{kernel.name}"') for use in uses if not lambda_around(use, function))

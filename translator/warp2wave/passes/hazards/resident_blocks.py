@@ -19,7 +19,7 @@ from warp2wave.flow.values import WARP_SIZE, Value
 from warp2wave.flow.waits import ATOMIC_TYPES, find_waits, polling_focus, whole_focus
 from warp2wave.meaning.kernel_heads import kernels_in
 from warp2wave.meaning.model import Model
-from warp2wave.passes.spreading import spread_kernels
+from warp2wave.passes.interleaving import lane_map_of
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.marks import POLL
 from warp2wave.syntax.usage import SPECIFIER_MARK
@@ -75,7 +75,7 @@ def _room(traces: Traces, launch: Launch) -> tuple[int, str]:
     threads = prod(axis.constant or 1 for axis in launch.block)
     shared = (launch.shared_bytes.constant or 0) + sum(r.trace.shared_bytes for r in traces.launched(launch, _STATIC))
     kernels = traces.model.visible.definitions(launch.kernel)
-    is_spread = any(kernel in spread_kernels(traces.model.of_file(path)) for path, kernel in kernels)
+    is_spread = any(lane_map_of(traces.model.of_file(path), kernel) in ("spread", "lone") for path, kernel in kernels)
     waves = ceil(threads / (WARP_SIZE if is_spread else target["wavefront"]))
     by_waves = target["simds"] * target["waves"] // waves
     by_threads = by_waves if waves == 1 else min(by_waves, target["blocks"])

@@ -6,20 +6,16 @@ a branch of its own, on a flag, or as the consumer of a pipeline. With `W2W_SPRE
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from warp2wave.core.outcomes import Change, Problem, note
 from warp2wave.engine.unit import Unit
 from warp2wave.flow import barrier_objects, block_barriers, flag_waits
 from warp2wave.flow.traces import traces_of
-from warp2wave.passes.adapting import PACKED, is_opened_with, marking, opened_with, opening, spelled
+from warp2wave.passes.adapting import PACKED, is_opened_with, opening
 from warp2wave.passes.interleaving import context as context
 from warp2wave.passes.interleaving import interleaved_kernels
-from warp2wave.passes.spreading import MOST_THREADS, OPENER, SPREAD_BOUNDS, spread_kernels
-from warp2wave.syntax.brackets import closing
-from warp2wave.syntax.functions import BOUND_ATTRIBUTES, Function
+from warp2wave.passes.spreading import HEADER, MOST_THREADS, OPENER, spread_kernels, spread_out
 
-_HEADER = "warp2wave/spread.h"
 TRIGGERS_IN_VIEW = (*block_barriers.WORDS, *flag_waits.WORDS, *barrier_objects.WORDS)
 
 
@@ -29,26 +25,15 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         if not unit.is_translated(kernel.name):
             continue
         if is_opened_with(kernel, OPENER):
-            yield opening(unit, kernel, OPENER, _HEADER)
+            yield opening(unit, kernel, OPENER, HEADER)
             continue
         if kernel not in spread:
-            yield from [opening(unit, kernel, PACKED, _HEADER)] * (kernel not in interleaved_kernels(unit))
+            yield from [opening(unit, kernel, PACKED, HEADER)] * (kernel not in interleaved_kernels(unit))
             continue
-        change = opened_with(unit, kernel, OPENER, _HEADER)
-        yield replace(change, edits=[marking(unit, kernel, "W2W_SPREAD" + _bounds(unit, kernel)), *change.edits])
+        yield spread_out(unit, kernel, is_lone=kernel in interleaved_kernels(unit))
         yield note(
             spread[kernel].wait.token_in(unit.path),
             f"a warp may wait for another here, so each warp of `{kernel.name.text}` gets a wavefront to itself: "
             f"half of the lanes are idle, and a block can have {MOST_THREADS} threads at most",
             "for full speed, give each role to whole groups of 64 consecutive threads",
         )
-
-
-def _bounds(unit: Unit, kernel: Function) -> str:
-    """The kernel's own are doubled where they are in plain view, and else lifted."""
-    opener = next((token.next for token in kernel.specifiers if token.text in BOUND_ATTRIBUTES), None)
-    if opener and not unit.file.arms.changes_between(kernel.first.start, kernel.body.start):
-        return f" {SPREAD_BOUNDS}({spelled(opener.until(closing(opener)))})"
-    specifiers = (word for head in unit.visible.heads() if head.title == kernel.title for word, _ in head.specifiers)
-    is_bounded = not unit.project.standing_for(BOUND_ATTRIBUTES).isdisjoint(specifiers)
-    return f" {SPREAD_BOUNDS}({MOST_THREADS})" * is_bounded

@@ -2,7 +2,8 @@
 
 A product then moves nothing between lanes. `threadIdx` and the warp functions keep CUDA's meaning. MFMA serves both
 warps of a wavefront at once, so each product tests whether both are there, unless that is proved: then the kernel
-opens with `W2W_WARPS_IN_STEP`, and traps if it is launched with a block that is not whole wavefronts.
+opens with `W2W_WARPS_IN_STEP`, and traps if it is launched with a block that is not whole wavefronts. Warps that
+cannot go in pairs get a wavefront each, with `W2W_LONE_WARPS`.
 """
 
 from collections.abc import Iterator
@@ -15,26 +16,29 @@ from warp2wave.flow.lockstep import PRODUCTS
 from warp2wave.flow.traces import traces_of
 from warp2wave.flow.values import WAVE_SIZE
 from warp2wave.passes.adapting import PACKED, marking, opening
-from warp2wave.passes.interleaving import GUARDED, IN_STEP, Choice, choices, interleaved_kernels, opener_of
+from warp2wave.passes.interleaving import GUARDED, IN_STEP, LONE, Choice, choices, interleaved_kernels, opener_of
 from warp2wave.passes.interleaving import TRIGGERS_IN_VIEW as TRIGGERS_IN_VIEW
 from warp2wave.passes.interleaving import context as context
-from warp2wave.passes.spreading import spread_kernels
+from warp2wave.passes.spreading import spread_kernels, spread_out
 from warp2wave.syntax.functions import Function
 
 _HEADER, _BESIDE_HEADER = "warp2wave/interleaved.h", "warp2wave/lane_maps.h"
+_LONE_HEADER = "warp2wave/lone_warps.h"
 _HELP = f"for full speed, launch a constant multiple of {WAVE_SIZE} threads, and let all of them run each product"
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
     for kernel, choice in choices(unit).items():
         if opener := opener_of(kernel):
-            yield opening(unit, kernel, opener, _HEADER)
+            yield opening(unit, kernel, opener, _LONE_HEADER if choice.is_lone else _HEADER)
             continue
-        if not choice.obstacle:
+        if choice.is_lone:
+            yield from (opening(unit, kernel, LONE, _LONE_HEADER), spread_out(unit, kernel, is_lone=True))
+        elif not choice.obstacle:
             rows = str(row_multiple(choice.shapes))
             change = opening(unit, kernel, *((IN_STEP, _HEADER, rows) if choice.is_in_step else (GUARDED, _HEADER)))
             yield replace(change, edits=[marking(unit, kernel, "W2W_INTERLEAVED"), *change.edits])
-        if not choice.is_in_step:
+        if not choice.is_in_step and not (choice.is_lone and kernel in spread_kernels(unit)):
             yield _cost(unit, kernel, choice)
     others = [each for each in traces_of(unit).all_kernels if each not in interleaved_kernels(unit)]
     for kernel in others if others and _shares_unit(unit) else ():
@@ -55,6 +59,10 @@ def _cost(unit: Unit, kernel: Function, choice: Choice) -> Problem:
     if choice.obstacle:
         return note(
             kernel.name, f"the products of `{name}` move their operands between lanes, as {choice.obstacle}", _HELP
+        )
+    if choice.is_lone:
+        return note(
+            kernel.name, f"each warp of `{name}` gets a wavefront to itself, so half of the lanes are idle", _HELP
         )
     tests = f"each product of `{name}` tests whether both warps of its wavefront are there"
     if None in choice.shapes or not doubt:
