@@ -95,7 +95,7 @@ def _body_edits(model: Model, function: Function, name: str, has_guard: bool) ->
     address, naming = address_of(model, function) if has_guard else ("", [])
     if address and not naming:
         yield insert(function.last.start, f"{GUARD}{name}({address}) ")
-    for word in ("blocks_of", "spread_blocks_of"):
+    for word in (each for each in model.file.names if each.endswith("blocks_of")):
         for each in model.file.between(word, function.body, function.last):
             if each.previous.previous.text == "w2w" and (end := after_template_arguments(each).previous):
                 yield insert(each.next.next.start, f"{BACKED}{name}(")
