@@ -16,11 +16,15 @@ extern "C++" {
 namespace w2w {
 namespace ptx {
 
-W2W_DEVICE_INLINE uint3 index_of_lane(unsigned lane) {
+struct thread_index {
+    unsigned x, y, z;
+};
+
+W2W_DEVICE_INLINE thread_index index_of_lane(unsigned lane) {
     using namespace detail;
-    if (has_rows_of_warps()) return uint3(threadIdx.x / 32 * 32 | lane, threadIdx.y, threadIdx.z);
+    if (has_rows_of_warps()) return {threadIdx.x / 32 * 32 | lane, threadIdx.y, threadIdx.z};
     const unsigned rank = ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) / 32 * 32 | lane;
-    return uint3(index_of_rank(rank, 0), index_of_rank(rank, 1), index_of_rank(rank, 2));
+    return {index_of_rank(rank, 0), index_of_rank(rank, 1), index_of_rank(rank, 2)};
 }
 
 template <typename Address>
@@ -48,10 +52,10 @@ W2W_DEVICE_INLINE known_rows rows_by(uint32_t own, Formula address_in) {
 }  // extern "C++"
 
 #define W2W_DECLARATIONS(...) __VA_ARGS__
-#define W2W_ROWS(declarations, ...)                                                                               \
-    ::w2w::ptx::rows_by(::w2w::ptx::in_shared(__VA_ARGS__), [&](uint3 threadIdx) __attribute__((always_inline)) { \
-        W2W_DECLARATIONS declarations return __VA_ARGS__;                                                         \
-    })
+#define W2W_ROWS(declarations, ...)                             \
+    ::w2w::ptx::rows_by(::w2w::ptx::in_shared(__VA_ARGS__),     \
+                        [&](::w2w::ptx::thread_index threadIdx) \
+                            __attribute__((always_inline)) { W2W_DECLARATIONS declarations return __VA_ARGS__; })
 
 #else
 #define W2W_ROWS(declarations, ...) ::w2w::ptx::known_rows()
