@@ -11,6 +11,7 @@ extern "C++" {
 #include "../warp/lanes.h"
 #include "mfma.h"
 #include "native.h"
+#include "rdna_wmma.h"
 
 namespace w2w {
 namespace mma {
@@ -121,6 +122,8 @@ struct tile {
         else
             apart();
     }
+#elif defined(W2W_WMMA_GFX)
+    static W2W_DEVICE_INLINE bool can_use_mfma() { return rdna::takes<A>; }  // WMMA stands for it
 #else
     static W2W_DEVICE_INLINE bool can_use_mfma() { return false; }
 #endif
@@ -129,6 +132,8 @@ struct tile {
     static W2W_DEVICE_INLINE void multiply(Sum* sums, const Word* a, const Word* b) {
 #ifdef W2W_HAS_MFMA
         if constexpr (fits_mfma) return multiply_on_mfma<a_tiles, b_tiles>(sums, a, b);
+#elif defined(W2W_WMMA_GFX)
+        if constexpr (rdna::takes<A>) return rdna::add_products<halves, a_tiles, b_tiles, runs, A, B>(sums, a, b);
 #endif
         for_each_tile<a_tiles, b_tiles>(
             a, b, [&](int first, auto... operands) W2W_INLINED { by_shuffles(sums + first, operands...); });
