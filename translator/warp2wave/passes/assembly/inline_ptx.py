@@ -14,9 +14,9 @@ from operator import attrgetter
 
 from warp2wave.core.edits import Composite, Copy, Part
 from warp2wave.core.outcomes import Change, Problem, error, note, warning
-from warp2wave.core.targets import has_feature
 from warp2wave.engine.unit import Unit
 from warp2wave.passes.copy_queues import queue_of
+from warp2wave.passes.products import help_if_slow
 from warp2wave.ptx.both_vendors import for_both, is_kept_for_nvidia
 from warp2wave.ptx.recognition import is_ptx
 from warp2wave.ptx.rewriting import Line, Replacement, Surroundings, declared_registers, replacement
@@ -31,7 +31,6 @@ from warp2wave.syntax.marks import ASM_KEYWORDS
 from warp2wave.syntax.tokens import Kind, Token
 
 _WARP_HEADERS = ("warps.h", "mma.h", "mma_sparse.h", "matrix_moves.h")
-_NOT_ON_MFMA = re.compile(r"\.b1\b|m8n8k4.*f16")
 TRIGGERS = ASM_KEYWORDS
 
 
@@ -178,10 +177,13 @@ def _remarks(unit: Unit, keyword: Token, results: list[Replacement]) -> Iterator
         message = "this PTX keeps 32-lane warps, and the HIP code around it has the hardware's width"
         yield warning(keyword, message, "check that the two agree, or port the statement by hand")
     products = [each.name for one in lowered for each in one.instructions if each.name.startswith("mma.")]
-    has_mfma = has_feature(unit.tables.arch, "mfma")
-    if slow := next((name for name in products if not has_mfma or _NOT_ON_MFMA.search(name)), None):
-        message = f"`{slow}` is computed with shuffles and not with matrix instructions, which is right but slow"
-        yield note(keyword, message, "where speed matters, port it to rocWMMA or to the MFMA builtins")
-    elif any(name.startswith("mma.sp") for name in products):
+    for name in products:
+        if advice := help_if_slow(unit.tables.arch, set(name.split("."))):
+            message = f"`{name}` is computed with shuffles and not with matrix instructions, which is right but slow"
+            yield note(keyword, message, advice)
+            return
+    if any(name.startswith("mma.sp") for name in products):
         message = "this sparse product gets its zeros back and is computed as two dense ones, so sparsity saves nothing"
-        yield note(keyword, message, "where speed matters, port it to the `smfmac` builtins or to hipSPARSELt")
+        yield note(
+            keyword, message, "where speed matters, port it to the `smfmac` or `swmmac` builtins, or to hipSPARSELt"
+        )
