@@ -49,6 +49,8 @@ def opener(result):
         ("for (int i = 0; i < data[blockIdx.x]; i++) { if (i == n) break; if (lane) data[i]++; M; }", ""),
         ("twice([&] { M; });", "template <class F> __device__ void twice(F f) { f(); f(); }"),
         ("odd(data); M;", "__device__ void odd(float* x) { if (*x) goto end; *x = 1; end:; }"),
+        ("for (int i = 0; i < ceilf(n / 16.0f); i++) M;", ""),
+        ("unsigned words[2] = {}; for (unsigned word : words) mma(c, word);", ""),
         ("switch (n) { case 1: M; break; default: M; }", ""),
         ("__shared__ int count; if (!tid) count = n; __syncthreads(); for (int i = 0; i < count; i++) M;", ""),
     ],
@@ -82,6 +84,13 @@ def test_warps_in_step(port, body, before):
         ("Place at; if (at.warp) M;", "struct Place { int warp = threadIdx.x / 32; };"),
         ("int count = n; odd(count); if (count) M;", "__device__ void odd(int& x) { goto end; end: x = threadIdx.x; }"),
         ("quit(warp); M;", '__device__ void quit(int x) { if (x) asm("exit;"); }'),
+        ("int own(warp); if (own) M;", ""),
+        ("if (place == 0) M;", "struct P { __device__ operator int() { return threadIdx.x; } }; __device__ P place;"),
+        ("if (made(n).warp) M;", "struct P { int n, warp = threadIdx.x; }; __device__ P made(int n) { return {n}; }"),
+        ("int v = 0; set(v); if (v) M;", "typedef int& R; __device__ void set(R v) { v = threadIdx.x; }"),
+        ("if (threadIdx.x / width < 0.5f) M;", "constexpr float width = 64;"),
+        ("union { int v; unsigned u; }; v = warp; if (u) M;", ""),
+        ("int v = 0; auto own = [&]() -> int& { return v; }; own() = warp; if (v) M;", ""),
         ("warp && (M, true);", ""),
         ("if (data[warp]) M;", ""),
         ("if (atomicAdd(data, 1)) M;", ""),
@@ -124,6 +133,12 @@ def test_another_unit_may_launch_any_block(port):
     assert opener(port({"a.cu": kernel("M;"), "b.cu": other})) == "W2W_INTERLEAVED_WARPS()"
 
 
+def test_a_launcher_may_be_given_any_block(port):
+    own = kernel("M;", block="n") + "void usual(float* data) { run(data, 128); }"
+    other = "void run(float*, int);\nint main() { run(nullptr, 32); }"
+    assert opener(port({"a.cu": own, "b.cu": other})) == "W2W_INTERLEAVED_WARPS()"
+
+
 def test_kernels_beside_it_stay_packed(port):
     result = port(
         {"a.cu": '#include "k.cuh"\n__global__ void other(int* x) { x[threadIdx.x] = 0; }', "k.cuh": kernel("M;")}
@@ -141,6 +156,9 @@ def test_kernels_beside_it_stay_packed(port):
         ),
         ("\n#pragma unroll\nfor (int i = 0; i < 4; i++) M;", None),
         ("for (int i = 0; i < n; i++, c[0]++) M;", None),
+        ("\n#define STEP(i) { M; }\nfor (int i = 0; i < n; i++) STEP(i) c[0]++;", None),
+        ("\n#define STEP M; c[0]++\nfor (int i = 0; i < n; i++) STEP;", None),
+        ("const int turns = n / 16;\n#pragma unroll\nfor (int i = 0; i < turns; i++) M;", "W2W_WIDE_SUMS(c)"),
         ("for (int i = 0; i < n; i++) { float c[4] = {}; M; data[i] = c[1]; }", None),
     ],
 )
@@ -156,9 +174,15 @@ def test_wide_sums(port, loop, wanted):
         ("int stage = 0; while (n--) { load(r, tile[lane] + stage); stage ^= 8; }", True),
         ("const unsigned at = __cvta_generic_to_shared(&tile[lane][0]); LOAD(r, at + 16 * n);", True),
         ("load(r, tile[(int)data[lane]]);", True),
-        ("const int row = data[lane]; data[lane] = 0; load(r, tile[row]);", False),
+        ("if (tid > n) return; for (int i = 0; i < n; i++) load(r, tile[lane] + 8 * i);", True),
+        ("load(r, tile[ns::mixed(lane)]);", True),
+        ("Rows rows; load(r, tile[rows.own(lane)]);", False),
+        ("load(r, tile[lane + defaulted()]);", False),
+        ("int other = lane; other++; load(r, tile[lane + OTHER]);", False),
+        ("const int row = lane\n#ifdef ODD\n+ 1\n#endif\n; load(r, tile[row]);", False),
+        ("auto index = threadIdx; load(r, tile[index.x]);", False),
+        ("DECLARING(own, (unsigned)__cvta_generic_to_shared(tile[lane])); r = own;", False),
         ("int row = lane; row ^= 1; load(r, tile[row]);", False),
-        ("const int row = lane + n; n = 0; load(r, tile[row]);", False),
         ("const int row = lane + n; { const int n = 1; load(r, tile[row + n]); }", False),
         ("load(r, tile[lane + mine()]);", False),
         ("load(r, tile[lane + n++]);", False),
@@ -166,7 +190,13 @@ def test_wide_sums(port, loop, wanted):
     ],
 )
 def test_rows_of_other_lanes(port, statements, is_worked_out):
-    before = LOAD + "__device__ int mine() { return threadIdx.x; }"
+    before = f"""{LOAD}
+        #define OTHER other
+        #define DECLARING(r, address) unsigned r; LOAD(r, address)
+        __device__ int mine() {{ return threadIdx.x; }}
+        __device__ int defaulted(int lane = threadIdx.x % 32) {{ return lane; }}
+        namespace ns {{ __device__ int mixed(int row) {{ row ^= row >> 3; return row; }} }}
+        struct Rows {{ __device__ int own(int row) {{ return row + threadIdx.x / 16; }} }};"""
     result = port(kernel(f"__shared__ short tile[64][64]; unsigned r; {statements} mma(c, r);", before))
     assert result.problems == []
     assert ("W2W_ROWS(" in result.text) == is_worked_out
@@ -178,7 +208,12 @@ def test_rows_of_other_lanes(port, statements, is_worked_out):
         ("for (int i = 0; i < sum.num_elements; i++) sum.x[i] = n * sum.x[i] + other[1].x[i];", True),
         ("for (int i = 0; i < 8; ++i) { const float x = sum.x[i]; sum.x[i] = x * x + warp; }", True),
         ("clear(other[0]);", True),
+        ("for (int i = 0; i < 8; i++) sum.x[i] = fmaxf(__expf(sum.x[i]), 0);", True),
         ("sum.x[0] = 0;", False),
+        ("if (lane / 4 >= n) for (int i = 0; i < 8; i++) sum.x[i] = 0;", False),
+        ("auto row = [&] { return lane / 4; }; for (int i = 0; i < 8; i++) sum.x[i] *= row();", False),
+        ("\n#define ROW (lane / 4)\nfor (int i = 0; i < 8; i++) sum.x[i] *= ROW;", False),
+        ("for (int i = 0; i < 4 && i < sum.num_elements; i++) sum.x[i] = 0;", False),
         ("for (int i = 0; i < 4; i++) sum.x[i] = 0;", False),
         ("for (int i = 0; i < 8; i++) sum.x[i] *= i;", False),
         ("for (int i = 0; i < 8; i++) sum.x[i] *= lane / 4;", False),
@@ -193,6 +228,7 @@ def test_rows_of_other_lanes(port, statements, is_worked_out):
 )
 def test_fragments_whose_layout_is_free(port, statements, is_free):
     before = """#include <mma.h>
+        #define CEILING(a, b) ((a + b - 1) / b)
         using namespace nvcuda;
         using Sum = wmma::fragment<wmma::accumulator, 16, 16, 16, float>;
         __device__ void clear(Sum& sum) { wmma::fill_fragment(sum, 0); }

@@ -23,7 +23,7 @@ def test_threads_keep_their_meaning(port, hipcc, emulate, tmp_path, flags, optio
         *("W2W_WARPS_IN_STEP(64", "W2W_WIDE_SUMS"),
         *("W2W_LONE_WARPS(", "W2W_SPREAD_WARPS(", "W2W_ROWS", "W2W_ROWS", "W2W_PACKED_WARPS("),
     ]
-    assert result.text.count("free_fragment") == 4
+    assert result.text.count("free_fragment") == 5
     hipcc(result.path, *options, "-o", tmp_path / "program")
     assert emulate(tmp_path / "program").stdout == "ok\n"
 

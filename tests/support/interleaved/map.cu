@@ -11,6 +11,7 @@ namespace cg = cooperative_groups;
 using namespace nvcuda;
 
 constexpr unsigned all = 0xffffffff;
+constexpr uint4 plain_vector = {0};
 
 __device__ __noinline__ unsigned rank_apart() {
     return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
@@ -104,6 +105,11 @@ __global__ void apart(int turns) {
     check_lanes(rank);
 }
 
+template <int size>
+__device__ void fill_with(wmma::fragment<wmma::accumulator, size, size, size, float>& sums, float value) {
+    wmma::fill_fragment(sums, value);
+}
+
 __global__ void fragments(int turns, float scale) {
     __shared__ __align__(32) __half tile[96][24];
     __shared__ __align__(32) float results[96][16];
@@ -112,7 +118,7 @@ __global__ void fragments(int turns, float scale) {
     wmma::fragment<wmma::matrix_a, 16, 16, 16, __half, wmma::row_major> rows;
     wmma::fragment<wmma::matrix_b, 16, 16, 16, __half, wmma::row_major> columns;
     wmma::fragment<wmma::accumulator, 16, 16, 16, float> sums;
-    wmma::fill_fragment(sums, warp);
+    fill_with(sums, warp);
     wmma::load_matrix_sync(rows, tile[16 * warp], 24);
     wmma::load_matrix_sync(columns, tile[0], 24);
     for (int turn = 0; turn < turns; ++turn) wmma::mma_sync(sums, rows, columns, sums);
@@ -131,7 +137,10 @@ __global__ void lone() {
     fill(tile);
     float sums[4] = {0, 1, 2, 3};
     uint32_t rows[2], column;
-    load_two(rows, &tile[rank / 32 * 16 + rank % 16][0]);
+    int rows_apart = 15 + gridDim.z;
+    const int row = rank / 32 * rows_apart + rank % 16;
+    rows_apart = 0;  // so the declaration would give another row if it were repeated
+    load_two(rows, tile[row] + rows_apart);
     const uint32_t address = __cvta_generic_to_shared(tile[rank % 8]);
     LOAD_TRANSPOSED(column, address);
     multiply(sums, rows[0], rows[1], column);

@@ -2,9 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
-from warp2wave.meaning.meetings import meeting_words
 from warp2wave.meaning.model import Model
-from warp2wave.syntax.brackets import after_template_arguments, arguments, closing, enclosing, last_before, top_level
+from warp2wave.syntax.brackets import (
+    after_subscripts,
+    after_template_arguments,
+    arguments,
+    closing,
+    enclosing,
+    last_before,
+    top_level,
+)
 from warp2wave.syntax.control import read_loop
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.templates import split_parameters
@@ -14,6 +21,7 @@ from warp2wave.syntax.tokens import Token
 _FUNCTIONS = {"fill_fragment": (0, 1), "load_matrix_sync": (0, 1), "store_matrix_sync": (1, 2), "mma_sync": (0, 4)}
 _ROLES = frozenset({"matrix_a", "matrix_b", "accumulator"})
 _COUNTS = ("num_elements", "num_storage_elements")
+LoopTest = Callable[[Token, set[str]], bool]  # whether a loop changes those fragments alike in all lanes
 Kind = list[str]  # the arguments of a fragment's type
 
 
@@ -25,12 +33,11 @@ def fragment_types(model: Model) -> list[Token]:
     return types if are_wmmas else []
 
 
-def ignores_layout(model: Model, is_same_in_warp: Callable[[Token], bool]) -> bool:
-    """The test is given a declarator."""
+def ignores_layout(model: Model, is_alike: LoopTest) -> bool:
     variables = _variables(model)
     if not variables or (model.visible.outside_bodies("fragment")[:1] and not _is_alone(model)):
         return False
-    reader = _Reader(model, variables, is_same_in_warp)
+    reader = _Reader(model, variables, is_alike)
     calls = (call for call in model.file.occurrences(_FUNCTIONS) if not model.file.arm(call).is_dead)
     return all(map(reader.takes_only_ours, calls)) and all(map(reader.is_blind, variables))
 
@@ -74,10 +81,8 @@ def _declarators(first: Token) -> Iterator[Token]:
 
 
 class _Reader:
-    def __init__(self, model: Model, variables: dict[Token, Kind], is_same_in_warp: Callable[[Token], bool]) -> None:
-        self._model, self._variables, self._is_same_in_warp = model, variables, is_same_in_warp
-        of_lanes = meeting_words(model) | {"threadIdx", "asm"}
-        self._by_lane = of_lanes | model.reach.leading_to(of_lanes).names
+    def __init__(self, model: Model, variables: dict[Token, Kind], is_alike: LoopTest) -> None:
+        self._model, self._variables, self._is_alike = model, variables, is_alike
 
     def _declarator(self, use: Token) -> Token | None:
         """Of the fragment that it names."""
@@ -95,13 +100,15 @@ class _Reader:
 
     def is_blind(self, declarator: Token) -> bool:
         file, function = self._model.file, self._model.file.function_of(declarator)
-        macros = filter(self._model.visible.macros, self._model.visible.users_of(declarator.text))
+        visible = self._model.visible
+        macros = (m for name in visible.users_of(declarator.text) for m in visible.macros(name))
+        is_in_macro = any(declarator.text not in (macro.parameters or ()) for macro in macros)
         uses = file.between(declarator.text, declarator.next, function.last) if function else []
         own = (use for use in uses if use not in self._variables and self._declarator(use))
-        return not any(macros) and _after_subscripts(declarator).text in ";,)" and all(map(self._is_blind_use, own))
+        return not is_in_macro and after_subscripts(declarator).text in ";,)" and all(map(self._is_blind_use, own))
 
     def _is_blind_use(self, use: Token) -> bool:
-        after = _after_subscripts(use)
+        after = after_subscripts(use)
         if after.text == ".":
             is_element = after.next.text == "x" and after.next.next.text == "[" and not _has_address_taken(use)
             return after.next.text in _COUNTS or (is_element and self._treats_all_alike(after.next.next.next))
@@ -133,31 +140,17 @@ class _Reader:
         kinds = [self._variables[each] for each in fragments]
         are_sums = all("accumulator" in kind and _shape(kind) == _shape(kinds[0]) for kind in kinds)
         test = words(loop.test)
-        is_whole = test[:2] == [index.text, "<"] and (test[-1] in _COUNTS or (are_sums and test[2:] == ["8"]))
-        names = (each for each in body if each.is_name and not self._declarator(each))
-        outer = (d for each in names if (d := model.variables.declarator(each)) and d.start < keyword.start)
+        is_count = test[-1] in _COUNTS and all(word.isidentifier() or word in ".::[]0" for word in test[2:])
+        is_whole = test[:2] == [index.text, "<"] and (is_count or (are_sums and test[2:] == ["8"]))
+        spelled = [piece.text for piece in model.expanded(body)]
+        uses = (spelled[at - 2 : at + 2] for at, word in enumerate(spelled) if word == index.text)
         return (
             is_whole
             and (are_sums or len(fragments) == 1)
-            and all(
-                words(each.previous.previous.through(each.next)) == ["x", "[", index.text, "]"]
-                for each in body
-                if each.text == index.text
-            )
-            and model.words_of(body).isdisjoint(self._by_lane | {"break", "return", "goto"})
-            and all(map(self._is_same_in_warp, outer))
+            and all(use == ["x", "[", index.text, "]"] for use in uses)
+            and "break" not in spelled
+            and self._is_alike(keyword, {each.text for each in fragments})
         )
-
-
-def _after_subscripts(name: Token) -> Token:
-    after = (
-        name.next.next
-        if name.previous.text == "&" and name.next.text == ")" and name.next.next.text == "["
-        else name.next
-    )
-    while after.text == "[":
-        after = closing(after).next
-    return after
 
 
 def _has_address_taken(use: Token) -> bool:

@@ -188,7 +188,7 @@ class _Planner:
         elif is_macro and not found:
             if is_new:
                 self._enter_macro(name.text)
-        elif is_macro or name.text in _OF_GROUPS | {"memcpy_async"} or not is_plain_call(name, found):
+        elif is_macro or name.text in self._words & (_OF_GROUPS | {"memcpy_async"}) or not is_plain_call(name, found):
             raise _ObstacleError(f"`{name.text}` is not plainly called as a free function")
         else:
             for each in found if is_new else ():

@@ -1,27 +1,28 @@
 """Which kernels get the interleaved lane map, and what is proved of them."""
 
 import re
-from functools import cache
 from math import prod
 from typing import NamedTuple
 
 from warp2wave.core.targets import has_feature
-from warp2wave.flow.agreement import Shapes
 from warp2wave.flow.focus import Focus
-from warp2wave.flow.lockstep import PRODUCTS, Proof, prove
-from warp2wave.flow.traces import traces_of
-from warp2wave.flow.values import WAVE_SIZE, Spread
+from warp2wave.flow.proof.facts import Shapes
+from warp2wave.flow.proof.lockstep import PRODUCTS, Proof, Visit, prove
+from warp2wave.flow.traces import KernelRun, traces_of
+from warp2wave.flow.values import WAVE_SIZE
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.torch import has_torch_code
 from warp2wave.meaning.tree.project import Project
 from warp2wave.passes import spreading
 from warp2wave.passes.adapting import PACKED, is_opened_with
+from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 
 GUARDED, IN_STEP, LONE = "W2W_INTERLEAVED_WARPS", "W2W_WARPS_IN_STEP", "W2W_LONE_WARPS"
 _WORDS = PRODUCTS | {GUARDED, IN_STEP, LONE}
 TRIGGERS_IN_VIEW = tuple(sorted(_WORDS))
+_PRIVATE = frozenset({"static", "template", "inline"})
 # These take a thread's lane from the hardware. CUDA has had no shuffle without a mask since it has had tensor cores.
 _OF_HARDWARE = re.compile(
     r"__(?:builtin_amdgcn_(?!s_|sched|fence)\w+|ockl_\w+|lane\w+|shfl(?:_up|_down|_xor)?|ballot)|roc(?:prim|wmma)"
@@ -80,32 +81,24 @@ def lane_map_of(model: Model, kernel: Function) -> str:
     return "spread" if kernel in spreading.spread_kernels(model) else ""
 
 
-def is_same_in_warp(model: Model, declarator: Token) -> bool:
-    """Whether all lanes of a warp are proved to hold one value in the variable."""
-    function = model.file.function_of(declarator)
-    is_of_template = bool(function and declarator.start < function.parameters.start)
-    spreads = model.remember(_spreads, lambda: _spreads(model))
-    return is_of_template or spreads.get(declarator, Spread.THREAD) <= Spread.WARP
+def visits_to(model: Model, token: Token) -> list[Visit]:
+    """Each way in which kernels get to the code that holds the token. It is empty unless all of them are known."""
+    function, proofs = model.file.function_of(token), {kernel: each.proof for kernel, each in choices(model).items()}
+    if not function or not model.remember((visits_to, function), lambda: _has_known_callers(model, function, proofs)):
+        return []
+    visits = (each for proof in proofs.values() for each in proof.visits if each.context.function is function)
+    return [each for each in visits if token in each.context.body.origins(each.node)]
 
 
-def _spreads(model: Model) -> dict[Token, Spread]:
-    """Of the variables of kernels, and of the functions that only those call."""
-    proofs, found = {kernel: each.proof for kernel, each in choices(model).items()}, dict[Token, Spread]()
-    elsewhere = named_elsewhere(model.project, model.path) - {each.title for each in traces_of(model).all_kernels}
-
-    @cache
-    def has_known_callers(function: Function) -> bool:
-        leads = model.reach.leading_to(frozenset({function.title})).names | {function.title}
-        callers = (each for each in traces_of(model).all_kernels if each.title in leads)
-        is_private = not model.project.is_header(model.path) and leads.isdisjoint(elsewhere)
-        are_followed = all(k in proofs and proofs[k].spreads and leads.isdisjoint(proofs[k].skipped) for k in callers)
-        return model.is_kernel(function) or (is_private and are_followed)
-
-    for declarator, spread in (item for proof in proofs.values() for item in proof.spreads.items()):
-        function = model.file.function_of(declarator) if declarator.run is model.file.code else None
-        if function and has_known_callers(function):
-            found[declarator] = max(spread, found.get(declarator, spread))
-    return found
+def _has_known_callers(model: Model, function: Function, proofs: dict[Function, Proof]) -> bool:
+    if model.is_kernel(function):
+        return True
+    kernels = traces_of(model).all_kernels
+    leads = model.reach.leading_to(frozenset({function.title})).names | {function.title}
+    elsewhere = named_elsewhere(model.project, model.path) - {kernel.title for kernel in kernels}
+    callers = (proofs.get(kernel) for kernel in kernels if kernel.title in leads)
+    is_private = not model.project.is_header(model.path) and leads.isdisjoint(elsewhere)
+    return is_private and all(proof and proof.is_complete and leads.isdisjoint(proof.skipped) for proof in callers)
 
 
 def opener_of(kernel: Function) -> str:
@@ -122,19 +115,28 @@ def _choice(model: Model, kernel: Function) -> Choice:
         return Choice("a macro defines it", {None}, Proof())
     run = next(traces_of(model).usual_runs([kernel], Focus(PRODUCTS, is_sliced=True)))
     seen, obstacle = traces_of(model).shapes(run), _counting_lanes(model, kernel)
-    is_lone = kernel in spreading.spread_kernels(model)
+    is_lone, is_unseen = kernel in spreading.spread_kernels(model), _may_be_launched_unseen(model, run)
     if not is_lone and all(shape and prod(shape) % WAVE_SIZE for shape in seen):
-        is_lone = not _may_be_launched_unseen(model, kernel) and not spreading.obstacle(model, run, is_likely=False)
+        is_lone = not is_unseen and not spreading.obstacle(model, run, is_likely=False)
         obstacle = obstacle or f"its block is not a multiple of {WAVE_SIZE} threads" * (not is_lone)
-    shapes = {*seen, None} if _may_be_launched_unseen(model, kernel) else seen
+    shapes = {*seen, None} if is_unseen else seen
     return Choice(obstacle, shapes, prove(model, kernel, shapes), is_lone and not obstacle)
 
 
-def _may_be_launched_unseen(model: Model, kernel: Function) -> bool:
+def _may_be_launched_unseen(model: Model, run: KernelRun) -> bool:
+    """Or through a launcher to which others may give another block."""
+    launches = (launch for _, launch in traces_of(model).launchers(run))
+    called = {(model.of_file(site.path), site.token) for launch in launches for site in launch.sites[1:]}
+    launchers = [(holder, function) for holder, token in called if (function := holder.file.function_of(token))]
+    has_main = any("main" in model.index.outlines[path].names for path in model.index.roots(model.path))
     return (
         model.path.startswith("include/")
-        or kernel.name.text in named_elsewhere(model.project, model.path)
-        or spreading.is_looked_up(model, kernel)
+        or spreading.is_looked_up(model, run.function)
+        or any(
+            each.title in named_elsewhere(model.project, holder.path)
+            for holder, each in [(model, run.function), *launchers]
+        )
+        or not (has_main or all(_PRIVATE.intersection(words(each.specifiers)) for _, each in launchers))
     )
 
 

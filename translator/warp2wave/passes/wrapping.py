@@ -92,3 +92,14 @@ def _has_operator(spelling: Sequence[str], level: int) -> bool:
 
 def _ends_operand(word: str) -> bool:
     return is_name(word) or word in (")", "]") or word.lstrip(".")[:1].isdigit()
+
+
+def is_one_statement(unit: Unit, tokens: Sequence[Token]) -> bool:
+    """Whether braces around a statement and its `;` change nothing, once its macros are expanded."""
+    spelled = [piece.text for piece in unit.expanded(tokens)]
+    if any(map(unit.visible.macros, spelled)):
+        return False
+    outer = [word for word, depth in zip(spelled, depths(spelled), strict=True) if not depth]
+    while outer[-1:] == [";"]:
+        outer.pop()
+    return ";" not in outer and ("{" not in spelled or spelled[0] == "do" or tokens[-1].text == "}")

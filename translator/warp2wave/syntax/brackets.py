@@ -100,6 +100,13 @@ def top_level(first: Token) -> Iterator[Token]:
         first = (closing(first) if first.text in OPENERS else first).next
 
 
+def after_subscripts(name: Token) -> Token:
+    after = name.next
+    while after.text == "[" and closing(after):
+        after = closing(after).next
+    return after
+
+
 def call_arguments(name: Token) -> list[list[Token]] | None:
     """The arguments if `name` is called here, else None."""
     return arguments(name.next) if name.next.text == "(" else None

@@ -14,12 +14,14 @@ namespace wmma {
 
 #ifdef W2W_HAS_MFMA
 
-template <typename Use, typename Type, typename Layout>
-class lined_fragment : public fragment<Use, 16, 16, 16, Type, Layout>::storage {};
-
 template <typename Use, int m, int n, int k, typename Type, typename Layout = void>
-using free_fragment = w2w::detail::choose<m == 16 && n == 16 && k == 16, lined_fragment<Use, Type, Layout>,
-                                          fragment<Use, m, n, k, Type, Layout>>;
+class free_fragment : public fragment<Use, m, n, k, Type, Layout> {};
+
+template <typename Use, typename Type, typename Layout>
+class free_fragment<Use, 16, 16, 16, Type, Layout> : public fragment<Use, 16, 16, 16, Type, Layout>::storage {};
+
+template <typename Use, typename Type, typename Layout>
+using lined_fragment = free_fragment<Use, 16, 16, 16, Type, Layout>;
 
 namespace detail {
 

@@ -20,7 +20,7 @@ from warp2wave.flow.together import LOOPS, Statement, Together, head_of, outermo
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.ways import ways_to
 from warp2wave.passes.barriers import with_barrier
-from warp2wave.syntax.brackets import after_template_arguments, closing
+from warp2wave.syntax.brackets import after_subscripts, after_template_arguments, closing
 from warp2wave.syntax.expressions import CHANGING, STEPS, words
 from warp2wave.syntax.marks import PTX_ASYNC_COPY
 from warp2wave.syntax.tokens import Token, is_name
@@ -97,10 +97,7 @@ def _subscripts(array: Token) -> list[list[str]]:
 
 def _is_own(together: Together, array: Token) -> bool:
     """Whether each thread has an element of its own."""
-    last = array
-    while last.next.text == "[":
-        last = closing(last.next)
-    return together.is_by_thread(array.next.through(last))
+    return together.is_by_thread(array.until(after_subscripts(array)))
 
 
 def _same_slot(together: Together, copy: Token, first: Token, last: Token) -> Iterator[Token]:

@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from warp2wave.core.outcomes import Change, Problem, note
 from warp2wave.engine.unit import Unit
-from warp2wave.flow.agreement import row_multiple
-from warp2wave.flow.lockstep import PRODUCTS
+from warp2wave.flow.proof.facts import row_multiple
+from warp2wave.flow.proof.lockstep import PRODUCTS
 from warp2wave.flow.traces import traces_of
 from warp2wave.flow.values import WAVE_SIZE
 from warp2wave.passes.adapting import PACKED, marking, opening

@@ -6,42 +6,80 @@ instruction as `w2w_rows`.
 """
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from warp2wave.core.edits import COPIED, Copy, Edit, wrap
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.suppressions import is_switched_off
 from warp2wave.engine.unit import Unit
+from warp2wave.flow.proof.lanes import recipe
 from warp2wave.meaning.model import Model
-from warp2wave.meaning.recipes import Recipes, initialiser
 from warp2wave.passes.added_parameters import can_gain_parameter, is_plain_call, omitted_defaults, parameter_added
 from warp2wave.passes.copy_queues import HANDED
-from warp2wave.passes.interleaving import choices, is_same_in_warp
+from warp2wave.passes.interleaving import choices, visits_to
 from warp2wave.passes.interleaving import context as context
+from warp2wave.passes.wrapping import is_one_statement
 from warp2wave.portable.spelling import ON_AMD
 from warp2wave.support.headers import PORTABLE
-from warp2wave.syntax.brackets import after_template_arguments, arguments, closing, enclosing, statement_start
-from warp2wave.syntax.expressions import words
+from warp2wave.syntax.brackets import (
+    after_template_arguments,
+    arguments,
+    before_template_arguments,
+    closing,
+    enclosing,
+    statement_start,
+    top_level,
+)
+from warp2wave.syntax.expressions import tokens_until, words
 from warp2wave.syntax.functions import Function, captures_around, lambda_around
 from warp2wave.syntax.marks import PTX_MATRIX_LOAD
 from warp2wave.syntax.tokens import Token
 
 _HEADER, _MACRO, _NAME = "warp2wave/ptx/matrix_rows.h", "W2W_ROWS", "w2w_rows"
 _LOADS = frozenset({PTX_MATRIX_LOAD})
+_TESTS = frozenset({"<", "<=", ">=", "==", "!=", "&&", "||"})
 TRIGGERS_IN_VIEW = (PTX_MATRIX_LOAD,)
 
 
 def check(unit: Unit) -> Iterator[Change]:
     yield from (Change(use, include=_HEADER) for use in unit.tokens(_MACRO))
-    holders = (unit.file.function_of(text) for text in unit.file.marks.get(PTX_MATRIX_LOAD, ()))
-    for function in dict.fromkeys(each for each in holders if each and _is_wrapper(unit, each.name.text)):
-        if _NAME not in words(function.parameters.until(function.body)):
-            yield _change(unit, function.first, [parameter_added(unit, function, f"w2w::ptx::known_rows {_NAME}")])
-    recipes = Recipes(unit, lambda declarator: is_same_in_warp(unit, declarator))
+    handed = set[str]()
     for opener, is_call in _loads(unit) if choices(unit) else ():
-        addresses = ((each, recipes.recipe(each)) for each in _operands(opener))
-        found = [(each, recipe) for each, recipe in addresses if recipe is not None and _is_row(each, recipe)]
-        if len(found) == 1:
-            yield _handed(unit, opener, *found[0]) if is_call else _declared(unit, opener, *found[0])
+        found = [(each, steps) for each in _operands(opener) if (steps := _recipe(unit, each)) is not None]
+        if len(found) == 1 and is_call:
+            handed.add(before_template_arguments(opener.previous).text)
+            yield _handed(unit, opener, *found[0])
+        elif len(found) == 1:
+            yield _declared(unit, opener, *found[0])
+    holders = (unit.file.function_of(text) for text in unit.file.marks.get(PTX_MATRIX_LOAD, ()))
+    for function in dict.fromkeys(each for each in holders if each and _is_wrapper(unit, each.title)):
+        is_wanted = function.title in handed or len(unit.index.compiled_with(unit.path)) > len(
+            unit.index.closure(unit.path)
+        )
+        if is_wanted and _NAME not in words(function.parameters.until(function.body)):
+            yield _change(unit, function.first, [parameter_added(unit, function, f"w2w::ptx::known_rows {_NAME}")])
+
+
+def _recipe(unit: Unit, address: list[Token]) -> list[Token] | None:
+    """None also for what is no row's address: the same in all lanes, a lane's bare number, or a truth value."""
+    span = Copy(address[0].start, address[-1].end)
+    recipes = [recipe(visit, span) for visit in visits_to(unit, address[-1]) or visits_to(unit, address[0])]
+    if not recipes or (found := recipes[0]) is None or any(each != found for each in recipes):
+        return None
+    pieces = [address, *map(_initialiser, found)]
+    if not all(each and "#" not in unit.source.text[each[0].start : each[-1].end] for each in pieces):
+        return None
+    spelled = unit.words_of(token for each in pieces for token in each)
+    others = {word for word in spelled if word.isidentifier()} - {"threadIdx", "x", *words(found)}
+    is_test = any(
+        each.text in _TESTS and "cast" not in each.previous.text
+        for each in takewhile(address.__contains__, top_level(address[0]))
+    )
+    return found if "threadIdx" in spelled and others and not is_test else None
+
+
+def _initialiser(declarator: Token) -> list[Token]:
+    return tokens_until(declarator.next.next, frozenset(";,")) if declarator.next.text == "=" else []
 
 
 def _is_wrapper(model: Model, name: str) -> bool:
@@ -78,7 +116,7 @@ def _loads(unit: Unit) -> Iterator[tuple[Token, bool]]:
             openers += [(opener, True)] * (omitted_defaults(unit, opener, unit.visible.definitions(name.text)) == [])
     for opener, is_call in openers:
         function = unit.file.function_of(opener) if opener.text == "(" and opener.run is unit.file.code else None
-        if function and function.body.start < opener.start and (is_call or _is_statement(opener)):
+        if function and function.body.start < opener.start and (is_call or _is_statement(unit, opener)):
             is_new = _MACRO not in words(_first(opener).previous.previous.through(closing(opener)))
             yield from [(opener, is_call)] * (is_new and {*captures_around(opener, function)} <= {"&", "="})
 
@@ -88,11 +126,12 @@ def _first(opener: Token) -> Token:
     return opener.previous.previous if "volatile" in opener.previous.text else opener.previous
 
 
-def _is_statement(opener: Token) -> bool:
+def _is_statement(unit: Unit, opener: Token) -> bool:
     before = _first(opener).previous
     follows_rows = _MACRO in words(statement_start(before.previous).through(before))
     is_body = before.text == ")" and enclosing(before).previous.text in ("for", "while", "if", "constexpr")
-    return closing(opener).next.text == ";" and (is_body or before.text in (";", "{", "}", "else")) and not follows_rows
+    is_whole = closing(opener).next.text == ";" and is_one_statement(unit, _first(opener).through(closing(opener)))
+    return is_whole and (is_body or before.text in (";", "{", "}", "else")) and not follows_rows
 
 
 def _operands(opener: Token) -> list[list[Token]]:
@@ -103,32 +142,25 @@ def _operands(opener: Token) -> list[list[Token]]:
     return [each.next.until(closing(each.next)) for each in inputs]
 
 
-def _is_row(expression: list[Token], recipe: list[Token]) -> bool:
-    """Whether it differs between lanes, and is more than the number of one."""
-    spelled = words([*expression, *(token for each in recipe for token in initialiser(each))])
-    names = {word for word in spelled if word.isidentifier()} - {"threadIdx", "x", *words(recipe)}
-    return "threadIdx" in spelled and bool(names)
-
-
-def _handed(unit: Unit, opener: Token, address: list[Token], recipe: list[Token]) -> Change:
+def _handed(unit: Unit, opener: Token, address: list[Token], steps: list[Token]) -> Change:
     before, after = (f" {ON_AMD}(, ", ")") if unit.is_portable else (", ", "")
-    return _change(unit, opener, _spelled(closing(opener).previous.end, 0, before, address, recipe, after))
+    return _change(unit, opener, _spelled(closing(opener).previous.end, 0, before, address, steps, after))
 
 
-def _declared(unit: Unit, opener: Token, address: list[Token], recipe: list[Token]) -> Change:
+def _declared(unit: Unit, opener: Token, address: list[Token], steps: list[Token]) -> Change:
     first, last = _first(opener), closing(opener).next
     before, after = (f"{ON_AMD}(", ")") if unit.is_portable else ("", "")
     brace, closer = wrap(first, last, "{ ", " }")
-    rows = _spelled(first.start, brace.rank + 1, f"{before}const auto {_NAME} = ", address, recipe, f";{after} ")
+    rows = _spelled(first.start, brace.rank + 1, f"{before}const auto {_NAME} = ", address, steps, f";{after} ")
     return _change(unit, first, [brace, *rows, closer])
 
 
-def _spelled(at: int, rank: int, before: str, address: list[Token], recipe: list[Token], after: str) -> list[Edit]:
+def _spelled(at: int, rank: int, before: str, address: list[Token], steps: list[Token], after: str) -> list[Edit]:
     """An edit holds one copy, so this takes several."""
-    texts = [f"decltype({each.text}) {each.text} = {COPIED};" for each in recipe]
+    texts = [f"decltype({each.text}) {each.text} = {COPIED};" for each in steps]
     texts = [" " * bool(place) + text for place, text in enumerate(texts)] + [f"), {COPIED}){after}"]
     texts[0] = f"{before}{_MACRO}(({texts[0]}"
-    copies = (Copy(each[0].start, each[-1].end) for each in [*map(initialiser, recipe), address])
+    copies = (Copy(each[0].start, each[-1].end) for each in [*map(_initialiser, steps), address])
     return [
         Edit(at, at, text, rank + place, copy) for place, (text, copy) in enumerate(zip(texts, copies, strict=True))
     ]

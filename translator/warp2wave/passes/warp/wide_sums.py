@@ -13,10 +13,11 @@ from warp2wave.passes.adapting import FIRST_RANK
 from warp2wave.passes.interleaving import TRIGGERS_IN_VIEW as TRIGGERS_IN_VIEW
 from warp2wave.passes.interleaving import choices
 from warp2wave.passes.interleaving import context as context
+from warp2wave.passes.wrapping import is_one_statement
 from warp2wave.support.headers import PORTABLE
-from warp2wave.syntax.brackets import closing, enclosing
-from warp2wave.syntax.control import WrittenLoop, read_loop
-from warp2wave.syntax.expressions import words
+from warp2wave.syntax.brackets import after_subscripts, closing, enclosing
+from warp2wave.syntax.control import WrittenLoop, body_of, read_loop, statement_end
+from warp2wave.syntax.expressions import tokens_until, words
 from warp2wave.syntax.functions import captures_around
 from warp2wave.syntax.tokens import Token
 
@@ -48,26 +49,38 @@ def _can_wrap(unit: Unit, loop: WrittenLoop, sums: list[str]) -> bool:
             keyword.previous.text == ")" and enclosing(keyword.previous).previous.text not in ("if", "for", "while")
         )
         and unit.file.arm(keyword.previous) is unit.file.arm(keyword) is unit.file.arm(loop.last)
+        and _ends_as_written(unit, loop.body)
         and unit.words_of(head).isdisjoint(sums)
         and not any(each.next.text == "(" and unit.variables.declarator(each) for each in head)
     )
 
 
+def _ends_as_written(unit: Unit, first: Token) -> bool:
+    """A macro may end a statement that has no braces sooner or later than it seems."""
+    while first.text in ("for", "while"):
+        first = body_of(first)
+    return first.text == "{" or is_one_statement(unit, first.through(statement_end(first)))
+
+
 def _is_unrolled(unit: Unit, loop: WrittenLoop, sums: list[str]) -> bool:
     """Such a loop has no turns to keep anything between, and larger code might stop the compiler from unrolling it."""
     counters = {each.text for each in loop.step if each.is_name} or set(words(loop.test[:1]))
-    if any(unit.variables.is_run_time(each) and each.text not in counters for each in loop.test) or len(loop.test) < 3:
+    if any(_may_vary(unit, each) and each.text not in counters for each in loop.test) or len(loop.test) < 3:
         return False
     pragma = unit.source.text[loop.keyword.previous.end : loop.keyword.start].split()
     uses = (use for name in sums for use in unit.file.between(name, loop.body, loop.last))
-    return pragma[-1:] == ["unroll"] or any(not counters.isdisjoint(words(_subscripts(use))) for use in uses)
+    return pragma[-1:] == ["unroll"] or any(
+        not counters.isdisjoint(words(use.until(after_subscripts(use)))) for use in uses
+    )
 
 
-def _subscripts(name: Token) -> list[Token]:
-    last = name
-    while last.next.text == "[":
-        last = closing(last.next)
-    return name.through(last)
+def _may_vary(unit: Unit, name: Token) -> bool:
+    declarator = unit.variables.declarator(name)
+    value = tokens_until(declarator.next.next, frozenset(";,")) if declarator.next.text == "=" else []
+    earlier = (each for each in value if each.text != name.text)
+    return unit.variables.is_run_time(name) or any(
+        each.text.endswith(("Idx", "Dim")) or _may_vary(unit, each) for each in earlier
+    )
 
 
 def _wrapped(unit: Unit, loop: WrittenLoop, sums: list[str]) -> Change:
