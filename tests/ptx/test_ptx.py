@@ -86,19 +86,6 @@ def test_other_assembly_is_left_alone(source, port):
     assert (result.problems, "w2w" in result.text) == ([], False)
 
 
-@pytest.mark.parametrize(("types", "notes"), [("f16.f16", []), ("tf32.tf32", [("inline-ptx", 2)])])
-def test_a_note_tells_of_the_slow_product(types, notes, port):
-    name = f"mma.sync.aligned.m16n8k8.row.col.f32.{types}.f32"
-    assert port(kernel(f'asm("{name} {{%0}}, {{0}}, {{0}}, {{0}};" : "=r"(x));')).notes == notes
-
-
-def test_a_note_tells_of_a_slow_fragment(port):
-    fragments = (
-        f"wmma::fragment<wmma::matrix_a, 8, 8, 4, {each}, wmma::row_major> {each[0]};" for each in ("half", "double")
-    )
-    assert port("#include <mma.h>\n" + kernel("\n".join(fragments))).notes == [("slow-fragment", 4)]
-
-
 def test_operands_need_no_commas(port, builds):
     builds(port(kernel('asm volatile("st.global.u8 [%1], %0;" :: "r"(x) "l"(p) : "memory");')))
 

@@ -21,7 +21,7 @@ from warp2wave.syntax.functions import Function
 from warp2wave.syntax.marks import PTX_EXIT, is_marked
 
 _PURE = re.compile(
-    r"min|max|abs|__cvta_\w+|__(?:ldg|popc|clz|ffs|builtin_expect|h(?:add|sub|mul|div|fma|max|min|neg|abs)\w*)"
+    r"min|max|abs|__cvta_\w+|__(?:ldg|float_to_tf32|popc|clz|ffs|builtin_expect|h(?:add|sub|mul|div|fma|max|min|neg|abs)\w*)"
     rf"|__\w+2(?:half|bfloat16)\w*|{'|'.join(INTEGER_FUNCTIONS)}|make_{VECTOR.pattern}|{VECTOR.pattern}"
 )
 _CALLEES = ("identifier", "qualified_identifier", "template_function", "field_expression", "primitive_type")

@@ -14,11 +14,13 @@ from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.syntax.bodies import descendants, part, text_of
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
+_TESTS = ("<", "<=", ">", ">=", "==", "!=", "&&", "||", "!")  # no address comes of these
+
 
 def recipe(visit: Visit, expression: Span) -> list[Token] | None:
     """The declarators whose initialisers, evaluated anew with another lane's `threadIdx`, give that lane's value."""
     node, cells = _node_of(visit, expression), dict[str, Cell]()
-    if not node or not _gather(visit.context, node, NO_TOKEN, cells):
+    if not node or text_of(part(node, "operator")) in _TESTS or not _gather(visit.context, node, NO_TOKEN, cells):
         return None
     ordered = sorted(cells.items(), key=lambda pair: pair[1].declarator.start)
 

@@ -6,7 +6,6 @@ instruction as `w2w_rows`.
 """
 
 from collections.abc import Iterator
-from itertools import takewhile
 
 from warp2wave.core.edits import COPIED, Copy, Edit, wrap
 from warp2wave.core.outcomes import Change
@@ -28,7 +27,6 @@ from warp2wave.syntax.brackets import (
     closing,
     enclosing,
     statement_start,
-    top_level,
 )
 from warp2wave.syntax.expressions import tokens_until, words
 from warp2wave.syntax.functions import Function, captures_around, lambda_around
@@ -37,7 +35,6 @@ from warp2wave.syntax.tokens import Token
 
 _HEADER, _MACRO, _NAME = "warp2wave/ptx/matrix_rows.h", "W2W_ROWS", "w2w_rows"
 _LOADS = frozenset({PTX_MATRIX_LOAD})
-_TESTS = frozenset({"<", "<=", ">=", "==", "!=", "&&", "||"})
 TRIGGERS_IN_VIEW = (PTX_MATRIX_LOAD,)
 
 
@@ -61,7 +58,7 @@ def check(unit: Unit) -> Iterator[Change]:
 
 
 def _recipe(unit: Unit, address: list[Token]) -> list[Token] | None:
-    """None also for what is no row's address: the same in all lanes, a lane's bare number, or a truth value."""
+    """None also for what is no row's address: the same in all lanes, or a lane's bare number."""
     span = Copy(address[0].start, address[-1].end)
     recipes = [recipe(visit, span) for visit in visits_to(unit, address[-1]) or visits_to(unit, address[0])]
     if not recipes or (found := recipes[0]) is None or any(each != found for each in recipes):
@@ -71,11 +68,7 @@ def _recipe(unit: Unit, address: list[Token]) -> list[Token] | None:
         return None
     spelled = unit.words_of(token for each in pieces for token in each)
     others = {word for word in spelled if word.isidentifier()} - {"threadIdx", "x", *words(found)}
-    is_test = any(
-        each.text in _TESTS and "cast" not in each.previous.text
-        for each in takewhile(address.__contains__, top_level(address[0]))
-    )
-    return found if "threadIdx" in spelled and others and not is_test else None
+    return found if "threadIdx" in spelled and others else None
 
 
 def _initialiser(declarator: Token) -> list[Token]:
