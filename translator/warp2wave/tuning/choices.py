@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from warp2wave.core.errors import UsageError
 from warp2wave.workspace.formats import DAMAGE, read_record
@@ -10,6 +11,8 @@ from warp2wave.workspace.tree import SUPPORT_FOLDER
 
 STORE = f"{SUPPORT_FOLDER}/tuning.json"
 FORMAT_VERSION = 1
+
+Arguments = tuple[tuple[str, int], ...]  # those of a template's instance that are numbers, by name
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Bound:
     waves: int | None = None  # the least on each SIMD
     evidence: str = field(default="", compare=False)
     formula: str = ""  # for each instance's own bound, of which `threads` is then the least
+    exempt: tuple[Arguments, ...] = ()  # the instances that the formula would make worse
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def read_tuning(folder: Path) -> Tuning:
         stored = read_record(file, FORMAT_VERSION)
         choices = {
             key: Choice(
-                {arch: Bound(**each) for arch, each in row["bounds"].items()}, row["shape"] and Shape(**row["shape"])
+                {arch: _bound(each) for arch, each in row["bounds"].items()}, row["shape"] and Shape(**row["shape"])
             )
             for key, row in stored["kernels"].items()
         }
@@ -80,6 +84,11 @@ def read_tuning(folder: Path) -> Tuning:
         return Tuning()
     except DAMAGE as error:
         raise UsageError(f"{file} is damaged ({error}); restore it, or delete it and tune again") from error
+
+
+def _bound(stored: dict[str, Any]) -> Bound:
+    exempt = tuple(tuple((str(name), int(value)) for name, value in each) for each in stored.get("exempt", ()))
+    return replace(Bound(**stored), exempt=exempt)
 
 
 def _check_numbers(tuning: Tuning) -> None:

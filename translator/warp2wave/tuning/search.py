@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from warp2wave.core.findings import Finding
 from warp2wave.syntax.brackets import call_arguments
 from warp2wave.tuning.choices import Bound, Choice
+from warp2wave.tuning.exemptions import arguments_of
 from warp2wave.tuning.kernels import UNKNOWN_SIZE, Doubt, Kernel
 from warp2wave.tuning.marks import PROBE
 from warp2wave.tuning.measuring import Instances, Measurer, plain_name
@@ -67,7 +68,9 @@ class Search:
 
     def run(self) -> None:
         self._compile("Trying bounds", self._plain_bound)
-        self._compile("Trying more waves", self._bound_with_waves)
+        self._compile(
+            "Trying more waves", lambda each: self._bound_with_exemptions(each) or self._bound_with_waves(each)
+        )
         for study in self.studies:
             best = min(
                 (each for each in study.tried if self.is_no_worse(study, each)), key=lambda b: self._cost(study, b)
@@ -80,15 +83,16 @@ class Search:
         self._confirm()
 
     def is_no_worse(self, study: Study, bound: Bound | None) -> bool:
-        """For every instance. One that did not spill must keep its waves too."""
-        return study.tried[bound].keys() == study.before.keys() and all(
-            new.spilled_bytes <= old.spilled_bytes
-            and new.scratch_bytes <= old.scratch_bytes
-            and (
-                new.spilled_bytes < old.spilled_bytes or self._waves(study, name, new) >= self._waves(study, name, old)
-            )
-            for name, old, new in ((name, study.before[name], each) for name, each in study.tried[bound].items())
-        )
+        return study.tried[bound].keys() == study.before.keys() and not any(self._worsened(study, bound))
+
+    def _worsened(self, study: Study, bound: Bound | None) -> Iterator[str]:
+        """The instances that spill more, or that lose waves and spill no less."""
+        for name, new in study.tried[bound].items():
+            old = study.before[name]
+            loses_waves = self._waves(study, name, new) < self._waves(study, name, old)
+            is_larger = new.spilled_bytes > old.spilled_bytes or new.scratch_bytes > old.scratch_bytes
+            if is_larger or (loses_waves and new.spilled_bytes == old.spilled_bytes):
+                yield name
 
     def choices(self, bound_of: Callable[[Study], Bound | None]) -> dict[Kernel, Choice]:
         return {each.kernel: each.choice.with_bound(self.target.arch, bound_of(each)) for each in self.studies}
@@ -139,6 +143,15 @@ class Search:
         if kernel.own_bounds and (kernel.doubts or not is_tighter):
             return Bound() if has_waves else None
         return Bound(self._threads(study)) if is_tighter else None
+
+    def _bound_with_exemptions(self, study: Study) -> Bound | None:
+        """So that a few instances do not cost the others their formula."""
+        bound = next((each for each in study.tried if each and each.formula), None)
+        if not bound or study.tried[bound].keys() != study.before.keys():
+            return None
+        exempt = {arguments_of(study.kernel, name) for name in self._worsened(study, bound)}
+        is_useful = exempt and all(exempt) and self._cost(study, bound) < self._cost(study, None)
+        return replace(bound, exempt=tuple(sorted(exempt))) if is_useful else None
 
     def _bound_with_waves(self, study: Study) -> Bound | None:
         """Asks for the next step of occupancy, where the registers are just above it."""

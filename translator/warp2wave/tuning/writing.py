@@ -10,6 +10,7 @@ from warp2wave.core.resources import TEMPLATES
 from warp2wave.meaning.tree.project import Project
 from warp2wave.support.headers import render, support_files
 from warp2wave.tuning.choices import STORE, Choice, Tuning
+from warp2wave.tuning.exemptions import condition
 from warp2wave.tuning.formulas import trait_of
 from warp2wave.tuning.kernels import Kernel
 from warp2wave.tuning.marks import HEADER, is_guarded, marked
@@ -63,6 +64,7 @@ class TunedFiles:
             "kernel": kernel,
             "choice": choice,
             "threads": least and threads,
+            "exemptions": {arch: condition(kernel, each.exempt) for arch, each in choice.bounds.items()},
             "is_guarded": is_guarded(kernel, choice),
             "is_probed": is_probing and choice.has_formula and kernel.unsized,
         }
