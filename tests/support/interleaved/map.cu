@@ -137,10 +137,7 @@ __global__ void lone() {
     fill(tile);
     float sums[4] = {0, 1, 2, 3};
     uint32_t rows[2], column;
-    int rows_apart = 15 + gridDim.z;
-    const int row = rank / 32 * rows_apart + rank % 16;
-    rows_apart = 0;  // so the declaration would give another row if it were repeated
-    load_two(rows, tile[row] + rows_apart);
+    load_two(rows, &tile[rank / 32 * 16 + rank % 16][0]);
     const uint32_t address = __cvta_generic_to_shared(tile[rank % 8]);
     LOAD_TRANSPOSED(column, address);
     multiply(sums, rows[0], rows[1], column);

@@ -4,8 +4,8 @@
 //
 // It evaluates the address after the declarations, with the `threadIdx` of each lane that a load would ask. The
 // optimiser can move such arithmetic out of a loop, as it cannot move a shuffle. All other variables in the arguments
-// must be the same throughout the warp. A load uses the result only if the optimiser finds that, for the lane itself,
-// it gives the address that the load is given.
+// must be the same throughout the warp. A load uses the result only if the optimiser finds its own address to be a
+// constant away from this one.
 #pragma once
 
 #include "../lane_maps.h"
@@ -37,8 +37,8 @@ W2W_DEVICE_INLINE uint32_t in_shared(Address address) {
 }
 
 template <typename Formula>
-W2W_DEVICE_INLINE known_rows rows_by(Formula address_in) {
-    known_rows rows = {true, in_shared(address_in({threadIdx.x, threadIdx.y, threadIdx.z}))};
+W2W_DEVICE_INLINE known_rows rows_by(uint32_t own, Formula address_in) {
+    known_rows rows = {true, own};
 #pragma unroll
     for (int matrix = 0; matrix < 4; ++matrix) {
         rows.plain[matrix] = in_shared(address_in(index_of_lane(lane_giving(matrix, row_to_load(false)))));
@@ -54,7 +54,8 @@ W2W_DEVICE_INLINE known_rows rows_by(Formula address_in) {
 
 #define W2W_DECLARATIONS(...) __VA_ARGS__
 #define W2W_ROWS(declarations, ...)                             \
-    ::w2w::ptx::rows_by([&](::w2w::ptx::thread_index threadIdx) \
+    ::w2w::ptx::rows_by(::w2w::ptx::in_shared(__VA_ARGS__),     \
+                        [&](::w2w::ptx::thread_index threadIdx) \
                             __attribute__((always_inline)) { W2W_DECLARATIONS declarations return __VA_ARGS__; })
 
 #else

@@ -8,10 +8,11 @@ from tree_sitter import Node
 
 from warp2wave.flow.declarators import is_member_access, last_name, read_declarator
 from warp2wave.flow.proof.facts import ANYTHING, Cell, Code, Context, Fact, Shapes, spread_of_index
-from warp2wave.flow.proof.spelling import cast_in, integer_in, is_integer, is_number, meanings, root_of
+from warp2wave.flow.proof.spelling import cast_in, integer_in, is_integer, is_number, may_load, meanings, root_of
 from warp2wave.flow.values import Spread
 from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.syntax.bodies import part, text_of
+from warp2wave.syntax.tokens import NO_TOKEN
 
 _CONSTANTS = frozenset(
     {"number_literal", "char_literal", "string_literal", "concatenated_string", "true", "false", "null"}
@@ -31,6 +32,7 @@ class Expressions(ABC):
         self.conditions: list[Spread] = []  # under which the code runs, from the outermost
         self.has_changed = False  # whether another pass is needed
         self.has_effect = False  # whether anything but `cells` was written
+        self.has_load = False  # whether memory may have been read
         self._steps = 0
 
     @abstractmethod
@@ -74,6 +76,7 @@ class Expressions(ABC):
             return Fact(closure=Code(context, node))
         if kind == "parenthesized_expression" and len(parts) == 1:
             return self.fact(context, parts[0])
+        self.has_load |= may_load(context, node)
         if cast := cast_in(node):
             return self._conversion(context, *cast)
         if kind == "call_expression":
@@ -99,7 +102,7 @@ class Expressions(ABC):
         return ANYTHING
 
     def assign(self, context: Context, target: Node, spread: Spread) -> None:
-        changed = self._change(context, target, spread)
+        changed = self._change(context, target, spread, is_now=True)
         self.has_effect |= not changed or any(cell not in self.cells.values() for cell in changed)
 
     def lend(self, context: Context, operands: Iterable[Node]) -> None:
@@ -108,22 +111,22 @@ class Expressions(ABC):
             self.spread(context, operand)
             self._change(context, operand, Spread.THREAD)
 
-    def _change(self, context: Context, target: Node, spread: Spread) -> list[Cell]:
-        """The variables that the target may be, or be a part of."""
+    def _change(self, context: Context, target: Node, spread: Spread, is_now: bool = False) -> list[Cell]:
+        """The variables that the target may be, or be a part of. One that is lent may change later."""
         kind, parts = target.type, target.named_children
         if cast := cast_in(target):
-            return self._change(context, cast[1], spread) if "&" in cast[0] else []
+            return self._change(context, cast[1], spread, is_now) if "&" in cast[0] else []
         if kind in ("parenthesized_expression", "conditional_expression", "comma_expression"):
             spread = max(spread, self.spread(context, parts[0])) if kind == "conditional_expression" else spread
-            return [cell for each in parts[-2:] for cell in self._change(context, each, spread)]
+            return [cell for each in parts[-2:] for cell in self._change(context, each, spread, is_now)]
         if kind == "subscript_expression":
             is_in_memory = (whole := context.scope.get(text_of(parts[0]))) and whole.is_pointer
             return [] if is_in_memory else self._change(context, parts[0], max(spread, self.spread(context, parts[1])))
         if kind in ("assignment_expression", "update_expression") or is_member_access(target):
-            return self._change(context, parts[0], spread)
+            return self._change(context, parts[0], spread, is_now)
         if not (cell := context.scope.get(text_of(target))) or not cell.is_own:
             return []
-        cell.formula = None
+        cell.changes.add(context.body.origin(target) if is_now and context.calls == cell.calls else NO_TOKEN)
         self._widen(cell, max(spread, self.control(cell.depth)))
         return [cell]
 
@@ -142,7 +145,8 @@ class Expressions(ABC):
         is_array, is_pointer = bool(found.extents) and not is_parameter, found.is_pointer or bool(found.extents)
         is_plain = not is_array and (is_pointer or is_number(context.model, written))
         cell = Cell(context.body.origin(found.name), ANYTHING, len(self.conditions), _NOT_OWN.isdisjoint(before))
-        cell.is_array, cell.is_pointer = is_array, is_pointer and not (is_array or is_reference)
+        cell.rank, cell.is_pointer = len(found.extents), is_pointer and not (is_array or is_reference)
+        cell.calls = context.calls
         fact = given if isinstance(given, Fact) else self.fact(*given)
         if isinstance(given, Code):
             may_change = is_reference and ("const" not in before or found.is_pointer)

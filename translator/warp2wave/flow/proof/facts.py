@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import gcd, prod
 from typing import NamedTuple
 
@@ -63,9 +63,11 @@ class Cell:
     depth: int = 0  # how many of the conditions were open at its declaration
     is_own: bool = True  # each thread has one, unlike a shared or static variable
     is_pointer: bool = False
-    is_array: bool = False
+    rank: int = 0  # of an array
     target: "Cell | None" = None  # the variable that it was seen to point or refer into
-    formula: Node | None = None  # its initialiser, if it is a number or a pointer that never changes
+    formula: Node | None = None  # its initialiser, if it is a number or a pointer
+    calls: tuple[Hashable, ...] = ()  # those that led to its declaration
+    changes: set[Token] = field(default_factory=set)  # NO_TOKEN for one that may happen at any time
 
     @property
     def storage(self) -> "Cell":

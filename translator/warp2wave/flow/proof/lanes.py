@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from warp2wave.core.edits import Span
 from warp2wave.flow.proof.calls import Calls
-from warp2wave.flow.proof.facts import Cell, Context, Fact, UnprovedError
+from warp2wave.flow.proof.facts import ANYTHING, Cell, Context, Fact, UnprovedError
 from warp2wave.flow.proof.lockstep import Visit
 from warp2wave.flow.values import Spread
 from warp2wave.meaning.unknown import TooLargeError
@@ -27,7 +27,9 @@ def recipe(visit: Visit, expression: Span) -> list[Token] | None:
     def evaluate(walk: Calls, context: Context) -> Spread:
         context.scope["threadIdx"] = Cell(NO_TOKEN, Fact())
         for name, cell in ordered:
-            context.scope[name] = replace(cell, fact=Fact(walk.spread(context, cell.formula)))
+            walk.has_load = False
+            spread = walk.spread(context, cell.formula)
+            context.scope[name] = replace(cell, fact=ANYTHING if walk.has_load else Fact(spread))  # it may have changed
         return walk.spread(context, node)
 
     return [cell.declarator for _, cell in ordered] if _is_pure_and_shared(visit, evaluate) else None
@@ -72,17 +74,30 @@ def _node_of(visit: Visit, expression: Span) -> Node | None:
     )
 
 
+def _may_change(context: Context, cell: Cell, user: Token) -> bool:
+    """While the variable `user` is in scope."""
+    end = context.model.variables.end_of_scope(user).start
+    return any(not change or user.start < change.start < end for change in cell.changes) or bool(
+        cell.target and not cell.is_pointer
+    )
+
+
 def _gather(context: Context, node: Node, user: Token, found: dict[str, Cell]) -> bool:
-    """Adds the variables that differ between lanes. False if one has no formula, or another hides it from `user`."""
+    """Adds the variables that differ between lanes. False if one has no formula, or is no longer what `user` read."""
     for name in (text_of(each) for each in descendants(node) if each.type == "identifier"):
         if not (cell := context.scope.get(name)):
             continue
         is_near = cell.declarator.text == name and context.function.first.start < cell.declarator.start
-        if user and is_near and user.start <= cell.declarator.start < context.function.last.start:
+        if user and (
+            (is_near and user.start <= cell.declarator.start < context.function.last.start)
+            or _may_change(context, cell, user)
+        ):
             return False
         if cell.fact.spread == Spread.THREAD and name not in found:
             is_own = is_near and context.model.file.function_of(cell.declarator) is context.function
             found[name] = cell
-            if not (is_own and cell.formula and _gather(context, cell.formula, cell.declarator, found)):
+            if not (
+                is_own and cell.formula and not cell.changes and _gather(context, cell.formula, cell.declarator, found)
+            ):
                 return False
     return True

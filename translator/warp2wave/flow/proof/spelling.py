@@ -31,6 +31,24 @@ def root_of(context: Context, node: Node) -> Cell | None:
     return context.scope.get(text_of(node))
 
 
+def may_load(context: Context, node: Node) -> bool:
+    """Whether it may read memory itself, and not only work out an address."""
+    is_followed = node.type in ("pointer_expression", "field_expression") and text_of(part(node, "operator")) in (
+        "*",
+        "->",
+    )
+    if not is_followed and node.type != "subscript_expression":
+        return False
+    whole, count = node, 0
+    while whole.type == "subscript_expression":
+        whole, count = whole.named_children[0], count + 1
+    cell, outer = context.scope.get(text_of(whole)), node.parent
+    while outer and outer.type == "parenthesized_expression":
+        outer = outer.parent
+    is_taken = outer is not None and text_of(outer).startswith("&") and outer.type == "pointer_expression"
+    return not is_taken and not (cell and count and count < cell.rank)
+
+
 def meanings(model: Model, written: str) -> list[str]:
     """What an alias may stand for, or else the type itself."""
     aliased = model.visible.aliased(written) if written.isidentifier() and not size_of(written) else []

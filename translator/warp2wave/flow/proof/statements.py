@@ -132,7 +132,7 @@ class Statements(Expressions):
         self.open.append(loop)
         with self.under(loop.spread):
             if whole := part(node, "right"):
-                is_array = whole.type == "identifier" and (cell := root_of(context, whole)) and cell.is_array
+                is_array = whole.type == "identifier" and (cell := root_of(context, whole)) and cell.rank
                 self.lend(context, [whole])
                 self.declare(context, node, node.children_by_field_name("declarator")[0], ANYTHING)
                 self._leave(loop, Spread.BLOCK if is_array else Spread.THREAD)

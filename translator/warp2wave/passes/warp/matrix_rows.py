@@ -67,6 +67,8 @@ def _recipe(unit: Unit, address: list[Token]) -> list[Token] | None:
     if not all(each and "#" not in unit.source.text[each[0].start : each[-1].end] for each in pieces):
         return None
     spelled = unit.words_of(token for each in pieces for token in each)
+    if any(len(unit.visible.macros(word)) > 1 for each in pieces[1:] for word in unit.words_of(each)):
+        return None
     others = {word for word in spelled if word.isidentifier()} - {"threadIdx", "x", *words(found)}
     return found if "threadIdx" in spelled and others else None
 
