@@ -17,6 +17,14 @@ def test_a_pair_is_measured(rocm):
     assert cost.port["instructions"] != cost.twin["instructions"]
 
 
+def test_the_optimiser_takes_every_hint(rocm):
+    """A hint that it drops changes no result, so only a count shows the loss."""
+    cost = measure(PAIRS / "ldmatrix.cu")
+    assert cost.ratio("matrix_instructions") == 2
+    assert cost.ratio("lds_instructions") < 2.5
+    assert cost.ratio("instructions") < 3.6
+
+
 def test_the_mean_leaves_out_tensor_cores():
     def cost(name, port, twin, matrix=0):
         rest = {"matrix_instructions": matrix, "cache_lines": 6, "global_accesses": 4, "scratch_bytes_stored": 8}

@@ -23,9 +23,12 @@ struct thread_index {
 
 W2W_DEVICE_INLINE thread_index index_of_lane(unsigned lane) {
     using namespace detail;
-    if (has_rows_of_warps()) return {threadIdx.x / 32 * 32 | lane, threadIdx.y, threadIdx.z};
     const unsigned rank = ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) / 32 * 32 | lane;
-    return {index_of_rank(rank, 0), index_of_rank(rank, 1), index_of_rank(rank, 2)};
+    // An index that is seen to be small lets the optimiser part an address's constant from the rest.
+    const auto along = [&](unsigned axis, unsigned in_same_row) {
+        return (has_rows_of_warps() ? in_same_row : index_of_rank(rank, axis)) % 1024;
+    };
+    return {along(0, threadIdx.x / 32 * 32 | lane), along(1, threadIdx.y), along(2, threadIdx.z)};
 }
 
 template <typename Address>
