@@ -104,7 +104,7 @@ __global__ void unknown() {
 }
 
 __global__ void undefinedModifier() {
-    asm volatile("v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[0:1], 0 blgp:1" ::: "a0", "a1", "a2", "a3");  // modifier
+    asm volatile("v_mfma_f32_16x16x16f16 a[0:3], v[0:1], v[0:1], 0 blgp:1" ::: "a0", "a1", "a2", "a3");  // modifier
 }
 
 int main(int, char** arguments) {
