@@ -152,7 +152,7 @@ def test_kernels_beside_it_stay_packed(port):
         ("for (int i = 0; i < n; i++) M;", "{ W2W_WIDE_SUMS(c); for (int i = 0; i < n; i++) { W2W_WIDE_TURN(); M; } }"),
         (
             "M;\n#pragma unroll 2\nfor (; n; n--) { M; }",
-            "M; { W2W_WIDE_SUMS(c);\n#pragma unroll 2\nfor (; n; n--) { W2W_WIDE_TURN();",
+            "M;\n{ W2W_WIDE_SUMS(c);\n#pragma unroll 2\nfor (; n; n--) { W2W_WIDE_TURN();",
         ),
         ("\n#pragma unroll\nfor (int i = 0; i < 4; i++) M;", None),
         ("for (int i = 0; i < n; i++, c[0]++) M;", None),

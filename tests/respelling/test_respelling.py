@@ -22,9 +22,17 @@ EXAMPLES = {
 }
 
 
-def trees(folder, example, files):
+# These only make a right port cheaper. Their proof starts at a kernel of the same file, and stops at objects.
+NEED_A_PROOF = ("free-fragments", "matrix-rows", "wide-sums")
+IN_OBJECTS = ("functor", "constructor", "destructor", "operator")
+
+
+def trees(folder, example, files, needs_proof=False):
     for seed in SEEDS:
-        tree = {**example.beside, **files, **respelled(*next(iter(files.items())), seed)}
+        moved = respelled(*next(iter(files.items())), seed)
+        if needs_proof and (len(moved) > 1 or list(HOMES)[seed % len(HOMES)] in IN_OBJECTS):
+            continue
+        tree = {**example.beside, **files, **moved}
         yield (
             write_tree(folder / str(seed), tree),
             "\n".join(tree.values()),
@@ -43,7 +51,7 @@ def test_it_still_acts_on_the_bad_example(rule, tmp_path):
     example = EXAMPLES[rule]
     plain = acting_rules(write_tree(tmp_path / "plain", {**example.beside, **example.bad}))
     wanted = {rule} if rule in plain else plain  # some only bring in a header
-    for folder, text in trees(tmp_path, example, example.bad):
+    for folder, text in trees(tmp_path, example, example.bad, rule in NEED_A_PROOF):
         assert wanted <= acting_rules(folder), text
 
 

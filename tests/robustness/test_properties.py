@@ -79,8 +79,10 @@ def test_scattered_comments_are_kept_and_a_second_translation_changes_nothing(po
     for name, data in files.items():
         ported = (result.out / name).read_bytes()
         assert set(re.findall(rb"cudaMalloc \xe9 \d+", data)) == set(re.findall(rb"cudaMalloc \xe9 \d+", ported))
-        lost = difflib.diff_bytes(difflib.unified_diff, data.splitlines(), ported.splitlines(), n=0)
-        assert not [line for line in lost if re.fullmatch(rb"-[\s{};]*", line)], "a line with nothing to port changed"
+        # By default a common line between two changed ones is taken for changed too.
+        steps = difflib.SequenceMatcher(None, data.splitlines(), ported.splitlines(), autojunk=False).get_opcodes()
+        lost = [line for tag, start, end, *_ in steps if tag != "equal" for line in data.splitlines()[start:end]]
+        assert not [line for line in lost if re.fullmatch(rb"[\s{};]*", line)], "a line with nothing to port changed"
 
 
 @pytest.mark.parametrize(

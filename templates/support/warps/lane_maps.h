@@ -69,7 +69,7 @@ W2W_WARP_INLINE unsigned launched_size(unsigned axis) {
                        : __builtin_amdgcn_workgroup_size_z();
 }
 
-W2W_WARP_INLINE unsigned launched_index(unsigned axis) {
+__attribute__((nodebug)) W2W_WARP_INLINE unsigned launched_index(unsigned axis) {
     return axis == 0   ? __builtin_amdgcn_workitem_id_x()
            : axis == 1 ? __builtin_amdgcn_workitem_id_y()
                        : __builtin_amdgcn_workitem_id_z();
@@ -118,8 +118,8 @@ W2W_WARP_INLINE unsigned interleaved_index(unsigned axis) {
 }  // extern "C++"
 
 // HIP's `threadIdx` and `blockDim` call these. Defining them keeps the device library's out of this translation unit,
-// and reaches the headers that were read earlier too.
-extern "C" W2W_WARP_INLINE size_t __ockl_get_local_id(unsigned axis) {
+// and reaches the headers that were read earlier too. Like the library's, the index costs its caller's line.
+extern "C" __attribute__((nodebug)) W2W_WARP_INLINE size_t __ockl_get_local_id(unsigned axis) {
     using namespace w2w::detail;
     return runs_with<spread_map>() ? spread_index(axis)
            : is_interleaved()      ? interleaved_index(axis)

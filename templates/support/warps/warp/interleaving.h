@@ -36,21 +36,6 @@ struct interleaved_kernel {};  // it asks for the map
 struct interleaved_map {};     // and has it, as its blocks are whole wavefronts
 struct warps_in_step {};       // and both warps of a wavefront are sure to reach each product together
 
-#ifdef __HIP__
-
-// A map's header has a better overload for its tag. It may come later, as templates are instantiated last of all.
-template <typename Map>
-__device__ inline __attribute__((always_inline)) bool is_in_force(Map) {
-    return false;
-}
-
-template <typename Map>
-__device__ inline __attribute__((always_inline)) bool runs_with() {
-    return is_in_force(Map{});
-}
-
-#endif
-
 }  // namespace detail
 }  // namespace w2w
 

@@ -27,6 +27,17 @@ namespace detail {
 
 #ifdef __HIP__
 
+// A map's header has a better overload for its tag. It may come later, as templates are instantiated last of all.
+template <typename Map>
+W2W_WARP_INLINE bool is_in_force(Map) {
+    return false;
+}
+
+template <typename Map>
+W2W_WARP_INLINE bool runs_with() {
+    return is_in_force(Map{});
+}
+
 W2W_WARP_INLINE bool is_interleaved() { return runs_with<interleaved_map>(); }
 
 W2W_WARP_INLINE unsigned hardware_lane() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }

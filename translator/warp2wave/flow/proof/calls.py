@@ -83,9 +83,7 @@ class Calls(Statements):
             raise context.doubt(node)
         if is_method:
             self.lend(context, callee.named_children[:1])
-        found = (
-            [] if visible.is_common(name) else [d for d in visible.definitions(name) if d.function.takes(len(given))]
-        )
+        found = self._candidates(context, name, len(given))
         if found and (spread := self._follow(found, calls, given)) is not None:
             # A library may have another function of the name.
             spread = max(spread, self.spread(context, *(each.node for each in given if not _is_lambda(each))))
@@ -93,6 +91,15 @@ class Calls(Statements):
         if name in self.needed:
             raise context.doubt(node)
         return self._unseen_call(context, "" if found or is_method else name, operands)
+
+    def _candidates(self, context: Context, name: str, count: int) -> list[Definition]:
+        visible = context.model.visible
+        found = (
+            each
+            for each in (() if visible.is_common(name) else visible.definitions(name))
+            if each.function.takes(count)
+        )
+        return [each for each in found if self.model.of_file(each.path).may_run_on_device(each.function)]
 
     def _follow(self, found: list[Definition], calls: tuple[Hashable, ...], given: list[Code]) -> Spread | None:
         try:

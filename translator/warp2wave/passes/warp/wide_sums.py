@@ -19,7 +19,7 @@ from warp2wave.syntax.brackets import after_subscripts, closing, enclosing
 from warp2wave.syntax.control import WrittenLoop, body_of, read_loop, statement_end
 from warp2wave.syntax.expressions import tokens_until, words
 from warp2wave.syntax.functions import captures_around
-from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.tokens import Token, end_of_trivia
 
 _HEADER, _SUMS, _TURN = "warp2wave/mma/wide_sums.h", "W2W_WIDE_SUMS", "W2W_WIDE_TURN"
 
@@ -83,16 +83,26 @@ def _may_vary(unit: Unit, name: Token) -> bool:
     )
 
 
+def _after(unit: Unit, token: Token, keyword: Token, code: str, rank: int) -> Edit:
+    """On a line of its own, if the token ends one, and as far in as the loop."""
+    source = unit.source
+    line = source.next_line(end_of_trivia(source, token.end))
+    if not token.end < line <= token.next.start:
+        return Edit(token.end, token.end, f" {code}", rank)
+    indent = " " * (keyword.start - source.line_start(keyword.start))
+    return Edit(line, line, f"{indent}{code}{source.newline}", rank)
+
+
 def _wrapped(unit: Unit, loop: WrittenLoop, sums: list[str]) -> Change:
     keyword, before, turn = loop.keyword, loop.keyword.previous, unit.on_amd(f"{_TURN}();")
     opening = "{ " + unit.on_amd(f"{_SUMS}({', '.join(sums)});")
+    first, closer = wrap(keyword, loop.last, f"{opening} ", " }")
     if "#" in unit.source.text[before.end : keyword.start]:  # a pragma must stay next to its loop
-        edits = [Edit(before.end, before.end, f" {opening}"), *wrap(keyword, loop.last, "", " }")]
-    else:
-        edits = wrap(keyword, loop.last, f"{opening} ", " }")
+        first = _after(unit, before, keyword, opening, first.rank)
+    edits = [first, _after(unit, loop.last, keyword, "}", closer.rank) if loop.body.text == "{" else closer]
     if loop.body.text == "{":
         edits.append(Edit(loop.body.end, loop.body.end, f" {turn}", FIRST_RANK))
     else:
-        closer = closing(keyword.next)
-        edits += [Edit(closer.end, closer.end, f" {{ {turn}", FIRST_RANK), *wrap(closer, loop.last, "", " }")]
+        head = closing(keyword.next)
+        edits += [Edit(head.end, head.end, f" {{ {turn}", FIRST_RANK), *wrap(head, loop.last, "", " }")]
     return Change(keyword, edits, _HEADER, also_includes=[PORTABLE] * unit.is_portable)
