@@ -17,12 +17,13 @@ from warp2wave.syntax.expressions import words
 from warp2wave.syntax.templates import split_parameters
 from warp2wave.syntax.tokens import Token
 
-# How many of each function's first arguments are fragments, and after how many others.
+# The range of each function's arguments that are fragments.
 _FUNCTIONS = {"fill_fragment": (0, 1), "load_matrix_sync": (0, 1), "store_matrix_sync": (1, 2), "mma_sync": (0, 4)}
 _ROLES = frozenset({"matrix_a", "matrix_b", "accumulator"})
 _COUNTS = ("num_elements", "num_storage_elements")
 LoopTest = Callable[[Token, set[str]], bool]  # whether a loop changes those fragments alike in all lanes
 Kind = list[str]  # the arguments of a fragment's type
+Kinds = dict[Token, Kind]
 
 
 def fragment_types(model: Model) -> list[Token]:
@@ -34,10 +35,10 @@ def fragment_types(model: Model) -> list[Token]:
 
 
 def ignores_layout(model: Model, is_alike: LoopTest) -> bool:
-    variables = _variables(model)
+    variables, counts = _declared(model)
     if not variables or (model.visible.outside_bodies("fragment")[:1] and not _is_alone(model)):
         return False
-    reader = _Reader(model, variables, is_alike)
+    reader = _Reader(model, variables, counts, is_alike)
     calls = (call for call in model.file.occurrences(_FUNCTIONS) if not model.file.arm(call).is_dead)
     return all(map(reader.takes_only_ours, calls)) and all(map(reader.is_blind, variables))
 
@@ -48,9 +49,9 @@ def _is_alone(model: Model) -> bool:
     return not model.project.is_header(model.path) and set(naming) <= {model.path}
 
 
-def _variables(model: Model) -> dict[Token, Kind]:
-    """Each local or parameter that is a fragment or an array of them. None, if the type has any other use."""
-    found, aliases = dict[Token, Kind](), set[Token]()
+def _declared(model: Model) -> tuple[Kinds, Kinds]:
+    """The locals and parameters that hold fragments, and each `Type::num_elements`. Empty if a type has another use."""
+    found, counts, aliases = Kinds(), Kinds(), set[Token]()
     pending = [(use, words(use.next.until(after_template_arguments(use).previous))) for use in fragment_types(model)]
     while pending:
         use, kind = pending.pop()
@@ -58,17 +59,19 @@ def _variables(model: Model) -> dict[Token, Kind]:
         while first.previous.text == "::":
             first = first.previous.previous
         if use.run is not model.file.code:
-            return {}
+            return {}, {}
         if first.previous.text == "typedef" or (first.previous.text == "=" and after.text == ";"):
             alias = first.previous.previous if after.text == ";" else after
             aliases.add(alias)
             pending += ((each, kind) for each in model.file.occurrences([alias.text]) if each not in aliases)
-        elif not (after.text == "::" and after.next.text in _COUNTS):
+        elif after.text == "::" and after.next.text in _COUNTS:
+            counts[after.next] = kind
+        else:
             declared = [*_declarators(after)]
             if not declared or not all(model.file.function_of(each) and each.is_name for each in declared):
-                return {}
+                return {}, {}
             found |= dict.fromkeys(declared, kind)
-    return found
+    return found, counts
 
 
 def _declarators(first: Token) -> Iterator[Token]:
@@ -81,8 +84,8 @@ def _declarators(first: Token) -> Iterator[Token]:
 
 
 class _Reader:
-    def __init__(self, model: Model, variables: dict[Token, Kind], is_alike: LoopTest) -> None:
-        self._model, self._variables, self._is_alike = model, variables, is_alike
+    def __init__(self, model: Model, variables: Kinds, counts: Kinds, is_alike: LoopTest) -> None:
+        self._model, self._variables, self._counts, self._is_alike = model, variables, counts, is_alike
 
     def _declarator(self, use: Token) -> Token | None:
         """Of the fragment that it names."""
@@ -124,6 +127,13 @@ class _Reader:
             any(not self._variables.keys().isdisjoint(p) for p in each[place : place + 1]) for each in lists
         )
 
+    def _counted(self, count: list[Token]) -> Kind | None:
+        """The kind of fragment whose `num_elements` it is."""
+        if not count:
+            return None
+        owner = self._declarator(count[0])
+        return self._variables[owner] if owner else self._counts.get(count[-1])
+
     def _treats_all_alike(self, index: Token) -> bool:
         """Whether it counts through all elements, in a loop that knows neither its value nor the lane."""
         model, counter = self._model, self._model.variables.declarator(index)
@@ -141,7 +151,8 @@ class _Reader:
         are_sums = all("accumulator" in kind and _shape(kind) == _shape(kinds[0]) for kind in kinds)
         test = words(loop.test)
         is_count = test[-1] in _COUNTS and all(word.isidentifier() or word in ".::[]0" for word in test[2:])
-        is_whole = test[:2] == [index.text, "<"] and (is_count or (are_sums and test[2:] == ["8"]))
+        is_own_count = is_count and self._counted(loop.test[2:]) in kinds
+        is_whole = test[:2] == [index.text, "<"] and (is_own_count or (are_sums and test[2:] == ["8"]))
         spelled = [piece.text for piece in model.expanded(body)]
         uses = (spelled[at - 2 : at + 2] for at, word in enumerate(spelled) if word == index.text)
         return (
