@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.brackets import after_template_arguments, arguments, closing, enclosing, statement_start
-from warp2wave.syntax.expressions import tokens_until, unbracketed
+from warp2wave.syntax.expressions import initialiser, unbracketed
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.variables import declared_type, is_constant
 
@@ -85,5 +85,5 @@ def _is_enumerator(name: Token) -> bool:
 def _defined(model: Model, name: Token) -> Defined:
     first = statement_start(name)
     is_parameter = enclosing(name).text == "(" or (first.text == "template" and not is_constant(name))
-    value = tokens_until(name.next.next, frozenset(";,")) if name.next.text == "=" and not is_parameter else []
+    value = [] if is_parameter else initialiser(name)
     return Defined(model, name, value, is_constant(name) or _is_enumerator(name))

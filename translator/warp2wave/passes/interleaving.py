@@ -12,7 +12,7 @@ from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import WAVE_SIZE
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.torch import has_torch_code
-from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.tree.project import Project, remembered
 from warp2wave.passes import spreading
 from warp2wave.passes.adapting import PACKED, is_opened_with
 from warp2wave.syntax.expressions import words
@@ -52,6 +52,7 @@ def context(project: Project, path: str) -> object:
     return spreading.context(project, path), sorted(named_elsewhere(project, path)) if is_near else []
 
 
+@remembered
 def named_elsewhere(project: Project, path: str) -> set[str]:
     """Those of the file's functions whose names other translation units spell."""
     index = project.index

@@ -18,6 +18,11 @@ def tokens_until(start: Token, stops: frozenset[str]) -> list[Token]:
     return start.run[start.index : last.index + 1] if last else []
 
 
+def initialiser(declarator: Token) -> list[Token]:
+    """What follows its `=`, if it has one."""
+    return tokens_until(declarator.next.next, frozenset(";,")) if declarator.next.text == "=" else []
+
+
 def operand_ending_at(last: Token) -> list[Token]:
     """A name, a literal or a bracketed expression, with any `~` or sign before it."""
     first = enclosing(last) if last.text == ")" else last

@@ -28,7 +28,7 @@ from warp2wave.syntax.brackets import (
     enclosing,
     statement_start,
 )
-from warp2wave.syntax.expressions import tokens_until, words
+from warp2wave.syntax.expressions import initialiser, words
 from warp2wave.syntax.functions import Function, captures_around, lambda_around
 from warp2wave.syntax.marks import PTX_MATRIX_LOAD
 from warp2wave.syntax.tokens import Token
@@ -63,7 +63,7 @@ def _recipe(unit: Unit, address: list[Token]) -> list[Token] | None:
     recipes = [recipe(visit, span) for visit in visits_to(unit, address[-1]) or visits_to(unit, address[0])]
     if not recipes or (found := recipes[0]) is None or any(each != found for each in recipes):
         return None
-    pieces = [address, *map(_initialiser, found)]
+    pieces = [address, *map(initialiser, found)]
     if not all(each and "#" not in unit.source.text[each[0].start : each[-1].end] for each in pieces):
         return None
     spelled = unit.words_of(token for each in pieces for token in each)
@@ -71,10 +71,6 @@ def _recipe(unit: Unit, address: list[Token]) -> list[Token] | None:
         return None
     others = {word for word in spelled if word.isidentifier()} - {"threadIdx", "x", *words(found)}
     return found if "threadIdx" in spelled and others else None
-
-
-def _initialiser(declarator: Token) -> list[Token]:
-    return tokens_until(declarator.next.next, frozenset(";,")) if declarator.next.text == "=" else []
 
 
 def _is_wrapper(model: Model, name: str) -> bool:
@@ -155,7 +151,7 @@ def _spelled(at: int, rank: int, before: str, address: list[Token], steps: list[
     texts = [f"decltype({each.text}) {each.text} = {COPIED};" for each in steps]
     texts = [" " * bool(place) + text for place, text in enumerate(texts)] + [f"), {COPIED}){after}"]
     texts[0] = f"{before}{_MACRO}(({texts[0]}"
-    copies = (Copy(each[0].start, each[-1].end) for each in [*map(_initialiser, steps), address])
+    copies = (Copy(each[0].start, each[-1].end) for each in [*map(initialiser, steps), address])
     return [
         Edit(at, at, text, rank + place, copy) for place, (text, copy) in enumerate(zip(texts, copies, strict=True))
     ]

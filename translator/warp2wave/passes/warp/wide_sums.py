@@ -17,7 +17,7 @@ from warp2wave.passes.wrapping import is_one_statement
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_subscripts, closing, enclosing
 from warp2wave.syntax.control import WrittenLoop, body_of, read_loop, statement_end
-from warp2wave.syntax.expressions import tokens_until, words
+from warp2wave.syntax.expressions import initialiser, words
 from warp2wave.syntax.functions import captures_around
 from warp2wave.syntax.tokens import Token, end_of_trivia
 
@@ -75,9 +75,7 @@ def _is_unrolled(unit: Unit, loop: WrittenLoop, sums: list[str]) -> bool:
 
 
 def _may_vary(unit: Unit, name: Token) -> bool:
-    declarator = unit.variables.declarator(name)
-    value = tokens_until(declarator.next.next, frozenset(";,")) if declarator.next.text == "=" else []
-    earlier = (each for each in value if each.text != name.text)
+    earlier = (each for each in initialiser(unit.variables.declarator(name)) if each.text != name.text)
     return unit.variables.is_run_time(name) or any(
         each.text.endswith(("Idx", "Dim")) or _may_vary(unit, each) for each in earlier
     )
@@ -99,10 +97,10 @@ def _wrapped(unit: Unit, loop: WrittenLoop, sums: list[str]) -> Change:
     first, closer = wrap(keyword, loop.last, f"{opening} ", " }")
     if "#" in unit.source.text[before.end : keyword.start]:  # a pragma must stay next to its loop
         first = _after(unit, before, keyword, opening, first.rank)
-    edits = [first, _after(unit, loop.last, keyword, "}", closer.rank) if loop.body.text == "{" else closer]
     if loop.body.text == "{":
-        edits.append(Edit(loop.body.end, loop.body.end, f" {turn}", FIRST_RANK))
+        closer = _after(unit, loop.last, keyword, "}", closer.rank)
+        turns = [Edit(loop.body.end, loop.body.end, f" {turn}", FIRST_RANK)]
     else:
         head = closing(keyword.next)
-        edits += [Edit(head.end, head.end, f" {{ {turn}", FIRST_RANK), *wrap(head, loop.last, "", " }")]
-    return Change(keyword, edits, _HEADER, also_includes=[PORTABLE] * unit.is_portable)
+        turns = [Edit(head.end, head.end, f" {{ {turn}", FIRST_RANK), *wrap(head, loop.last, "", " }")]
+    return Change(keyword, [first, closer, *turns], _HEADER, also_includes=[PORTABLE] * unit.is_portable)
