@@ -33,6 +33,7 @@
     } while (0)
 
 #define W2W_MISSING_TYPE(...) ::w2w::Missing<::w2w::number_for(#__VA_ARGS__)>
+#define W2W_MISSING_POINTER ::w2w::Missing<0>*
 #define W2W_MISSING_ENUM(...) int
 #define W2W_MISSING_VALUE(...) ::w2w::missing<::w2w::number_for(#__VA_ARGS__)>
 #define W2W_MISSING_CALL(...) ::w2w::Missing<0>()

@@ -42,6 +42,9 @@ W2W_WARP_INLINE void tell_in_step(unsigned row_multiple) {
 }  // extern "C++"
 
 #define W2W_INTERLEAVED __attribute__((section("w2w_interleaved")))
+#define W2W_INTERLEAVED_AFTER_HEAD                                                        \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wgcc-compat\"") \
+        W2W_INTERLEAVED _Pragma("clang diagnostic pop")
 #define W2W_INTERLEAVED_WARPS() ::w2w::detail::tell_map(false, true)
 
 // Every block is a multiple of 64 threads, and its width a multiple of the argument.
@@ -49,6 +52,7 @@ W2W_WARP_INLINE void tell_in_step(unsigned row_multiple) {
 
 #else
 #define W2W_INTERLEAVED
+#define W2W_INTERLEAVED_AFTER_HEAD
 #define W2W_INTERLEAVED_WARPS() W2W_PACKED_WARPS()
 #define W2W_WARPS_IN_STEP(row_multiple) W2W_PACKED_WARPS()
 #endif

@@ -2,6 +2,7 @@
 
 import pkgutil
 import re
+from dataclasses import replace
 from functools import partial
 
 from warp2wave.builds.make_includes import included_files
@@ -41,12 +42,15 @@ def port_build_files(tree: Tree, tables: Tables, memo: Memo, translate: Translat
     included = included_files(tree, files, makefiles) - kinds.keys() if makefiles else set()
     results, places, shared = {}, Places(tree), digest(tree.settings, tree.shown(""))
     for path, kind in (kinds | dict.fromkeys(sorted(included), "makefile")).items():
-        if tree.is_excluded(path):
+        # A project may add a library's CMake files to its own, but runs none of its other scripts.
+        is_of_library = tree.is_in_header_library(path)
+        if tree.is_excluded(path) or (is_of_library and kind != "cmake-file"):
             continue
         place = places.of(path)
         port = partial(_port, tree, tables, translate, path, kind, place)
         # Python may hold CUDA source, which the rest of the tree bears on.
         result = port() if kind == "torch-build" else memo.of_file(tree.root / path, (shared, kind, place), port)
+        result = replace(result, findings=[]) if is_of_library else result
         # An included `config.inc` has been taken for a source too, and this result replaces that one.
         if result.output is not None or result.findings or result.needs or result.probed_names or path in included:
             results[path] = result

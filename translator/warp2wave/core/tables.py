@@ -64,6 +64,13 @@ class ForeignLibrary:
     headers: list[str]  # glob patterns
     help: str
     names: str | None = None  # a regular expression
+    is_source: bool = False  # a copy in the tree is ported like any other code
+
+    @property
+    def problem(self) -> str:
+        if self.is_source:
+            return f"{self.name} is ported with the code that uses it, but these headers are not in the tree"
+        return f"{self.name} has no drop-in replacement on ROCm"
 
     def has_header(self, name: str) -> bool:
         return bool(_any_of(tuple(self.headers)).match(name))

@@ -6,6 +6,7 @@ A rule is a module in a folder of `warp2wave.passes`. Its file name is its name,
 
 It is neither run nor imported for a file that lacks all of its `TRIGGERS`, if it has some. `TRIGGERS_IN_VIEW` are
 names that may also stand in a header. A folder may have `applies(unit)` for all of its rules.
+One that follows calls to find a fault sets `SPARES_LIBRARIES`, and is not run on the files of a library of headers.
 One that looks beyond the file's own translation units has `context(project, path)`, which gives what it sees there.
 """
 
@@ -28,6 +29,7 @@ class Rule(NamedTuple):
     triggers: frozenset[str]
     triggers_in_view: frozenset[str]
     has_context: bool
+    spares_libraries: bool
 
     @property
     def name(self) -> str:
@@ -39,6 +41,8 @@ class Rule(NamedTuple):
 
     def applies(self, unit: Unit) -> bool:
         if self.triggers and unit.file.spellings.keys().isdisjoint(self.triggers):
+            return False
+        if self.spares_libraries and unit.is_of_library:
             return False
         gate = getattr(importlib.import_module(self.module.rpartition(".")[0]), "applies", None)
         return (not gate or gate(unit)) and (not self.triggers_in_view or unit.visible.mentions(*self.triggers_in_view))
@@ -68,6 +72,7 @@ def _find_rules() -> list[Rule]:
             frozenset(getattr(module, "TRIGGERS", ())),
             frozenset(getattr(module, "TRIGGERS_IN_VIEW", ())),
             hasattr(module, "context"),
+            getattr(module, "SPARES_LIBRARIES", False),
         )
         for folder in folders
         for module in _modules_in(folder)

@@ -9,6 +9,7 @@ from warp2wave.core.edits import Composite, Edit, apply_edits, collisions, copie
 from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.core.outcomes import Change, Problem, error
 from warp2wave.core.packed import Packed
+from warp2wave.engine.library_findings import is_worth_telling
 from warp2wave.engine.linked_headers import for_every_depth
 from warp2wave.engine.preamble import preamble_edits
 from warp2wave.engine.results import FileResult
@@ -47,6 +48,8 @@ def rewrite(unit: Unit) -> FileResult:
     preamble = _preamble(unit, suppressions, [change for _, change in changes])
     edits = [*preamble, *(edit for _, change in changes for edit in change.edits)]
     text, lines = apply_edits(unit.source, for_every_depth(unit, edits))
+    if unit.is_of_library:
+        problems = [(rule, each) for rule, each in problems if is_worth_telling(unit, rule, each)]
     findings = suppressions.applied(_finding(unit, rule, problem) for rule, problem in problems)
     counts = Counter(rule for rule, change in changes if change.edits or change.aliases)
     output = unit.source.encode(text) if text != unit.source.text else None

@@ -15,7 +15,7 @@ from warp2wave.engine import stubs
 from warp2wave.engine.rule import all_rules
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.doubtful_uses import Branch, DoubtfulUses
-from warp2wave.meaning.tree.gaps import is_missing, may_have_gaps
+from warp2wave.meaning.tree.gaps import is_missing, may_have_gaps, missing_headers
 from warp2wave.meaning.tree.spread import EVALUATED
 from warp2wave.meaning.tree.unused import ONLY_IF_USED, Unused, unused_in
 from warp2wave.ptx.statements import brackets
@@ -47,6 +47,7 @@ def excuse_unused(unit: Unit, problems: list[Reported], edits: Iterable[Edit]) -
     unused, stubber = unused_in(unit.project, unit.path), _Stubber(unit, edits)
     excused = {id(problem) for _, problem in suspects if problem.at.start in unused.headers}
     changes = [stubber.without_header(header) for header in unit.file.headers if header.start in unused.headers]
+    changes += _pasted_from_missing_headers(unit)
     held = defaultdict[FilePart, list[Reported]](list)
     for rule, problem in suspects:
         if not isinstance(problem.at, HeaderName) and (part := unit.unused_part(problem.at)):
@@ -64,7 +65,17 @@ def excuse_unused(unit: Unit, problems: list[Reported], edits: Iterable[Edit]) -
         changes.append(replace(change, edits=[edit for edit in change.edits if edit not in made]))
         excused.update(id(problem) for _, problem in found)
     judged = [(rule, replace(each, is_unused=True) if id(each) in excused else each) for rule, each in problems]
-    return judged, [change for change in changes if change and change.edits]
+    return judged, [change for change in changes if change and (change.edits or change.aliases)]
+
+
+def _pasted_from_missing_headers(unit: Unit) -> Iterator[Change]:
+    """A macro may form a type of a header that is left out, in a template that nothing calls."""
+    left_out = unused_in(unit.project, unit.path).headers
+    for offset, pattern in missing_headers(unit.project, unit.path).items():
+        if offset in left_out and (names := sorted(filter(pattern.fullmatch, unit.pasting.results))):
+            yield Change(
+                Edit(offset, offset, ""), [], NOT_PORTED_HEADER, aliases=[(n, "W2W_MISSING_POINTER") for n in names]
+            )
 
 
 def _in_doubtful_code(
@@ -79,7 +90,7 @@ def _in_doubtful_code(
             continue
         if _is_behind_stub(unit, at) and in_port.is_left_unbuilt(at):
             yield Change(Edit(at.start, at.start, ""), []), [(rule, problem)]
-        elif doubts.is_uncalled(part):
+        elif unit.is_of_library or doubts.is_uncalled(part):  # only the compiler knows which instances are made
             held[part, None].append((rule, problem))
         elif branch := doubts.discarded_branch(part, at.start):
             held[part, branch].append((rule, problem))
@@ -94,7 +105,8 @@ def _in_doubtful_code(
         if change:
             stubbed.add(part)
             yield change, found
-    for user in doubts.emitted_users(part for part in stubbed if part.form is not PartKind.CLASS):
+    functions = [part for part in stubbed if part.form is not PartKind.CLASS and not unit.is_of_library]
+    for user in doubts.emitted_users(functions):
         yield Change(Edit(user.start, user.start, ""), [_only_if_used(user)], NOT_PORTED_HEADER), []
 
 
@@ -163,7 +175,7 @@ class _Stubber:
     def without_callee(self, part: FilePart, problems: Sequence[Reported]) -> Change | None:
         """Its users by name are still compiled, so they must get no made-up value or type from it."""
         shows_body = part.form is PartKind.MACRO or not {"auto", *EVALUATED}.isdisjoint(part.specifiers)
-        if shows_body and any(rule != _PTX_RULE for rule, _ in problems):
+        if shows_body and not self._unit.is_of_library and any(rule != _PTX_RULE for rule, _ in problems):
             return None
         return self.stubbed(part, Unused(), problems)
 

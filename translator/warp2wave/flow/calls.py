@@ -64,7 +64,7 @@ class CallFollower(StatementWalker):
         return unknown(*results, *given.values) if is_guess or not results else results[0]
 
     def leads_there(self, definition: Definition) -> bool:
-        return self.model.reach.leads_there(definition, self.focus.words)
+        return self.model.near_reach.leads_there(definition, self.focus.words)
 
     def holds_lambda(self, *values: Value) -> bool:
         return any(map(self._holds_sought, closures(*values)))

@@ -49,7 +49,7 @@ def _any_on_the_way(
     test: Callable[[Counter[str], list[Token]], bool],
 ) -> bool:
     """`test` is given a function's words, and the keywords that govern its ways to the words."""
-    leads, governing = model.reach.leading_to(words), model.project.standing_for(keywords, in_blocks=True)
+    leads, governing = model.near_reach.leading_to(words), model.project.standing_for(keywords, in_blocks=True)
     seen, pending = set[str](), [Definition(model.path, kernel)]
     while pending:
         path, function = pending.pop()
@@ -68,7 +68,7 @@ def _any_on_the_way(
                 each
                 for name in names
                 for each in model.visible.definitions(name)
-                if model.reach.leads_there(each, words)
+                if model.near_reach.leads_there(each, words)
             )
             names = {
                 word for name in names for macro in model.visible.macros(name) for word in macro.body

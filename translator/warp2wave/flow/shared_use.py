@@ -7,7 +7,7 @@ from functools import cache
 from warp2wave.flow.barrier_objects import OBJECT_WAITS
 from warp2wave.flow.together import HEADS, Statement, head_of, place_among, together_in
 from warp2wave.meaning.model import Model
-from warp2wave.meaning.ways import ways_to
+from warp2wave.meaning.ways import near_ways_to
 from warp2wave.syntax.brackets import (
     after_template_arguments,
     before_template_arguments,
@@ -41,7 +41,7 @@ def shared_use_in(model: Model) -> "SharedUse":
 
 class SharedUse:
     def __init__(self, model: Model) -> None:
-        self._model, self._together, self._copies = model, together_in(model), ways_to(model, COPIES)
+        self._model, self._together, self._copies = model, together_in(model), near_ways_to(model, COPIES)
         self._addresses = cache(self._find_addresses)
         self._effects: dict[Token, Effect] = {}
         self._effects_before: dict[Token, Effect] = {}
@@ -129,7 +129,7 @@ class SharedUse:
         """As a producer does, with no other work, and often under a test that skips the first turns."""
         counted = {PTX_BARRIER} if self._model.visible.mentions(PTX_NAMED_BARRIER) else set()
         words = frozenset(filter(self._model.visible.mentions, OBJECT_WAITS | counted))
-        if not words or not ways_to(self._model, words).among(statement):
+        if not words or not near_ways_to(self._model, words).among(statement):
             return False
         parts = self._together.parts(statement)
         return Effect.USES not in (map(self.effect, parts) if parts else [self._of_calls(statement)])
@@ -137,7 +137,7 @@ class SharedUse:
     def _of_calls(self, statement: Statement) -> Effect:
         model, function = self._model, self._model.file.function_of(statement[0])
         is_handed = not (function and model.is_kernel(function)) or any(map(self.is_shared, statement))
-        declaring, effects = model.reach.leading_to(_SHARED | self._outer_arrays()).names, set()
+        declaring, effects = model.near_reach.leading_to(_SHARED | self._outer_arrays()).names, set()
         for call in (token for token in statement if token.next.text in "(<" and not self.is_in_copy(token)):
             for owner, body in self._together.bodies(call):
                 effect = shared_use_in(owner).effect(body.through(closing(body)))
@@ -181,7 +181,7 @@ class SharedUse:
             own = (token for token in parameters if not token.text.startswith("w2w_"))
             kinds = ((token.text, declared_type(token)) for token in own if token.next.text in ",)[=")
             names |= {name for name, kind in kinds if kind and (kind.indirections or not size_of(kind.name))}
-        giving = model.project.standing_for(_SHARED) | model.reach.leading_to(_SHARED).names
+        giving = model.project.standing_for(_SHARED) | model.near_reach.leading_to(_SHARED).names
         for token in function.body.until(function.last):
             if token.text in model.project.standing_for(_SHARED):
                 names.update(declared_after(token))

@@ -9,7 +9,7 @@ from itertools import takewhile
 from warp2wave.meaning.meetings import BLOCK_BARRIERS
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.ranges import ranges
-from warp2wave.meaning.ways import ways_to
+from warp2wave.meaning.ways import near_ways_to
 from warp2wave.syntax.brackets import after_template_arguments, closing, enclosing, last_before, statement_start
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.control import body_of, lambda_body, statement_end, statements_in
@@ -237,7 +237,7 @@ class Together:
         return self._may_hold_barrier(statement[0], statement[-1])
 
     def _find_any_barrier(self, first: Token, last: Token) -> bool:
-        leads = ways_to(self.model, BLOCK_BARRIERS | {PTX_BARRIER, "sync"}).among(first.through(last))
+        leads = near_ways_to(self.model, BLOCK_BARRIERS | {PTX_BARRIER, "sync"}).among(first.through(last))
         return any(token.text != "sync" or self.is_plain_barrier(self.nest(token)[-1]) for token in leads)
 
     def is_uniform(self, tokens: list[Token]) -> bool:
@@ -245,7 +245,7 @@ class Together:
 
     def is_by_thread(self, tokens: list[Token]) -> bool:
         sources = self._sources(tokens, set())
-        reading = self.model.reach.leading_to(frozenset({"threadIdx", "thread_rank"})).names
+        reading = self.model.near_reach.leading_to(frozenset({"threadIdx", "thread_rank"})).names
         return any(map(_OF_THREADS.fullmatch, sources)) or not reading.isdisjoint(sources)
 
     def _sources(self, tokens: list[Token], seen: set[Token]) -> set[str]:

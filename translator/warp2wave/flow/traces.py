@@ -83,10 +83,10 @@ class Traces:
         """Those that can reach the words, or that the host hands something which can."""
         if not (self.all_kernels or self.defined_by_macros):
             return []
-        reaching, handed = set(self.model.reach.functions(words)), self._handed(words)
+        reaching, handed = set(self.model.near_reach.functions(words)), self._handed(words)
         found = [k for k in self.all_kernels if k in handed or (k in reaching and screen(self.model, k, words))]
         return found + [
-            each for each in self.defined_by_macros if each.title in self.model.reach.leading_to(words).names
+            each for each in self.defined_by_macros if each.title in self.model.near_reach.leading_to(words).names
         ]
 
     @cached_property
@@ -120,7 +120,7 @@ class Traces:
         """The templates whose launchers spell a lambda or a class that may lead to the words."""
 
         def find() -> set[Function]:
-            (names, classes), outlines = self.model.reach.leading_to(words), self.model.index.outlines
+            (names, classes), outlines = self.model.near_reach.leading_to(words), self.model.index.outlines
             tables = [outlines[path].users for path in (self.model.path, self.model.index.roots(self.model.path)[0])]
             givers = {user for table in tables for word in classes for user in table.get(word, ())}
             givers |= {user for table in tables for user in table.get("__device__", ()) if user in names}
@@ -140,7 +140,7 @@ class Traces:
     def usual_runs(self, kernels: Iterable[Function], focus: Focus) -> Iterator[KernelRun]:
         """In a block of a usual shape and without libclang, once for each choice of `#if` arms that matters."""
         for kernel in kernels:
-            helpers = self.model.reach.leading_to(_OF_THREADS).names
+            helpers = self.model.near_reach.leading_to(_OF_THREADS).names
             cheap = focus._replace(helpers=helpers, asks_libclang=False)
             choices = self._run(kernel, None, cheap).trace.choices
             for run in (self._run(kernel, None, cheap._replace(choice=choice)) for choice in sorted({0, *choices})):
@@ -203,7 +203,9 @@ class Traces:
             *names
         )
         functions = [
-            each for each in (model.reach.functions(words) if has_hosts else ()) if not model.is_device_function(each)
+            each
+            for each in (model.near_reach.functions(words) if has_hosts else ())
+            if not model.is_device_function(each)
         ]
         functions = functions if among is None else [each for each in functions if each in among]
         if self.host_arguments:
@@ -229,6 +231,8 @@ class Traces:
 
     def _report_gaps(self, trace: Trace) -> None:
         for gap in trace.of(Gap):
+            if gap.sites[-1].path in self.model.project.library_files:  # its own note says that it is not searched
+                continue
             if any(site.path == self.model.path for site in gap.sites):
                 self.model.give_up(gap.token_in(self.model.path), gap.reason)
                 break

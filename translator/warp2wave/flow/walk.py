@@ -39,7 +39,7 @@ def trace_function(
     path, function = definition
     given, threads = given or Arguments([], []), (1 << machine.thread_count) - 1
     frame = Frame(path, summary_of(model, path, function.first, function.last, focus.choice))
-    walker = _Walker(model, machine, focus, model.reach.leading_to(focus.words), frame, threads)
+    walker = _Walker(model, machine, focus, model.near_reach.leading_to(focus.words), frame, threads)
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _DEEPEST_PYTHON))
     try:

@@ -38,6 +38,7 @@ class Addresses:
         self._parser, self._types = self._ranges.parser, self._ranges.types
         self._variables: dict[Token, Holds] = {}
         self._nesting, self._scope = 0, NO_TOKEN  # the lambda whose own variables are meant
+        self._met, self._only = set[Token](), NO_TOKEN
 
     def returns(self) -> Iterator[tuple[Token, Holds]]:
         written = result_type(self._function)
@@ -54,6 +55,16 @@ class Addresses:
                 yield keyword, self._of(value) if scope.previous.text in (")", "]", "*") else Holds.NO
             else:
                 yield keyword, self._is_own(value) if is_reference else self._given_to(written, value)
+
+    def returned(self) -> list[Token]:
+        """The declarators of the variables that `returns` has found to get away."""
+
+        def gets_away(declarator: Token) -> bool:
+            alone = Addresses(self._model, self._function)
+            alone._only = declarator
+            return any(holds for _, holds in alone.returns())
+
+        return sorted(filter(gets_away, self._met), key=lambda declarator: declarator.start)
 
     def _can_hold(self, held: Number) -> bool:
         if held.sort is Sort.OTHER and held.type_name:
@@ -83,6 +94,8 @@ class Addresses:
         match form:
             case Construct.PREFIX if mark.text == "&":
                 return self._is_own(parts[0])
+            case Construct.CAST if words(operand.cast_type[-1:]) == ["&"] and self._is_array(parts[0]):
+                return Holds.NO  # it reads the array as something else
             case Construct.CAST:
                 return self._of(parts[0]) if self._can_hold(self._types.spelled(words(operand.cast_type))) else Holds.NO
             case Construct.CHOICE:
@@ -164,7 +177,14 @@ class Addresses:
         lasts = is_declared(
             declarator, "static", "extern", *self._model.project.standing_for(frozenset({"__shared__"}))
         )
-        return Holds.NO if lasts or self._parameter or declarator.index < self._scope.index else Holds.YES
+        if lasts or self._parameter or declarator.index < self._scope.index:
+            return Holds.NO
+        self._met.add(declarator)
+        return Holds.YES if self._only in (NO_TOKEN, declarator) else Holds.NO
+
+    def _is_array(self, operand: Expression) -> bool:
+        operand = self._parser.unbracketed(operand)
+        return operand.form is Construct.NAME and self._model.variables.declarator(operand.mark).next.text == "["
 
     def _owns_elements(self, operand: Expression) -> bool:
         if operand.form is Construct.ELEMENT:
@@ -203,6 +223,10 @@ class Addresses:
 
     def _keeps(self, name: str, at: int, count: int, by_reference: bool = False) -> Holds:
         """Whether what a call gives holds the address in that argument."""
+        key = Addresses, name, at, count, by_reference, self._depth
+        return self._model.remember(key, lambda: self._find_keeps(name, at, count, by_reference))
+
+    def _find_keeps(self, name: str, at: int, count: int, by_reference: bool) -> Holds:
         visible = self._model.visible
         if not self._can_hold(made := self._types.named(name, 0)) or not self._can_hold(self._types.outer(name, True)):
             return Holds.NO

@@ -153,7 +153,8 @@ class CastReader:
         source = self._ranges.of(conversion.value).sort
         if source is Sort.FLOATING and target.sort is Sort.INTEGER:
             return True
-        if source in (Sort.INTEGER, Sort.OTHER) or self._is_port:
+        is_idle = self._model.is_of_library and self._file.arm(first).is_dead
+        if source in (Sort.INTEGER, Sort.OTHER) or self._is_port or is_idle:
             return False
         if source is Sort.UNKNOWN:
             is_typed = any((self._model.path, first.start) in each.operands for each in self._casts)
@@ -198,6 +199,8 @@ class CastReader:
     def _casts(self) -> list[Casts]:
         """Of each translation unit that can give this file's code another meaning."""
         model, project = self._model, self._model.project
+        if model.is_of_library:  # every program of the tree would be parsed for it
+            return []
         roots = [root for root in model.index.roots(model.path) if project.is_device_source(root)]
         varies = not {"template", "auto"}.isdisjoint(self._file.names) or any(
             macro.parameters for macro in self._file.macros.values()

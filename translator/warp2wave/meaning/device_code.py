@@ -85,7 +85,7 @@ class DeviceCode:
     @cached_property
     def _declared_for_device(self) -> set[str]:
         project, names = self._model.project, set[str]()
-        for path in self._model.index.naming(self._model.visible.paths, *project.standing_for(DEVICE_QUALIFIERS)):
+        for path in self._model.index.naming(self._model.visible.searched, *project.standing_for(DEVICE_QUALIFIERS)):
             names |= project.remember((DeviceCode, path), partial(self._prototypes, path))
         return names
 

@@ -63,8 +63,11 @@ class Model:
         self.file = project.read(path)
         self.source, self.tables, self.index = self.file.source, project.tables, project.index
         self.is_portable = project.tree.settings.portable
+        self.is_of_library = path in project.library_files
         self.visible = Visible(project, path, lambda: self.pasting.results)
         self.reach = Reach(project, path, self.visible)
+        # Without the ways through a library of headers, which no walk can follow.
+        self.near_reach = Reach(project, path, self.visible, is_near=True) if project.library_files else self.reach
         self.variables = Variables(self.file)
         self.templates = Templates(self.file)
         self.clang = Clang(project, path)
@@ -72,10 +75,15 @@ class Model:
             project, path, self.file, lambda token: self.clang.ask("is_projects", self.place(token))
         )
         self._memory: dict[Hashable, Any] = {}
-        project.short_lived += [self, self.visible, self.reach, self.variables, self.templates]
+        self._family: dict[str, Model] = {path: self}
+        project.short_lived += [self, self.visible, self.reach, self.near_reach, self.variables, self.templates]
 
     def of_file(self, path: str) -> "Model":
-        return self if path == self.path else self.remember((Model, path), lambda: Model(self.project, path))
+        """All that are reached from one share them, so that a search which goes round files meets its own marks."""
+        if path not in self._family:
+            self._family[path] = Model(self.project, path)
+            self._family[path]._family = self._family
+        return self._family[path]
 
     def place(self, token: Token, name: str | None = None) -> Place:
         """Of a token of this file, whatever instance of a template is meant."""

@@ -25,8 +25,8 @@ class Leads(NamedTuple):
 
 
 class Reach:
-    def __init__(self, project: Project, path: str, visible: Visible) -> None:
-        self._project, self._path, self._visible = project, path, visible
+    def __init__(self, project: Project, path: str, visible: Visible, is_near: bool = False) -> None:
+        self._project, self._path, self._visible, self._is_near = project, path, visible, is_near
         self.leads_there = cache(self._leads_there)
         self._is_on_device = cache(self._may_be_on_device)
         self.leading_to = cache(self._find_leads)
@@ -60,7 +60,7 @@ class Reach:
         while fresh:
             found = set()
             for word in fresh:
-                users = set(self._visible.users_of(word))
+                users = set(self._visible.users_of(word, self._is_near))
                 is_class = word.endswith(CLASS_MARK) or word.startswith("~")
                 is_open = BY_NAME_ALONE in words or is_class
                 for user in users if is_open else filter(self._is_on_device, users):

@@ -1,6 +1,7 @@
 """The ways in which a kernel may get to some words without spelling a name that leads to them."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from warp2wave.core.graphs import reachable
 from warp2wave.meaning.call_graph import call_graph_of
@@ -18,6 +19,7 @@ _DEVICE, _KERNEL = frozenset({"__device__"}), frozenset({"__global__"})
 def leads_within_kernel(model: Model, words: frozenset[str]) -> frozenset[str]:
     """The names that lead to the words, other than by launching a kernel."""
 
+    @cache
     def is_kernel(name: str) -> bool:
         is_marked = not model.project.standing_for(_KERNEL).isdisjoint(model.visible.users_of(SPECIFIER_MARK + name))
         found = model.visible.definitions(name) if is_marked else []
@@ -77,7 +79,7 @@ def _strays(model: Model, words: frozenset[str]) -> set[str]:
 
 def _is_named_outside_functions(model: Model, name: str) -> bool:
     """Other than in its own definitions as a device function."""
-    if name.startswith(("operator", "~")) or model.visible.is_common(name):
+    if name.startswith(("operator", "~")) or model.visible.is_common(name) or model.visible.is_of_library(name):
         return True
     found = model.visible.definitions(name)
     heads = {function.name for path, function in found if model.of_file(path).is_device_function(function)}

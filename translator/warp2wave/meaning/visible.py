@@ -79,7 +79,32 @@ class Visible:
 
     @cached_property
     def _outer_names(self) -> list[tuple[str, frozenset[str]]]:
-        return [(path, self._index.outlines[path].outer_names) for path in self.paths]
+        return [(path, self._index.outlines[path].outer_names) for path in self.searched]
+
+    @cached_property
+    def searched(self) -> list[str]:
+        """The paths whose declarations are in view."""
+        return [path for path in self.paths if path not in self._unread]
+
+    @cached_property
+    def _unread(self) -> frozenset[str]:
+        """In a library of templates nearly every name leads to every other, so it is as far out of view as the toolkit.
+
+        Its kernels are not, and each of its files sees those that it includes itself.
+        """
+        near = [self._path, *(path for _, path in self._index.includes(self._path))] * (
+            self._path in self._of_libraries
+        )
+        with_kernels = self._index.naming(self._of_libraries, *self._project.standing_for(frozenset({"__global__"})))
+        return self._of_libraries.difference(near, with_kernels)
+
+    @cached_property
+    def _of_libraries(self) -> frozenset[str]:
+        return self._project.library_files.intersection(self.paths)
+
+    def is_of_library(self, name: str) -> bool:
+        """Whether one may declare it, beside the declarations that are in view."""
+        return any(name in self._index.outlines[path].outer_names for path in self._unread)
 
     def _find_definitions(self, title: str) -> list[Definition]:
         name = title.removeprefix("~")
@@ -158,9 +183,12 @@ class Visible:
         used = filter(self.mentions, ATOMIC_CLASSES) if self.mentions(*ATOMIC_CLASSES) else ()
         return {name: kind for kind in used for name in (kind, *self.declared_with(kind))}
 
-    def users_of(self, word: str) -> list[str]:
+    def users_of(self, word: str, is_near: bool = False) -> list[str]:
         """The functions and macros that spell it."""
-        found = [user for path, users in self._users.get(word, ()) if path in self.paths for user in users]
+        paths, left_out = self.paths, self._unread if is_near else ()
+        found = [
+            u for path, users in self._users.get(word, ()) if path in paths and path not in left_out for u in users
+        ]
         return found + self._pasted().get(word, [])
 
     @cached_property

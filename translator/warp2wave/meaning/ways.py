@@ -11,21 +11,29 @@ from warp2wave.syntax.tokens import Token
 
 
 def ways_to(model: Model, words: frozenset[str]) -> "Ways":
-    return model.remember((Ways, words), lambda: Ways(model, words))
+    return model.remember((Ways, words), lambda: Ways(model, words, is_near=False))
+
+
+def near_ways_to(model: Model, words: frozenset[str]) -> "Ways":
+    """Without those through a library of headers."""
+    if model.near_reach is model.reach:
+        return ways_to(model, words)
+    return model.remember((near_ways_to, words), lambda: Ways(model, words, is_near=True))
 
 
 class Ways:
     """It goes by names, so it lists too much."""
 
-    def __init__(self, model: Model, words: frozenset[str]) -> None:
+    def __init__(self, model: Model, words: frozenset[str], is_near: bool) -> None:
         self._model, self._words = model, words
+        self._reach, self._ways_in = (model.near_reach, near_ways_to) if is_near else (model.reach, ways_to)
         self.names_in = cache(self._find_names_in)
         self._is_handed: dict[Function, bool] = {}
 
     @cached_property
     def names(self) -> frozenset[str]:
         marked = (token.text for word in self._words for token in self._model.file.marks.get(word, ()))
-        return self._words.union(self._model.reach.leading_to(self._words).names, marked)
+        return self._words.union(self._reach.leading_to(self._words).names, marked)
 
     def among(self, tokens: Sequence[Token]) -> list[Token]:
         """Those that lead there, of some tokens of one function or macro."""
@@ -37,7 +45,7 @@ class Ways:
         """With its own lambdas and functors."""
         if function is None:
             return self.names
-        names, classes = set[str](), self._model.reach.leading_to(self._words).classes
+        names, classes = set[str](), self._reach.leading_to(self._words).classes
         for token in function.parameters.until(function.last):
             if token.text == "[" and token.previous.text == "=" and (body := lambda_body(token)):
                 inside = body.run.texts[body.index : closing(body).index]
@@ -55,7 +63,7 @@ class Ways:
         if function not in self._is_handed:
             self._is_handed[function] = False  # while its callers are asked
             self._is_handed[function] = any(
-                ways_to(user, self._words)._hands_over(_arguments(use))
+                self._ways_in(user, self._words)._hands_over(_arguments(use))
                 for user, use in self._model.uses_in_view(function.name.text)
                 if (holder := user.file.function_of(use)) and holder.body.start < use.start
             )

@@ -44,7 +44,7 @@ class WrittenTypes:
     def __init__(self, model: Model) -> None:
         self._model = model
         self.named, self.outer = cache(self._find_named), cache(self._find_outer)
-        self.taken = cache(self._find_taken)
+        self.taken, self._members = cache(self._find_taken), cache(self._find_members)
         self.parameters = {t.next.text for t in model.file.occurrences(("typename", "class")) if _is_parameter(t)}
 
     def spelled(self, spelling: Sequence[str], depth: int = 0) -> Number:
@@ -133,7 +133,7 @@ class WrittenTypes:
                 return True
         return False
 
-    def _members(self, name: str) -> list[Token] | None:
+    def _find_members(self, name: str) -> list[Token] | None:
         """The data members of the one class with that name, if it has no base."""
         heads = [use for use in self._uses(name) if use.previous.text in ("struct", "class") and use.next.text in "{:"]
         if len(heads) != 1 or heads[0].next.text != "{":

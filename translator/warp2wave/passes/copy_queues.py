@@ -65,7 +65,8 @@ def plans_of(project: Project, path: str) -> dict[int, Plan]:
     def find() -> dict[int, Plan]:
         unit = Unit(project, path)  # a new one, so that its limits do not depend on what other rules have asked
         starts = STARTS | {"memcpy_async", OPENER}
-        functions = unit.reach.functions(starts) if unit.is_cuda and unit.visible.mentions(*starts) else []
+        may_copy = unit.is_cuda and not unit.is_of_library and unit.visible.mentions(*starts)
+        functions = unit.near_reach.functions(starts) if may_copy else []
         kernels = (each for each in functions if unit.is_kernel(each) and unit.is_translated(each.name))
         return {kernel.body.start: plan for kernel in kernels if (plan := _plan(unit, kernel))}
 
@@ -140,6 +141,8 @@ class _Planner:
                 self._enter(model, directive.subject, [t for t in body if t.text not in (macro.parameters or ())])
 
     def _enter(self, model: Model, title: Token, tokens: list[Token]) -> None:
+        if model.is_of_library:
+            raise _ObstacleError(f"`{title.text}` belongs to a library")
         if is_switched_off(model, title, (tokens or [title])[-1]):
             raise _ObstacleError(f"`{title.text}` is not translated")
         marks = [(token, mark) for mark in self._words for token in model.file.marks.get(mark, ())]

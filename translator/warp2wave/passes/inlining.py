@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from warp2wave.core.edits import replace
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
+from warp2wave.meaning.model import Model
 from warp2wave.meaning.ways import Ways
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, closing
@@ -17,11 +18,15 @@ _FORCING = frozenset({"__forceinline__", "always_inline"})
 NOT_INLINED = ("__noinline__", "noinline")
 
 
+def is_forced_inline(model: Model, function: Function) -> bool:
+    return not _FORCING.isdisjoint(model.words_of(function.specifiers))
+
+
 def inline_function(unit: Unit, function: Function) -> Iterator[Change]:
     specifiers = function.specifiers
     if forbidding := [token for token in specifiers if token.text in NOT_INLINED]:
         yield from (unit.rename(t, "always_inline" if t.previous.text == "(" else _INLINED) for t in forbidding)
-    elif _FORCING.isdisjoint(unit.words_of(specifiers)):
+    elif not is_forced_inline(unit, function):
         yield _inlined_after(unit, next(token for token in specifiers if unit.marks_device_code([token])))
 
 

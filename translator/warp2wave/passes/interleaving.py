@@ -10,6 +10,7 @@ from warp2wave.flow.proof.facts import Shapes
 from warp2wave.flow.proof.lockstep import PRODUCTS, Proof, Visit, prove
 from warp2wave.flow.traces import KernelRun, traces_of
 from warp2wave.flow.values import WAVE_SIZE
+from warp2wave.meaning.kernel_heads import kernels_in
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.torch import has_torch_code
 from warp2wave.meaning.tree.project import Project, remembered
@@ -64,11 +65,24 @@ def choices(model: Model) -> dict[Function, Choice]:
     """For each kernel that may use tensor cores."""
 
     def choose() -> dict[Function, Choice]:
-        kernels = (each for each in traces_of(model).kernels(_WORDS) if model.is_translated(each.name))
-        return {kernel: _choice(model, kernel) for kernel in kernels}
+        return {kernel: _choice(model, kernel) for kernel in _kernels(model) if model.is_translated(kernel.name)}
 
     has_use = has_feature(model.tables.arch, "mfma") and model.visible.mentions(*_WORDS)
     return model.remember(__name__, choose) if has_use and not model.is_written_for_hip else {}
+
+
+def _kernels(model: Model) -> list[Function]:
+    """Nearly all that calls a library of templates leads to its products by name, so the project must ask for some."""
+    libraries, words = model.project.libraries_beside(model.path), _WORDS
+    own = model.index.compiled_with(model.path) - model.project.library_files if libraries else ()
+    names = set[str]().union(*(model.index.outlines[path].names for path in own))
+    asked = [each for each in libraries if any(map(re.compile(each.products).fullmatch, names))]
+    words = words.union(*(filter(re.compile(each.multiplying).fullmatch, names) for each in asked))
+    reaching = (model.reach if asked and model.is_of_library else model.near_reach).functions(words)
+    others = (each.function for each in kernels_in(model) if asked or not model.is_kernel(each.function))
+    return sorted(
+        {*traces_of(model).kernels(_WORDS), *set(others).intersection(reaching)}, key=lambda kernel: kernel.name.start
+    )
 
 
 def interleaved_kernels(model: Model) -> list[Function]:
@@ -112,8 +126,10 @@ def _choice(model: Model, kernel: Function) -> Choice:
         return Choice("", {None}, Proof(), opener == LONE)
     if opener := next((macro for macro in (PACKED, spreading.OPENER) if is_opened_with(kernel, macro)), ""):
         return Choice(f"it opens with `{opener}`", {None}, Proof())
-    if kernel.body.text != "{":
+    if kernel.body.text != "{" or (model.is_portable and not model.is_kernel(kernel)):
         return Choice("a macro defines it", {None}, Proof())
+    if model.is_of_library or not model.is_kernel(kernel):  # no walk sees its launches
+        return Choice(_counting_lanes(model, kernel), {None}, Proof())
     run = next(traces_of(model).usual_runs([kernel], Focus(PRODUCTS, is_sliced=True)))
     seen, obstacle = traces_of(model).shapes(run), _counting_lanes(model, kernel)
     is_lone, is_unseen = kernel in spreading.spread_kernels(model), _may_be_launched_unseen(model, run)
@@ -145,10 +161,11 @@ def _counting_lanes(model: Model, kernel: Function) -> str:
     """What it may call that takes a lane's number from the hardware."""
     has_library = "CUB" in model.project.libraries(model.path) or has_torch_code(model.project)
     names = spreading.names_reached(model, kernel)
+    own = {head.title for head in model.visible.heads()} if "CUB" not in model.project.libraries(model.path) else set()
     in_view = (
         name
         for name in model.names_in_view
-        if _OF_HARDWARE.fullmatch(name) or (has_library and _OF_LIBRARIES.fullmatch(name))
+        if _OF_HARDWARE.fullmatch(name) or (has_library and _OF_LIBRARIES.fullmatch(name) and name not in own)
     )
     for name in sorted(in_view):
         leads = model.reach.leading_to(frozenset({name}))

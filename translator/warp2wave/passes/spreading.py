@@ -58,7 +58,8 @@ def choices(model: Model) -> dict[Function, Choice]:
             for kernel, (cause, is_likely) in causes.items()
         }
 
-    return model.remember(__name__, choose) if traces_of(model).target["wavefront"] > WARP_SIZE else {}
+    may_wait = traces_of(model).target["wavefront"] > WARP_SIZE and not model.is_of_library
+    return model.remember(__name__, choose) if may_wait else {}
 
 
 def spread_kernels(model: Model) -> dict[Function, Conflict]:

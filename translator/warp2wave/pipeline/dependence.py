@@ -25,6 +25,7 @@ def result_keys(project: Project, paths: Iterable[str], contents: Mapping[str, b
         outline = index.outlines[path]
         return digest(
             (path, contents[path], index.found[path], project.assumptions_for(path), tree.is_excluded(path)),
+            path in project.library_files,
             (project.is_cuda(path), project.has_logical_warps(path), sorted(project.libraries(path))),
             (project.is_device_source(path), project.is_reached_from_c(path), index.is_root(path)),
             tree.linked_depths.get(path),

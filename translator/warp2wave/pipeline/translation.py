@@ -32,7 +32,7 @@ from warp2wave.support.headers import IGNORING, PORTABLE, TARGET, support_files,
 from warp2wave.support.torch_hipify import inline_headers, proof_against_hipify
 from warp2wave.workspace.memo import Memo
 from warp2wave.workspace.settings import Settings
-from warp2wave.workspace.skipped_files import failure, skipped_entries, vendored_note
+from warp2wave.workspace.skipped_files import failure, header_library_notes, skipped_entries, vendored_note
 from warp2wave.workspace.tables import load_tables
 from warp2wave.workspace.tree import SUPPORT_FOLDER, EntryKind, Tree, find_files
 from warp2wave.workspace.vendored import find_vendored
@@ -108,7 +108,8 @@ class Translation:
 
 
 def translate(tree: Tree, is_mirrored: bool, progress: Progress = no_progress) -> Translation:
-    is_large = tree.is_whole and len(tree.sources) >= _FEWEST_FILES_TO_REMEMBER and not tree.focus
+    has_many_files = len(tree.sources) >= _FEWEST_FILES_TO_REMEMBER or bool(tree.header_libraries)
+    is_large = tree.is_whole and has_many_files and not tree.focus
     with collecting_by_hand():
         reader = _reader(tree, Memo(tree.root, is_mirrored) if is_large else Memo())
         standing = _indexed(reader, is_mirrored, progress)
@@ -188,6 +189,7 @@ def _indexed(reader: Reader, is_mirrored: bool, progress: Progress) -> Translati
     paths = [path for path in paths if path in tree.focus or not tree.focus]
     reached = {*index.outlines, *failures, *(path for path in tree.sources if path.startswith(kept))}
     findings = [*failures.values(), *build.findings, *skipped_entries(tree, reached, is_mirrored)]
+    findings += header_library_notes(tree, index.outlines)
     findings += (vendored_note(tree, library) for library in vendored)
     return Translation(project, {path: FileResult() for path in paths}, sorted(reached), findings)
 

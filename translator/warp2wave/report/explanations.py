@@ -53,7 +53,7 @@ def explain_name(name: str, tables: Tables) -> str | None:
         return "Thrust's names are the same in rocThrust."
     for library in foreign_libraries():
         if library.has_header(name) or (library.names and re.fullmatch(library.names, name)):
-            return f"{name} belongs to {library.name}, which has no drop-in replacement on ROCm.\nhelp: {library.help}"
+            return f"{name} belongs to {library.name}. {library.problem}.\nhelp: {library.help}"
     return None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from warp2wave.core.tables import Row, foreign_libraries, read_table
+from warp2wave.core.tables import ForeignLibrary, Row, foreign_libraries, read_table
 from warp2wave.meaning.tree.project import Project
 from warp2wave.report.summary import Report
 
@@ -24,9 +24,7 @@ def libraries_used(report: Report) -> list[Library]:
     table = read_table("libraries.toml")
     counterparts = {name: row["name"] for name, row in table["linked"].items() if "name" in row} | table["counterparts"]
     known = {name: Library(name, counterpart) for name, counterpart in counterparts.items()}
-    foreign = {
-        each.help: Library(each.name, each.help.removeprefix("port it to "), True) for each in foreign_libraries()
-    }
+    foreign = {each.help: _foreign(each) for each in foreign_libraries()}
     for translation in report.translations:
         for path, result in translation.all_results.items():
             if translation.project.tree.is_ignored(path):
@@ -42,6 +40,12 @@ def libraries_used(report: Report) -> list[Library]:
                     foreign[finding.help].paths.add(shown)
     used = (each for each in (*known.values(), *foreign.values()) if each.paths)
     return sorted(used, key=lambda each: (not each.is_foreign, not each.gaps, -len(each.paths), each.name))
+
+
+def _foreign(library: ForeignLibrary) -> Library:
+    if library.is_source:
+        return Library(library.name, "its own port, once a copy lies in the tree")
+    return Library(library.name, library.help.removeprefix("port it to "), True)
 
 
 def _rows(project: Project, path: str) -> Iterator[Row]:

@@ -1,11 +1,12 @@
 """Findings about files that are not translated."""
 
 import os
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from warp2wave.core.findings import Finding, Severity, about_file
+from warp2wave.core.phrases import counted
 from warp2wave.core.source import LimitError, NotTextError
 from warp2wave.workspace.tree import EntryKind, Tree, has_source_suffix
 from warp2wave.workspace.vendored import Vendored
@@ -28,12 +29,23 @@ def vendored_note(tree: Tree, library: Vendored) -> Finding:
     return about_file(tree.shown(library.marker), "vendored-library", message, help, Severity.NOTE)
 
 
+def header_library_notes(tree: Tree, reached: Iterable[str]) -> Iterator[Finding]:
+    for name, marker, folders, *_ in tree.header_libraries:
+        count = sum(path.startswith(folders) for path in reached)
+        message = f"of this copy of {name}, the project includes {counted(count, 'file')}: those are ported, "
+        message += (
+            "but not searched for hangs and races, and a part that cannot be ported stops the build if it is used"
+        )
+        help = "run the port under `--sanitize`, and translate again after including another of its headers"
+        yield about_file(tree.shown(marker), "vendored-library", message, help, Severity.NOTE)
+
+
 def skipped_entries(tree: Tree, reached: Container[str], is_mirrored: bool) -> list[Finding]:
     """Findings for what can be neither translated nor copied."""
     findings = []
     for path, kind in tree.entries.items():
         original, shown = tree.root / path, tree.shown(path)
-        if tree.is_excluded(path) or path in reached:
+        if tree.is_excluded(path) or path in reached or (kind is EntryKind.LINK and tree.is_in_header_library(path)):
             continue
         is_copied = kind is EntryKind.FILE and is_mirrored
         if kind is EntryKind.UNREADABLE_FOLDER or (is_copied and not os.access(original, os.R_OK)):

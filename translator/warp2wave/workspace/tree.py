@@ -21,6 +21,7 @@ from warp2wave.workspace.generated import (
     is_kept_by_hand,
 )
 from warp2wave.workspace.git import is_tracked
+from warp2wave.workspace.header_libraries import HeaderLibrary, find_header_libraries
 from warp2wave.workspace.ignoring import GitIgnore
 from warp2wave.workspace.settings import Settings, load_settings
 
@@ -71,6 +72,7 @@ class Tree:
     settings: Settings
     entries: dict[str, EntryKind] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)  # translation starts from these, and follows their includes
+    header_libraries: list[HeaderLibrary] = field(default_factory=list)  # whose files are not among the sources
     generated: set[str] = field(default_factory=set)  # what builds and installers made; it is not among the entries
     is_whole: bool = False  # a folder was named, and is mirrored whole
     selection: Selection = Selection()
@@ -132,6 +134,9 @@ class Tree:
         if not self.settings.exclude or not self.settings.file:
             return False
         return self._exclusions.match_file(os.path.relpath(self.root / path, self.settings.file.parent))
+
+    def is_in_header_library(self, path: str) -> bool:
+        return any(path.startswith(library.folders) for library in self.header_libraries)
 
     def is_ignored(self, path: str) -> bool:
         """Such a file is still read where it is included, but is not reported on."""
@@ -207,6 +212,9 @@ def find_files(
             tree.entries[name] = EntryKind.FILE
             tree.sources.append(name)
     tree.sources = sorted(name for name in set(tree.sources) if not tree.is_excluded(name))
+    if all(map(Path.is_dir, paths)):
+        tree.header_libraries = find_header_libraries(tree.sources)
+        tree.sources = [name for name in tree.sources if not tree.is_in_header_library(name)]
     return tree
 
 

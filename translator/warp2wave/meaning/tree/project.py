@@ -24,6 +24,7 @@ from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.scope_macros import brace_counter
 from warp2wave.syntax.tokens import Token
 from warp2wave.workspace.build import Build
+from warp2wave.workspace.header_libraries import HeaderLibrary
 from warp2wave.workspace.memo import digest
 from warp2wave.workspace.settings import Settings
 from warp2wave.workspace.tree import HEADER_SUFFIXES, Tree, language_suffix
@@ -199,6 +200,17 @@ class Project:
         return self.files_where(
             "ported", lambda outline: any(support_header_name(h.item.name) for h in outline.headers)
         )
+
+    @cached_property
+    def library_files(self) -> frozenset[str]:
+        """Those of the libraries of headers."""
+        return frozenset(filter(self.tree.is_in_header_library, self.index.outlines))
+
+    @remembered
+    def libraries_beside(self, path: str) -> list[HeaderLibrary]:
+        """The libraries of headers that are compiled with the file."""
+        near = self.library_files & self.index.compiled_with(path) if self.library_files else ()
+        return [each for each in self.tree.header_libraries if any(file.startswith(each.folders) for file in near)]
 
     @cached_property
     def block_macros(self) -> dict[str, int]:

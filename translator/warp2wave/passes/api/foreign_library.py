@@ -1,7 +1,8 @@
 """The code uses an NVIDIA library that has no drop-in replacement.
 
-cuDNN, CUTLASS, TensorRT and others have ROCm counterparts with other interfaces, so their calls must be ported by
-hand. There is one finding for each library and file, and it names the counterpart.
+cuDNN, TensorRT and others have ROCm counterparts with other interfaces, so their calls must be ported by hand.
+CUTLASS and FlashAttention are only source, and are ported once a copy lies in the tree. There is one finding for each
+library and file, and it names the counterpart or the step.
 """
 
 import re
@@ -25,7 +26,7 @@ def check(unit: Unit) -> Iterator[Problem]:
         places = [at for at in places if not _is_optional(unit, at, library)]
         if places:
             first = min(places, key=lambda at: (_is_idle(unit, at), at.start))
-            yield error(first, f"{library.name} has no drop-in replacement on ROCm", library.help)
+            yield error(first, library.problem, library.help)
 
 
 def _is_idle(unit: Unit, at: Span) -> bool:
@@ -48,12 +49,13 @@ def _is_optional(unit: Unit, at: Span, library: ForeignLibrary) -> bool:
 
 
 def _includes(unit: Unit, library: ForeignLibrary) -> list[Span]:
-    """A copy of CUTLASS in the tree is still CUTLASS, but a project's own `cudnn_utils.h` is not cuDNN."""
+    """A copy of nvCOMP's headers in the tree is still nvCOMP, but a project's own `cudnn_utils.h` is not cuDNN."""
+    found = unit.index.found[unit.path]
     return [
         header.item
         for header in unit.index.outlines[unit.path].headers
         if header.side in TRANSLATED_SIDES
         and library.has_header(header.item.name)
         and header.item.name not in unit.tables.headers
-        and ("/" in header.item.name or unit.index.found[unit.path][header.offset].path is None)
+        and (found[header.offset].path is None or ("/" in header.item.name and not library.is_source))
     ]

@@ -6,6 +6,7 @@ prefix and is used nowhere in the tree gets a warning, since the names that it w
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from warp2wave.core.outcomes import Change, Problem, error, warning
 from warp2wave.core.tables import Row, describe_gap
@@ -40,7 +41,8 @@ def _resolve(unit: Unit, use: Token, piece: Piece, row: Row) -> Iterator[Change 
     if row.hip is None or row.feature:
         message, help = describe_gap(row, unit.tables.arch)
         if row.kind != "statuses" or row.hip is None:
-            yield error(use, f"{message} (formed by this macro)", help)
+            # A library wraps what it may never call, and the compiler stops at a call.
+            yield replace(error(use, f"{message} (formed by this macro)", help), is_unused=unit.is_of_library)
     elif row.rule == WARP_RULE and not unit.has_logical_warps:
         return
     elif row.rule == "compiler-macro" or row.name == "warpSize" or _has_renamed_part(unit, piece):

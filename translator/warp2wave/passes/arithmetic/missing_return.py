@@ -16,7 +16,7 @@ from warp2wave.meaning.written_types import result_type
 from warp2wave.syntax.bodies import Body, descendants, text_of
 from warp2wave.syntax.brackets import arguments, closing, enclosing, statement_start, top_level
 from warp2wave.syntax.endings import Endings
-from warp2wave.syntax.expressions import ASSIGNMENTS, words
+from warp2wave.syntax.expressions import ASSIGNMENTS, STEPS, words
 from warp2wave.syntax.tokens import Token
 
 _NEVER_RETURN = frozenset(
@@ -154,11 +154,15 @@ def _empty_value(unit: Unit, written: list[Token]) -> tuple[str, Copy | None]:
 
 
 def _is_assignment(unit: Unit, written: list[Token], body: Token) -> bool:
-    """Whether it is a class's `=` or `+=`, or their kin, which gives a reference to the class."""
+    """Whether it is a class's `=`, `+=` or `++`, or their kin, which gives a reference to the class."""
     function = unit.file.function_of(body)
-    if not function or function.body is not body or function.title.removeprefix("operator") not in ASSIGNMENTS:
+    if not function or function.body is not body or words(written) != [function.owner, "&"]:
         return False
-    return words(written) == [function.owner, "&"] and len(arguments(function.parameters) or ()) == 1
+    symbol, count = (
+        function.title.removeprefix("operator"),
+        len(list(filter(None, arguments(function.parameters) or ()))),
+    )
+    return (symbol in ASSIGNMENTS and count == 1) or (symbol in STEPS and not count)
 
 
 def _is_class_or_reference(unit: Unit, written: list[Token]) -> bool:

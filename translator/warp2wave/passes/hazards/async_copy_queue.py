@@ -18,6 +18,7 @@ from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.functions import Function
 
 TRIGGERS_IN_VIEW = (*sorted(HANDED), "memcpy_async")
+SPARES_LIBRARIES = True
 _HEADER = "warp2wave/memory/copy_queue.h"
 _HELP = "copy and wait with `cp.async` or `__pipeline_*`, in the kernel, its lambdas, macros or free functions"
 

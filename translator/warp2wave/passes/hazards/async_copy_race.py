@@ -18,7 +18,7 @@ from warp2wave.engine.unit import Unit
 from warp2wave.flow.shared_use import COPIES, Effect, SharedUse, shared_use_in
 from warp2wave.flow.together import LOOPS, Statement, Together, head_of, outermost_loop, together_in
 from warp2wave.meaning.model import Model
-from warp2wave.meaning.ways import ways_to
+from warp2wave.meaning.ways import near_ways_to
 from warp2wave.passes.barriers import with_barrier
 from warp2wave.syntax.brackets import after_subscripts, after_template_arguments, closing
 from warp2wave.syntax.expressions import CHANGING, STEPS, words
@@ -26,12 +26,13 @@ from warp2wave.syntax.marks import PTX_ASYNC_COPY
 from warp2wave.syntax.tokens import Token, is_name
 
 TRIGGERS_IN_VIEW = (PTX_ASYNC_COPY, "__pipeline_memcpy_async", "memcpy_async")
+SPARES_LIBRARIES = True
 _INDEX = attrgetter("index")
 _HELP = "put a `__syncthreads()` that all threads reach between the last use of the slot and this copy"
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
-    together, use, ways = together_in(unit), shared_use_in(unit), ways_to(unit, COPIES)
+    together, use, ways = together_in(unit), shared_use_in(unit), near_ways_to(unit, COPIES)
     for function in unit.file.blocks.functions if unit.is_cuda else ():
         for copy in filter(use.starts_copy, ways.among(function.body.through(function.last))):
             nest = together.nest(copy)

@@ -20,6 +20,7 @@ from warp2wave.syntax.usage import spelling
 _LAUNCHES = ("<<<", "hipLaunchKernelGGL", "cudaLaunchKernel", "hipLaunchKernel")
 _FEWEST_BLOCKS = 2**32 // 1024
 _LEAST_SHIFT = 20
+SPARES_LIBRARIES = True
 
 
 def check(unit: Unit) -> Iterator[Problem]:

@@ -24,6 +24,7 @@ _CHECKS = frozenset({"assert", "TORCH_CHECK"})
 _H100 = 132
 _LARGEST_ID = 1023  # of the port's %smid
 TRIGGERS_IN_VIEW = (*PROCESSOR_QUERIES, *_READS_ID)
+SPARES_LIBRARIES = True
 
 
 def check(unit: Unit) -> Iterator[Problem]:

@@ -20,6 +20,7 @@ from warp2wave.syntax.expressions import words
 from warp2wave.syntax.tokens import Token
 
 TRIGGERS_IN_VIEW = SHUFFLES
+SPARES_LIBRARIES = True
 _JUMPS = frozenset({"return", "break", "continue", "goto"})
 
 

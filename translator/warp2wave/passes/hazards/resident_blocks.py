@@ -25,6 +25,7 @@ from warp2wave.syntax.marks import POLL
 from warp2wave.syntax.usage import SPECIFIER_MARK
 
 TRIGGERS_IN_VIEW = (POLL, "volatile", "this_grid", *ATOMIC_TYPES)
+SPARES_LIBRARIES = True
 _STATIC = Focus(frozenset({"__shared__"}), is_sliced=True)
 _GRID_GROUP = frozenset({"this_grid"})
 _HELP = "size the grid with `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, or split the kernel at the barrier"
@@ -50,8 +51,8 @@ def _waiting_kernels(unit: Unit) -> Iterator[str]:
     """Those that the file names, and that may wait for another block."""
     if all(map(unit.is_device_function, unit.file.blocks.functions)):
         return
-    focus, grouped = polling_focus(unit), unit.reach.leading_to(_GRID_GROUP).names
-    for name in sorted(unit.file.names.keys() & (unit.reach.leading_to(focus.words).names | grouped)):
+    focus, grouped = polling_focus(unit), unit.near_reach.leading_to(_GRID_GROUP).names
+    for name in sorted(unit.file.names.keys() & (unit.near_reach.leading_to(focus.words).names | grouped)):
         kernels = unit.visible.definitions(name) if _is_kernel(unit, name) else []
         if any(name in grouped or _spins(unit.of_file(path), kernel) for path, kernel in kernels):
             yield name
@@ -94,7 +95,7 @@ def _lds_of_large(traces: Traces, launch: Launch) -> int:
 
 
 def _meets_as_grid(traces: Traces, launch: Launch, blocks: int) -> bool:
-    if launch.kernel in traces.model.reach.leading_to(_GRID_GROUP).names:
+    if launch.kernel in traces.model.near_reach.leading_to(_GRID_GROUP).names:
         runs = traces.launched(launch, Focus(_GRID_GROUP | {"sync"}))
         return any(_is_grid_sync(call) for run in runs for call in run.trace.of(Call))
     return any(_has_barrier(run.trace, blocks) for run in traces.launched(launch, whole_focus(traces.model)))

@@ -35,6 +35,7 @@ _RETRYING = (
 )
 
 TRIGGERS_IN_VIEW = (POLL, "volatile", *ATOMIC_TYPES)
+SPARES_LIBRARIES = True
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
@@ -51,7 +52,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
 
 def _of_callers(unit: Unit) -> list[Turn]:
     """Those that the kernels of other files need. What limits their walks is reported with them."""
-    others = [path for path in sorted(unit.index.compiled_with(unit.path)) if path != unit.path]
+    others = sorted(unit.index.compiled_with(unit.path) - unit.project.library_files - {unit.path})
     if not others or not may_hold_turns(unit):
         return []
     known = len(unit.project.shortfalls)

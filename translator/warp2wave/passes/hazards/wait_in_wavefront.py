@@ -17,6 +17,7 @@ _HELP_IN_CHAIN = (
     "so that a thread can try again later"
 )
 TRIGGERS_IN_VIEW = WORDS
+SPARES_LIBRARIES = True
 
 
 def check(unit: Unit) -> Iterator[Problem]:

@@ -17,6 +17,7 @@ from warp2wave.passes.interleaving import interleaved_kernels
 from warp2wave.passes.spreading import HEADER, MOST_THREADS, OPENER, spread_kernels, spread_out
 
 TRIGGERS_IN_VIEW = (*block_barriers.WORDS, *flag_waits.WORDS, *barrier_objects.WORDS)
+SPARES_LIBRARIES = True
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:

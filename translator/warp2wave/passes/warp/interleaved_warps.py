@@ -9,12 +9,14 @@ cannot go in pairs get a wavefront each, with `W2W_LONE_WARPS`.
 from collections.abc import Iterator
 from dataclasses import replace
 
+from warp2wave.core.edits import Edit, insert
 from warp2wave.core.outcomes import Change, Problem, note
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.proof.facts import row_multiple
 from warp2wave.flow.proof.lockstep import PRODUCTS
 from warp2wave.flow.traces import traces_of
 from warp2wave.flow.values import WAVE_SIZE
+from warp2wave.meaning.kernel_heads import kernels_in
 from warp2wave.passes.adapting import PACKED, marking, opening
 from warp2wave.passes.interleaving import GUARDED, IN_STEP, LONE, Choice, choices, interleaved_kernels, opener_of
 from warp2wave.passes.interleaving import TRIGGERS_IN_VIEW as TRIGGERS_IN_VIEW
@@ -37,13 +39,21 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         elif not choice.obstacle:
             rows = str(row_multiple(choice.shapes))
             change = opening(unit, kernel, *((IN_STEP, _HEADER, rows) if choice.is_in_step else (GUARDED, _HEADER)))
-            yield replace(change, edits=[marking(unit, kernel, "W2W_INTERLEAVED"), *change.edits])
+            yield replace(change, edits=[_mark(unit, kernel), *change.edits])
         if not choice.is_in_step and not (choice.is_lone and kernel in spread_kernels(unit)):
             yield _cost(unit, kernel, choice)
     others = [each for each in traces_of(unit).all_kernels if each not in interleaved_kernels(unit)]
     for kernel in others if others and _shares_unit(unit) else ():
         if unit.is_translated(kernel.name) and kernel not in spread_kernels(unit):
             yield opening(unit, kernel, PACKED, _BESIDE_HEADER)
+
+
+def _mark(unit: Unit, kernel: Function) -> Edit:
+    if unit.is_kernel(kernel):
+        return marking(unit, kernel, "W2W_INTERLEAVED")
+    return insert(
+        kernel.body.previous.end, " W2W_INTERLEAVED_AFTER_HEAD"
+    )  # a macro gives the head, with its `template`
 
 
 def _shares_unit(unit: Unit) -> bool:
@@ -55,7 +65,8 @@ def _shares_unit(unit: Unit) -> bool:
 
 
 def _cost(unit: Unit, kernel: Function, choice: Choice) -> Problem:
-    name, doubt = kernel.name.text, choice.proof.doubt
+    name = next((each.name for each in kernels_in(unit) if each.function is kernel), kernel.name.text)
+    doubt = choice.proof.doubt
     if choice.obstacle:
         return note(
             kernel.name, f"the products of `{name}` move their operands between lanes, as {choice.obstacle}", _HELP
