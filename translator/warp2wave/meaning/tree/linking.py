@@ -15,7 +15,7 @@ def only_declared(project: Project, path: str, marks: Set[str] | None = None) ->
     heads = [head for each in _naming(project, near, marks) for head in _heads(project, each)]
     marked = (head for head in heads if marks is None or not marks.isdisjoint(word for word, _ in head.specifiers))
     defined = {(head.scope, head.title, head.parameters) for head in heads if head.role is Role.DEFINITION}
-    declared = (head for head in marked if head.role is Role.DECLARATION)
+    declared = (head for head in marked if head.role is Role.DECLARATION and not _says_inline(head))
     return {head.title for head in declared if (head.scope, head.title, head.parameters) not in defined}
 
 
@@ -38,9 +38,14 @@ def definers(project: Project, path: str, names: Set[str]) -> list[str]:
 
 
 def _is_exported(head: Head, is_in_header: bool) -> bool:
-    specifiers = " ".join(word for word, _ in head.specifiers).lower()
-    is_inline = head.is_template or head.is_in_class or "inline" in specifiers or "constexpr" in specifiers
+    is_inline = head.is_template or head.is_in_class or _says_inline(head)
     return head.role is not Role.DECLARATION and not (is_in_header and is_inline)
+
+
+def _says_inline(head: Head) -> bool:
+    """Each translation unit that calls such a function defines it."""
+    specifiers = " ".join(word for word, _ in head.specifiers).lower()
+    return "inline" in specifiers.replace("noinline", "") or "constexpr" in specifiers
 
 
 def device_linked(project: Project, path: str) -> frozenset[str]:
