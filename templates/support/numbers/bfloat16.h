@@ -19,10 +19,13 @@ extern "C++" {
     W2W_TO_WHOLE(bfloat16_format, signed Signed) W2W_TO_WHOLE(bfloat16_format, unsigned Signed)
 
 #pragma push_macro("protected")
+#pragma push_macro("default")
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wkeyword-macro"
 #undef protected
+#undef default
 // clang-format off
+#define default default; W2W_FROM_BRACES(__hip_bfloat16, bfloat16_format) static_assert(true, "")
 #define protected public:                                                                                     \
     W2W_INLINE constexpr __hip_bfloat16(const __hip_bfloat16_raw& raw) W2W_PREFERRED : __x(raw.x) {}          \
     W2W_FROM_NUMBERS(__hip_bfloat16, bfloat16_format)                                                         \
@@ -33,6 +36,7 @@ extern "C++" {
 // clang-format on
 #pragma clang diagnostic pop
 #include <hip/hip_bf16.h>
+#pragma pop_macro("default")
 #pragma pop_macro("protected")
 #undef W2W_TO_WHOLES
 

@@ -50,17 +50,21 @@ extern "C++" {
 #endif
 
 #pragma push_macro("protected")
+#pragma push_macro("public")
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wkeyword-macro"
 #undef protected
+#undef public
 // clang-format off
-#define protected public:                                                                  \
+#define public public: W2W_FROM_BRACES(__half, half_format) public
+#define protected                                                                          \
     W2W_INLINE explicit constexpr __half(w2w::detail::half_bits code) : __x(code.bits) {}  \
     W2W_VOLATILE_ASSIGNMENTS(__half, half_format)                                          \
     W2W_HALF_CASTS W2W_HALF_ORDER(<=) W2W_HALF_ORDER(>=) protected
 // clang-format on
 #pragma clang diagnostic pop
 #include <hip/hip_fp16.h>
+#pragma pop_macro("public")
 #pragma pop_macro("protected")
 #undef W2W_HALF_CASTS
 #undef W2W_HALF_ORDER

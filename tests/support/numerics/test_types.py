@@ -66,6 +66,24 @@ def test_a_library_comes_first(flags, port, folded):
     assert folded(port(files, *flags)) == [0, 255, 127]
 
 
+def test_braces_are_assigned_as_nvcc_does(port, folded):
+    code = """
+        #include <cuda_bf16.h>
+        #include <cuda_fp16.h>
+        template <typename Pair, typename Half>
+        __device__ __forceinline__ void assign(volatile int* out, Half one) {
+            Pair pair(one, one);
+            pair = {}, *out = int(pair.x) + int(pair.y);
+            pair = {Half(2), one}, *out = 10 * int(pair.x) + int(pair.y);
+            pair = {3, 4}, *out = 10 * int(pair.x) + int(pair.y);
+            pair = {5}, *out = reinterpret_cast<unsigned&>(pair);
+            one = {7}, *out = one;
+        }
+        __global__ void k(volatile int* out) { assign<half2>(out, half(1)), assign<nv_bfloat162>(out, nv_bfloat16(1)); }
+    """
+    assert folded(port(code)) == [0, 21, 34, 5, 7] * 2
+
+
 @pytest.mark.parametrize("flags", [(), ("--portable",)])
 def test_a_switch_is_set_before_the_early_include(flags, port, builds):
     code = (

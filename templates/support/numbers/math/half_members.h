@@ -1,7 +1,8 @@
 // What the classes of half and bfloat16 need beyond HIP's. Their bits are in the member `__x`.
 //
 // A conversion can only be a member, and ROCm's libraries and PyTorch need HIP's own classes. So half.h and bfloat16.h
-// read HIP's header with `protected`, which it spells once, defined as the members to add.
+// read HIP's header with `protected`, which it spells once, defined as the members to add. The classes of pairs lack
+// that word, so another that is spelled once in each class serves for them.
 #pragma once
 
 #include "../preferred.h"
@@ -51,9 +52,37 @@ W2W_INLINE unsigned short held_bits(const volatile Type& value) {
     return reinterpret_cast<const volatile unsigned short&>(value);
 }
 
+// The braces of `pair = {}` and `pair = {low, high}`.
+template <typename Half, int line>
+struct braced {
+    uint32_t bits;
+
+    W2W_INLINE braced() : bits() {}
+    W2W_INLINE braced(const Half& low, const Half& high) : bits(held_bits(low) | uint32_t(held_bits(high)) << 16) {}
+};
+
+template <typename Target>
+W2W_INLINE Target& assign_bits(Target& target, uint32_t bits) {
+    __builtin_memcpy(static_cast<void*>(&target), &bits, sizeof target);
+    return target;
+}
+
 }  // namespace detail
 }  // namespace w2w
 }  // extern "C++"
+
+// For the class of one number and for that of a pair: nvcc chooses among the assignments that braces fit, where clang
+// finds them ambiguous. One number can only fill a pair's raw struct, so there it is bits. The line keeps a second use
+// in one class from being an error.
+#define W2W_FROM_BRACES(Half, format)                                                                     \
+    W2W_PREFERRED W2W_INLINE auto operator=(w2w::detail::braced<Half, __LINE__> list)->decltype(*this) {  \
+        return w2w::detail::assign_bits(*this, list.bits);                                                \
+    }                                                                                                     \
+    template <typename Number, w2w::detail::only_if<std::is_arithmetic<Number>::value && __LINE__> = 0>   \
+    W2W_INLINE auto operator=(const Number(&list)[1])->decltype(*this) {                                  \
+        return w2w::detail::assign_bits(                                                                  \
+            *this, sizeof *this == 2 ? w2w::detail::format::encode(double(list[0])) : uint16_t(list[0])); \
+    }
 
 #define W2W_FROM_NUMBER(Half, format, Number, exact)                                         \
     W2W_INLINE Half(Number value) W2W_PREFERRED : __x(w2w::detail::format::encode(exact)) {} \
