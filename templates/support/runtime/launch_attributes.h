@@ -8,6 +8,7 @@ W2W_BEGIN_HOST_CALLS
 
 // CUDA's numbers, which HIP uses too for the attributes that it has.
 #define w2wLaunchAttributeIgnore ((hipLaunchAttributeID)0)
+#define w2wLaunchAttributeClusterDimension ((hipLaunchAttributeID)4)
 #define w2wLaunchAttributeProgrammaticStreamSerialization ((hipLaunchAttributeID)6)
 #define w2wLaunchAttributeProgrammaticEvent ((hipLaunchAttributeID)7)
 #define w2wLaunchAttributeLaunchCompletionEvent ((hipLaunchAttributeID)12)
@@ -18,6 +19,9 @@ typedef union w2wLaunchAttributeValue {
     hipAccessPolicyWindow accessPolicyWindow;
     int cooperative;
     int priority;
+    struct {
+        unsigned x, y, z;
+    } clusterDim;
     int programmaticStreamSerializationAllowed;
     struct {
         hipEvent_t event;
@@ -78,6 +82,13 @@ static inline int w2wIsLaunchEvent(hipLaunchAttributeID attribute) {
     return attribute == w2wLaunchAttributeProgrammaticEvent || attribute == w2wLaunchAttributeLaunchCompletionEvent;
 }
 
+// A block is its own cluster.
+static inline int w2wCanLaunchWith(hipLaunchAttributeID attribute, const w2wLaunchAttributeValue* value) {
+    if (attribute != w2wLaunchAttributeClusterDimension)
+        return w2wIsLaunchHint(attribute) || w2wIsLaunchEvent(attribute);
+    return value->clusterDim.x == 1 && value->clusterDim.y == 1 && value->clusterDim.z == 1;
+}
+
 static inline hipError_t w2wRecordLaunchEvent(hipLaunchAttributeID attribute, const w2wLaunchAttributeValue* value,
                                               hipStream_t stream) {
     return w2wIsLaunchEvent(attribute) ? hipEventRecord(value->programmaticEvent.event, stream) : hipSuccess;
@@ -89,7 +100,7 @@ static inline hipError_t w2wLaunchKernelExC(const w2wLaunchConfig_t* config, con
         const w2wLaunchAttribute* attribute = &config->attrs[index];
         if (attribute->id == hipLaunchAttributeCooperative) {
             cooperative = attribute->val.cooperative;
-        } else if (!w2wIsLaunchHint(attribute->id) && !w2wIsLaunchEvent(attribute->id)) {
+        } else if (!w2wCanLaunchWith(attribute->id, &attribute->val)) {
             return w2wFailWith(hipErrorNotSupported);
         }
     }
@@ -124,7 +135,7 @@ static inline hipError_t w2wDrvLaunchKernelEx(const w2wDrvLaunchConfig* config, 
         const w2wDrvLaunchAttribute* attribute = &config->attrs[index];
         if (attribute->id == hipLaunchAttributeCooperative) {
             cooperative = attribute->value.cooperative;
-        } else if (!w2wIsLaunchHint(attribute->id) && !w2wIsLaunchEvent(attribute->id)) {
+        } else if (!w2wCanLaunchWith(attribute->id, &attribute->value)) {
             return hipErrorNotSupported;
         }
     }
