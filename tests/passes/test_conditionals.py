@@ -191,6 +191,15 @@ def test_the_trees_own_name_for_an_architecture(port, definition, severity):
     assert [each["severity"] for each in findings if each["rule"] == "no-counterpart"] == [severity]
 
 
+@pytest.mark.parametrize(
+    ("arch", "otherwise", "severity"), [(1000, 0, "note"), (800, 0, "error"), (1000, 1, "error"), (1000, "X", "error")]
+)
+def test_a_flag_that_is_zero_before_some_architecture(port, arch, otherwise, severity):
+    flag = f"#if __CUDA_ARCH__ >= {arch}\n#define NATIVE 1\n#else\n#define NATIVE {otherwise}\n#endif\n"
+    findings = port(flag + kernel("#if NATIVE\n__clusterDim();")).findings
+    assert [each["severity"] for each in findings if each["rule"] == "no-counterpart"] == [severity]
+
+
 def test_switches_are_judged_alike_when_no_tokens_can_be_kept(port, monkeypatch):
     monkeypatch.setattr("warp2wave.meaning.tree.project._MOST_KEPT_TOKENS", 0)
     text = '#include "arch.h"\n' + kernel("#if __CUDA_ARCH__ >= HOPPER\n__clusterDim();")

@@ -75,7 +75,7 @@ def judge_macros(
             is_set = index.precedes(placed[0], path, index.outlines[path].tested[name])
             macro = OwnMacro(_states(name, definitions, assumptions), is_switch=False) if is_set else None
         elif not is_hip_switch(name):
-            is_off = all(each.is_dead for each in placed) and all(_needs_other_target(a) for a, _ in definitions)
+            is_off = _is_for_other_target(definitions)
             macro = OwnMacro(_states(name, definitions, assumptions), is_switch=False) if is_off else None
         else:
             is_set = any(index.precedes(each, path, index.outlines[path].tested[name]) for each in placed)
@@ -101,6 +101,12 @@ def _follows_ignored_arm(name: str, placed: list[Placed[Macro]]) -> bool:
 def _is_architecture(definitions: list[Placed[Macro]]) -> bool:
     only, *others = definitions
     return not others and only.is_certain and bool(re.fullmatch(r"(?:[2-9]|1\d)\d0", "".join(only.item.body)))
+
+
+def _is_for_other_target(definitions: list[_Definition]) -> bool:
+    """Whether it is otherwise undefined, or 0."""
+    turning_on = [arm for arm, value in definitions if arm.is_dead or value != 0]
+    return bool(turning_on) and all(arm.is_dead and _needs_other_target(arm) for arm in turning_on)
 
 
 def _needs_other_target(arm: Arm) -> bool:
