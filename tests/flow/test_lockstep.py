@@ -133,6 +133,15 @@ def test_another_unit_may_launch_any_block(port):
     assert opener(port({"a.cu": kernel("M;"), "b.cu": other})) == "W2W_INTERLEAVED_WARPS()"
 
 
+@pytest.mark.parametrize(("specifier", "wanted"), [("inline", "W2W_WARPS_IN_STEP(64)"), ("", "")])
+def test_a_template_that_has_only_specialisations(port, specifier, wanted):
+    before = (
+        f"template <int bits> __device__ {specifier} int unpack(int word);\n"
+        "template <> __device__ inline int unpack<4>(int word) { return word & 15; }"
+    )
+    assert opener(port(kernel("M; data[1] = unpack<4>(n);", before))) == wanted
+
+
 def test_a_launcher_may_be_given_any_block(port):
     own = kernel("M;", block="n") + "void usual(float* data) { run(data, 128); }"
     other = "void run(float*, int);\nint main() { run(nullptr, 32); }"
