@@ -123,3 +123,19 @@ def test_rows_of_an_unknown_block_are_a_guess(judge, block, mark):
 )
 def test_on_the_host(judge, host):
     judge(f"__global__ void k() {{}}\n{host}")
+
+
+@pytest.mark.parametrize(("index", "mark"), [("0", ""), ("threadIdx.x", "// warning barrier-in-branches")])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "auto& bin = s[INDEX].bin; auto& last = one.bin; if (*out) last = threadIdx.x;\n"
+        "if (bin == last) __syncthreads(); else __syncthreads(); MARK",
+        "int left = 9; for (int i = 0; i < 3; i++) { out[threadIdx.x] = i; const int bin = s[INDEX].bin;\n"
+        "left -= s[bin].bin; if (!left) { __syncthreads(); break; } __syncthreads(); MARK\n}",
+    ],
+    ids=["a reference to a member", "a constant in a loop"],
+)
+def test_what_all_threads_read_from_one_place(judge, body, index, mark):
+    body = body.replace("INDEX", index).replace("MARK", mark)
+    judge(f"struct S {{ int bin; }};\n__global__ void k(int* out) {{ __shared__ S one, s[64];\n{body}\n}}")

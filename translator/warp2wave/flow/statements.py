@@ -28,6 +28,7 @@ from warp2wave.syntax.marks import POLL
 _UNDECIDED = Value()
 _KINDS = frozenset(Tag)
 _VALUE_NAME = re.compile(r"(?<![.>] )\b[A-Za-z_]\w*|(?<= > )[A-Za-z_]\w*")
+_SKIPS = re.compile(r"\b(?:continue|goto)\b")  # a part of a turn, for some threads
 _KEYWORDS = {"true", "false", "sizeof", "const"}
 _IN_MEMORY = frozenset({"__shared__", "__device__", "__managed__", "__constant__"})
 
@@ -148,7 +149,11 @@ class StatementWalker(Evaluator):
                 element = size or (0 if declarator.is_pointer else self._least_size(type_node))
                 self.trace.shared_bytes += element * prod(each or 0 for each in extents)
             return Variable(Value(place=name, tags=frozenset(tags)), True, extents, size, is_member=is_member)
-        if declarator.is_reference and declarator.value and (Tag.ATOMIC in tags or not variable_of(declarator.value)):
+        if (
+            declarator.is_reference
+            and declarator.value
+            and (Tag.ATOMIC in tags or self._is_in_memory(declarator.value))
+        ):
             return Variable(self.address(declarator.value).tagged(*tags), True, size=size)
         value = self._initial(declarator, text_of(type_node))
         if declarator.is_pointer:
@@ -165,6 +170,12 @@ class StatementWalker(Evaluator):
             value = unknown(value)
         value = self.converted(declarator.value or node, value, text_of(type_node))
         return Variable(value, size=size, is_constant=is_constant or is_group(value), is_floating=floats)
+
+    def _is_in_memory(self, target: Node) -> bool:
+        """Other than a whole array, whose value is its address."""
+        name = variable_of(target)
+        variable = self.variable(name) if name else None
+        return not name or bool(variable and variable.is_in_memory and not variable.extents)
 
     def _least_size(self, type_node: Node) -> int:
         """Of a class, which a template may be given."""
@@ -322,11 +333,17 @@ class StatementWalker(Evaluator):
         for name, change, _ in (change for piece in code for change in self.frame.code.changes_in(piece)):
             if name in self.frame.variables:
                 found.setdefault(name, []).append(change)
-        of_loop = cache(lambda: max(filter(None, self._spreads(*code)), default=Spread.BLOCK))
+        of_loop = cache(lambda: max(filter(None, self._spreads(_names(*code))), default=Spread.BLOCK))
 
         def spread_of(change: Node) -> Spread:
             """From the names that feed it. One that the loop itself computes may depend on any name in the loop."""
-            own = [] if change.type == "update_expression" else self._spreads(part(change, "right") or change)
+            right = part(change, "right") or change
+            own = [] if change.type == "update_expression" else self._spreads(_names(right))
+            block = change.parent and change.parent.parent
+            if None in own and change.parent and block in code and not _SKIPS.search(text_of(block)):
+                names = _through_constants(_names(right), change.parent)
+                changing = (self.frame.variables[name] for name in names & found.keys())
+                own = self._spreads(names) if all(each.is_in_memory for each in changing) else own
             return of_loop() if None in own else max(filter(None, own), default=Spread.BLOCK)
 
         for name, changes in found.items():
@@ -340,9 +357,8 @@ class StatementWalker(Evaluator):
             )
         return {name: self.frame.variables[name].value for name in found}
 
-    def _spreads(self, *code: Node) -> list[Spread | None]:
-        """Of the names in the code. None stands for one that is no variable yet."""
-        names = {name for piece in code for name in _VALUE_NAME.findall(text_of(piece))} - _KEYWORDS
+    def _spreads(self, names: set[str]) -> list[Spread | None]:
+        """None stands for one that is no variable yet."""
         variables = self.frame.variables
         return [
             Spread.THREAD
@@ -401,3 +417,20 @@ class StatementWalker(Evaluator):
 def _after_loop(during: Value, end: Value, loop: Loop) -> Value:
     value = unknown(during, end)
     return replace(value, tags=value.tags - {loop}, place=end.place)
+
+
+def _names(*code: Node) -> set[str]:
+    return {name for piece in code for name in _VALUE_NAME.findall(text_of(piece))} - _KEYWORDS
+
+
+def _through_constants(names: set[str], statement: Node) -> set[str]:
+    """Each constant of the statement's block gives way to the names that it is computed from."""
+    earlier = statement.prev_named_sibling
+    while earlier:
+        if earlier.type == "declaration" and text_of(earlier).startswith("const "):
+            for declarator in map(read_declarator, reversed(earlier.children_by_field_name("declarator"))):
+                name = text_of(declarator.name)
+                if name in names and declarator.value and not (declarator.is_pointer or declarator.is_reference):
+                    names = names - {name} | _names(declarator.value)
+        earlier = earlier.prev_named_sibling
+    return names
