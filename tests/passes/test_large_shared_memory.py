@@ -331,3 +331,21 @@ def test_a_portable_source_is_settled_for_each_spelling(port):
     result = port(GLOBAL + before + USER % "SMEM(int)[1] + AT(int, 2) + *V().at" + RUN, "--portable")
     assert result.problems == []
     assert all(f"W2W_SHARED({each})" in result.text for each in ("SMEM(int)", "s_##T", "s_int"))
+
+
+def test_a_kernel_that_an_included_part_of_a_function_picks(port):
+    picking = (
+        '__global__ void none(int*) {}\nauto pick(int n) { auto kernel = none;\n#include "choice.h"\nreturn kernel; }\n'
+    )
+    run = f"void run(int n) {{ auto chosen = pick(n); {OPT_IN.replace('(k,', '(chosen,') % 98304} }}"
+    assert "w2w::shared(s)" in port({"a.cu": KERNEL + picking + run, "choice.h": "if (n) kernel = k;\n"}).text
+
+
+@pytest.mark.parametrize(
+    ("launch", "is_backed"),
+    [("k<<<1, 64, most>>>(p);", False), ("k<<<1, 64, n>>>(p);", True), ("most = n; k<<<1, 64, most>>>(p);", True)],
+)
+def test_a_launch_that_follows_the_devices_limit(port, launch, is_backed):
+    ask = "int most; cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0); if (n > 1) most /= n;"
+    result = port(f"{KERNEL}void run(int* p, int n) {{ {ask} {OPT_IN % 'most'} {launch} }}")
+    assert (result.problems, "LARGE_SHARED" in result.text) == ([], is_backed)

@@ -27,7 +27,7 @@ _SHUFFLE = re.compile(r"(?:__)?shfl(?P<kind>_xor|_up|_down)?(?P<sync>_sync)?")
 _PROPERTIES = {
     "multiProcessorCount": re.compile(r"(?i)(?:cuda|hip|CU_).*multi_?processor_?count"),
     "maxThreadsPerMultiProcessor": re.compile(r"(?i)(?:cuda|hip|CU_).*max_?threads_?per_?multi_?processor"),
-    "sharedMemPerBlockOptin": re.compile(r"(?i)(?:cuda|hip|CU_).*max_?shared_?memory_?per_?block_?optin"),
+    "sharedMemPerBlockOptin": re.compile(r"(?i)(?:cuda|hip|CU_).*shared_?mem(?:ory)?_?per_?block_?optin"),
     "sharedMemPerMultiprocessor": re.compile(r"(?i)(?:cuda|hip|CU_).*max_?shared_?memory_?per_?multi_?processor"),
 }
 _PROPERTY_TAGS = {"multiProcessorCount": [Tag.PROCESSOR_COUNT], "maxThreadsPerMultiProcessor": []}

@@ -195,6 +195,9 @@ class CallFollower(StatementWalker):
         return result or self._result(frame, given)
 
     def _prepare(self, frame: Frame, definition: Node) -> None:
+        is_host = self.machine.thread_count == 1
+        if is_host and frame.function and self.model.of_file(frame.path).includes_within(frame.function):
+            frame.escaped |= frame.code.words_in(definition)  # the other file may set any of them
         if self.focus.is_strict:
             undecided = frame.code.body.undecided
             frame.doubtful = frozenset(token.text for token in undecided if _SETS.fullmatch(token.next.text))

@@ -38,6 +38,7 @@ _MOST_STATIC = 48 * 1024  # that nvcc allows
 # What a port makes of these takes a little LDS of its own.
 _TAKING_LDS = frozenset({PTX_NAMED_BARRIER, *(f"__syncthreads_{kind}" for kind in ("count", "and", "or"))})
 _OF_HELPERS = 1024
+_AFTER_ARGUMENT = (",", ")", ">>", ">")
 
 Found = TypeVar("Found")
 KernelName = tuple[str, str]  # the file that defines it, and its name
@@ -203,6 +204,9 @@ def _requests(model: Model) -> Iterator[Request]:
         named = list(_kernels_meant(model, call, enclosing(attribute).until(attribute)))
         large = [(each, kernel) for each, kernel in named if high is None or high + _static(each, kernel) > lds]
         fits = not large and high is not None and high <= lds
+        if Tag.SHARED_LIMIT in call.arguments[2].tags and _launches_with_what_it_asks(holder, attribute, size):
+            large = [(each, kernel) for each, kernel in large if _of_helpers(each, kernel)]
+            fits = not large
         is_backed = call.name in _WRAPPED_CALLS and bool(large) and most > lds and (asked.low or 0) <= most
         is_backed = is_backed and all(can_have_two_forms(each, kernel) for each, kernel in large)
         found = constant_behind(holder, size, site) or _constant_of_caller(model, call)
@@ -210,6 +214,20 @@ def _requests(model: Model) -> Iterator[Request]:
         kernels = frozenset((each.path, kernel.name) for each, kernel in large if is_backed)
         place, obstacle = (path, Copy(token.start, token.end)), _obstacle(call, large)
         yield Request((model.path, site.start), asked.constant, kernels, fits or is_backed, place, obstacle)
+
+
+def _launches_with_what_it_asks(model: Model, attribute: Token, size: list[Token]) -> bool:
+    """Whether the opt-in's function launches its kernel, and always with the variable that gave the size."""
+    function, kernel = model.file.function_of(attribute), attribute.previous.previous
+    if not function or len(size) != 1 or not size[0].is_name or kernel.previous.text != "(":
+        return False
+    launches = [each for each in model.file.launches if model.file.function_of(each.opener[0]) is function]
+    given = [words(each.parts[2]) if len(each.parts) > 2 else None for each in launches]
+    is_launched = any(each.opener[0].previous.text == kernel.text for each in launches)
+    changes = (
+        use for use in model.file.between(size[0].text, size[0], function.last) if use.next.text not in _AFTER_ARGUMENT
+    )
+    return is_launched and all(each == words(size) for each in given) and not any(changes)
 
 
 def _obstacle(call: Call, large: list[tuple[Model, Kernel]]) -> str:
@@ -249,8 +267,11 @@ def _constant_of_caller(model: Model, call: Call) -> Defined | None:
 
 def _static(model: Model, kernel: Kernel) -> int:
     size = shared_variables(model).static_size(kernel.function)
-    of_helpers = _OF_HELPERS * (kernel.function.title in model.reach.leading_to(_TAKING_LDS).names)
-    return of_helpers + (size.least if size.is_exact else max(size.least, _MOST_STATIC))
+    return _of_helpers(model, kernel) + (size.least if size.is_exact else max(size.least, _MOST_STATIC))
+
+
+def _of_helpers(model: Model, kernel: Kernel) -> int:
+    return _OF_HELPERS * (kernel.function.title in model.reach.leading_to(_TAKING_LDS).names)
 
 
 def _attribute(model: Model, site: Token) -> tuple[Model, Token]:
