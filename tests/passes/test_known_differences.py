@@ -12,6 +12,7 @@ NOTED = [
     '__device__ float f(float x) { asm("ex2.approx.f32 %0, %0;" : "+f"(x)); return x; }',
     "__device__ float f(float* x) { return __ldcs(x); }",
     "int f() { return cudaLaunchAttributePriority; }",
+    "int f(cudaDeviceProp gpu) { return gpu.sharedMemPerBlockOptin; }",
     "#include <cublas_v2.h>\nvoid f(cublasHandle_t h, float* x) { cublasSnrm2(h, 1, x, 1, x); }",
     "void f() { cudaStreamBeginCapture(0, mode); }",
     "#include <cublas_v2.h>\nint f() { return CUBLAS_VERSION; }",
