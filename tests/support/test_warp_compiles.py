@@ -146,3 +146,17 @@ def test_every_constant_offset_gives_what_a_variable_one_does(hipcc, emulate, tm
     (tmp_path / "a.hip").write_text(EVERY_OFFSET)
     hipcc("-O3", "-w", tmp_path / "a.hip", "-o", tmp_path / "a")
     assert emulate(tmp_path / "a").stdout == "1" * 64
+
+
+def test_an_operand_is_not_frozen(hipcc, tmp_path):
+    """LLVM moves a freeze up through all that computes the value, and after a sorting network never finishes."""
+    source = tmp_path / "kernel.hip"
+    source.write_text(
+        '#include "warp.h"\nstruct Cell { int value : 9; __device__ operator int() { return value; } };\n'
+        "__global__ void kernel(volatile int* data, Cell cell, int n) { const int low = n << data[1]; "
+        "*data = w2w::shfl_sync(~0u, low, n) + w2w::shfl_xor_sync(~0u, cell, 1) + w2w::shfl_up(data[2], 1) "
+        "+ w2w::shfl_down(cell.value, 2); }\n"
+    )
+    text = hipcc("-O3", "--cuda-device-only", "-emit-llvm", "-S", source, "-o", "-")
+    assert "ds.bpermute" in text
+    assert "freeze" not in text

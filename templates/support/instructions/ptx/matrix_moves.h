@@ -14,7 +14,7 @@ namespace ptx {
 W2W_DEVICE_INLINE unsigned lane_giving(int matrix, unsigned row) { return 8 * matrix + row; }
 
 W2W_DEVICE_INLINE uint32_t ask_for_row(uint32_t own, int matrix, unsigned row) {
-    return detail::wavefront_read_set(own, detail::warp_start() | lane_giving(matrix, row));
+    return detail::wavefront_read(own, detail::warp_start() | lane_giving(matrix, row));
 }
 
 // To transpose, lanes 4r + t and 4(r + 1) + t read their columns of rows 2t and 2t + 1, and exchange elements.

@@ -56,7 +56,7 @@ constexpr int swizzle_pattern(Move move, int n) {
 }
 
 template <Move Kind, int Amount>
-W2W_WARP_INLINE int move_by(W2W_MAYBE_UNDEF int word) {
+W2W_WARP_INLINE int move_by(const int& word) {
     constexpr int control = dpp_control(Kind, Amount), pattern = swizzle_pattern(Kind, Amount);
     return control != no_dpp ? __builtin_amdgcn_update_dpp(0, word, control, 15, 15, true)
                              : __builtin_amdgcn_ds_swizzle(word, pattern);
@@ -64,7 +64,7 @@ W2W_WARP_INLINE int move_by(W2W_MAYBE_UNDEF int word) {
 
 // The instructions take their pattern as an immediate, so each amount has a case, of which the optimiser keeps one.
 template <Move Kind>
-W2W_WARP_INLINE int fixed_move(W2W_MAYBE_UNDEF int word, unsigned amount) {
+W2W_WARP_INLINE int fixed_move(const int& word, unsigned amount) {
 #define W2W_CASE(n) \
     case n:         \
         return move_by<Kind, n>(word);
@@ -87,7 +87,7 @@ W2W_WARP_INLINE bool is_fixed(unsigned amount) { return __builtin_constant_p(amo
 #else
 
 template <Move Kind>
-W2W_WARP_INLINE int fixed_move(int word, unsigned) {
+W2W_WARP_INLINE int fixed_move(const int& word, unsigned) {
     return word;
 }
 

@@ -42,13 +42,14 @@ W2W_WARP_INLINE unsigned lane_of_rank(unsigned lanes, unsigned rank) {
 
 // Any type moves as its bytes.
 template <typename Value, typename Mover>
-W2W_WARP_INLINE Value move_words(W2W_MAYBE_UNDEF Value value, Mover mover) {
-    void* const bytes = __builtin_addressof(value);
+W2W_WARP_INLINE Value move_words(const Value& value, Mover mover) {
+    Value moved = value;
+    void* const bytes = __builtin_addressof(moved);
     int words[(sizeof(Value) + 3) / 4] = {};
     __builtin_memcpy(words, bytes, sizeof(Value));
     for (int& word : words) word = mover.move(word);
     __builtin_memcpy(bytes, words, sizeof(Value));
-    return value;
+    return moved;
 }
 
 struct AnyOfWavefront {
@@ -84,13 +85,13 @@ struct Pattern {
 
 // The value that a lane of the caller's warp passes. The lane is taken modulo 32.
 template <typename Value>
-W2W_WARP_INLINE Value read_lane(W2W_MAYBE_UNDEF Value value, unsigned source_lane) {
+W2W_WARP_INLINE Value read_lane(const Value& value, unsigned source_lane) {
     return detail::move_words<Value>(value, AnyLane{source_lane});
 }
 
 // The same for a lane that follows a pattern, which costs less. Unless `is_taken`, the caller keeps its own value.
 template <Move Kind, typename Value>
-W2W_WARP_INLINE Value read_by(W2W_MAYBE_UNDEF Value value, unsigned amount, bool is_taken = true) {
+W2W_WARP_INLINE Value read_by(const Value& value, unsigned amount, bool is_taken = true) {
     return detail::move_words<Value>(value, Pattern<Kind>{amount, is_taken});
 }
 

@@ -36,7 +36,7 @@ W2W_WARP_INLINE bool is_half_a_segment(unsigned delta, int width) {
 }
 
 template <typename Value>
-W2W_WARP_INLINE Value shuffle_index(W2W_MAYBE_UNDEF Value value, int index, int width) {
+W2W_WARP_INLINE Value shuffle_index(const Value& value, int index, int width) {
     const unsigned inner = 31 & ~segment_bits(width), place = static_cast<unsigned>(index) & inner;
     if (is_fixed(place) && is_fixed(width) && (width == 2 || width == 4 || width == 8 || width == 16)) {
         if (place == 0) return detail::read_by<Move::clearing, Value>(value, inner);
@@ -46,23 +46,29 @@ W2W_WARP_INLINE Value shuffle_index(W2W_MAYBE_UNDEF Value value, int index, int 
 }
 
 template <typename Value>
-W2W_WARP_INLINE Value shuffle_up(W2W_MAYBE_UNDEF Value value, unsigned delta, int width) {
+W2W_WARP_INLINE Value shuffle_up(const Value& value, unsigned delta, int width) {
     if (is_half_a_segment(delta, width)) return detail::read_by<Move::clearing, Value>(value, delta % 32);
     return detail::read_by<Move::downwards, Value>(value, delta, lane_id() >= segment_first(width) + delta % 32);
 }
 
 template <typename Value>
-W2W_WARP_INLINE Value shuffle_down(W2W_MAYBE_UNDEF Value value, unsigned delta, int width) {
+W2W_WARP_INLINE Value shuffle_down(const Value& value, unsigned delta, int width) {
     if (is_half_a_segment(delta, width)) return detail::read_by<Move::setting, Value>(value, delta % 32);
     return detail::read_by<Move::upwards, Value>(value, delta, lane_id() + delta % 32 <= segment_last(width));
 }
 
 // Only the upper bound is checked, so an earlier segment can be read and a later one cannot.
 template <typename Value>
-W2W_WARP_INLINE Value shuffle_xor(W2W_MAYBE_UNDEF Value value, unsigned lane_mask, int width) {
+W2W_WARP_INLINE Value shuffle_xor(const Value& value, unsigned lane_mask, int width) {
     const bool is_inside =
         (lane_mask & segment_bits(width)) == 0 || (lane_id() ^ lane_mask % 32) <= segment_last(width);
     return detail::read_by<Move::by_xor, Value>(value, lane_mask, is_inside);
+}
+
+// A class may convert itself only where it is not constant.
+template <typename Result, typename Value>
+W2W_WARP_INLINE Result operand_as(const Value& value) {
+    return const_cast<Value&>(value);
 }
 
 }  // namespace detail
@@ -70,49 +76,45 @@ W2W_WARP_INLINE Value shuffle_xor(W2W_MAYBE_UNDEF Value value, unsigned lane_mas
 // The forms without a mask.
 
 template <typename Value, typename Result = detail::warp_operand<Value>>
-W2W_WARP_INLINE Result shfl(W2W_MAYBE_UNDEF Value value, int source_lane, int width = warp_size) {
-    return detail::shuffle_index<Result>(value, source_lane, width);
+W2W_WARP_INLINE Result shfl(const Value& value, int source_lane, int width = warp_size) {
+    return detail::shuffle_index(detail::operand_as<Result>(value), source_lane, width);
 }
 
 template <typename Value, typename Result = detail::warp_operand<Value>>
-W2W_WARP_INLINE Result shfl_up(W2W_MAYBE_UNDEF Value value, unsigned delta, int width = warp_size) {
-    return detail::shuffle_up<Result>(value, delta, width);
+W2W_WARP_INLINE Result shfl_up(const Value& value, unsigned delta, int width = warp_size) {
+    return detail::shuffle_up(detail::operand_as<Result>(value), delta, width);
 }
 
 template <typename Value, typename Result = detail::warp_operand<Value>>
-W2W_WARP_INLINE Result shfl_down(W2W_MAYBE_UNDEF Value value, unsigned delta, int width = warp_size) {
-    return detail::shuffle_down<Result>(value, delta, width);
+W2W_WARP_INLINE Result shfl_down(const Value& value, unsigned delta, int width = warp_size) {
+    return detail::shuffle_down(detail::operand_as<Result>(value), delta, width);
 }
 
 template <typename Value, typename Result = detail::warp_operand<Value>>
-W2W_WARP_INLINE Result shfl_xor(W2W_MAYBE_UNDEF Value value, int lane_mask, int width = warp_size) {
-    return detail::shuffle_xor<Result>(value, static_cast<unsigned>(lane_mask), width);
+W2W_WARP_INLINE Result shfl_xor(const Value& value, int lane_mask, int width = warp_size) {
+    return detail::shuffle_xor(detail::operand_as<Result>(value), static_cast<unsigned>(lane_mask), width);
 }
 
 // The forms with a mask. It only tells CUDA which lanes to wait for, and a wavefront's lanes arrive together.
 
 template <typename Value, typename Result = detail::warp_operand<Value>>
-W2W_WARP_INLINE Result shfl_sync(unsigned /*mask*/, W2W_MAYBE_UNDEF Value value, int source_lane,
-                                 int width = warp_size) {
-    return w2w::shfl<Result>(value, source_lane, width);
+W2W_WARP_INLINE Result shfl_sync(unsigned /*mask*/, const Value& value, int source_lane, int width = warp_size) {
+    return w2w::shfl<Value, Result>(value, source_lane, width);
 }
 
 template <typename Value, typename Result = detail::warp_operand<Value>>
-W2W_WARP_INLINE Result shfl_up_sync(unsigned /*mask*/, W2W_MAYBE_UNDEF Value value, unsigned delta,
-                                    int width = warp_size) {
-    return w2w::shfl_up<Result>(value, delta, width);
+W2W_WARP_INLINE Result shfl_up_sync(unsigned /*mask*/, const Value& value, unsigned delta, int width = warp_size) {
+    return w2w::shfl_up<Value, Result>(value, delta, width);
 }
 
 template <typename Value, typename Result = detail::warp_operand<Value>>
-W2W_WARP_INLINE Result shfl_down_sync(unsigned /*mask*/, W2W_MAYBE_UNDEF Value value, unsigned delta,
-                                      int width = warp_size) {
-    return w2w::shfl_down<Result>(value, delta, width);
+W2W_WARP_INLINE Result shfl_down_sync(unsigned /*mask*/, const Value& value, unsigned delta, int width = warp_size) {
+    return w2w::shfl_down<Value, Result>(value, delta, width);
 }
 
 template <typename Value, typename Result = detail::warp_operand<Value>>
-W2W_WARP_INLINE Result shfl_xor_sync(unsigned /*mask*/, W2W_MAYBE_UNDEF Value value, int lane_mask,
-                                     int width = warp_size) {
-    return w2w::shfl_xor<Result>(value, lane_mask, width);
+W2W_WARP_INLINE Result shfl_xor_sync(unsigned /*mask*/, const Value& value, int lane_mask, int width = warp_size) {
+    return w2w::shfl_xor<Value, Result>(value, lane_mask, width);
 }
 
 }  // namespace w2w

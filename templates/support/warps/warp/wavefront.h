@@ -15,6 +15,7 @@ extern "C++" {
 #endif
 
 // Often only the lane that is read has set its value. Without this mark, clang may delete the other lanes' path.
+// A reference does as well, and is better: the mark freezes the value, which can hang ROCm 7.2's code generator.
 // clang counts `this` when it looks for the mark, so a member that is not static marks the next parameter as well.
 #if defined(__HIP__) && __has_attribute(maybe_undef)
 #define W2W_MAYBE_UNDEF __attribute__((maybe_undef))
@@ -51,15 +52,10 @@ W2W_WARP_INLINE unsigned long long wavefront_ballot(bool predicate) {
     return is_interleaved() ? in_thread_order(lanes) : lanes;
 }
 
-// For a word that every lane has set, which the optimiser may then trace further.
-W2W_WARP_INLINE int wavefront_read_set(int word, unsigned source_lane) {
+// The word that another lane of the wavefront passes, or 0 if that lane is inactive.
+W2W_WARP_INLINE int wavefront_read(const int& word, unsigned source_lane) {
     const unsigned source = is_interleaved() ? hardware_lane_of(source_lane) : source_lane;
     return __builtin_amdgcn_ds_bpermute(static_cast<int>(source * 4), word);
-}
-
-// The word that another lane of the wavefront passes, or 0 if that lane is inactive.
-W2W_WARP_INLINE int wavefront_read(W2W_MAYBE_UNDEF int word, unsigned source_lane) {
-    return wavefront_read_set(word, source_lane);
 }
 
 // The lanes already run in step. This stops the compiler from moving memory accesses across the call.
@@ -75,8 +71,7 @@ W2W_WARP_INLINE void wavefront_barrier() {
 constexpr bool is_interleaved() { return false; }
 unsigned wavefront_lane();
 unsigned long long wavefront_ballot(bool predicate);
-int wavefront_read_set(int word, unsigned source_lane);
-int wavefront_read(int word, unsigned source_lane);
+int wavefront_read(const int& word, unsigned source_lane);
 void wavefront_barrier();
 
 #endif
