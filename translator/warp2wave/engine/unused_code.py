@@ -39,7 +39,7 @@ Reported = tuple[str, Problem]
 
 def excuse_unused(unit: Unit, problems: list[Reported], edits: Iterable[Edit]) -> tuple[list[Reported], list[Change]]:
     """The problems as they stand then, and the stubs. `edits` are those of the rules."""
-    local = _LOCAL_RULES | {rule.name for rule in all_rules() if ".hazards." in rule.module}
+    local = _LOCAL_RULES | {"api-name"} | {rule.name for rule in all_rules() if ".hazards." in rule.module}
     suspects = [each for each in problems if each[0] in local and each[1].severity is not Severity.NOTE]
     suspects = [each for each in suspects if not unit.file.arms.at(each[1].at.start).is_dead]
     if not unit.is_cuda or not (suspects or may_have_gaps(unit.project) or _may_emit_asm(unit)):
