@@ -106,6 +106,10 @@ USED = {
     "from a table": "__device__ void f() { ASM }\n__device__ void (*table[])() = {f};",
     "by an initialiser": "__device__ void f() { ASM }\ntemplate <int> __global__ void k() { f(); }\nstatic R r(&k<1>);",
     "by instantiation": "template <int> struct A { __device__ void f() { ASM } };\ntemplate struct A<1>;",
+    "as a specialisation under a condition": "template <class> struct T { enum { value = 1 }; };\n"
+    "template <class, class = void> struct A;\n"
+    "template <class X> struct A<X, std::enable_if_t<T<X>::value>> { static __device__ void f() { ASM } };\n"
+    "__global__ void k() { A<int>::f(); }",
     "as a specialisation": "struct T {};\ntemplate <class> struct A;\n"
     "template <> struct A<T> { __device__ void f() { ASM } };\n__global__ void k(A<T> a) { a.f(); }",
     "in an undecided arm": "__device__ void f() { ASM }\n__global__ void k() {\n#ifdef FAST\nf();\n#endif\n}",

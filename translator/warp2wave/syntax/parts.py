@@ -211,7 +211,7 @@ class _Scanner:
         is_special = (colon.previous.previous if colon.previous.text == "final" else colon.previous).text in (">", ">>")
         if is_special:
             parameters = _after_prefixes(first)[1]
-            needs += tuple(self._words(key, colon.index) - parameters - {name})
+            needs += tuple(self._words(key, _first_computed(key, colon).index) - parameters - {name})
         words = self._words(first, brace.index) | self._words(closing(brace), last.index)
         if key.text == "enum":
             names += (each[0].text for each in arguments(brace) or () if each)
@@ -231,6 +231,18 @@ class _Scanner:
         specifiers = tuple(t.text for t in bases if t.is_name and t.text not in ("public", "protected", "private"))
         place = (key.next if key.next.text in _CLASS_KEYS else key).next.start if name and not is_special else 0
         yield FilePart(form, first.start, last.end, tuple(words), tuple(names), needs, specifiers, place)
+
+
+def _first_computed(key: Token, end: Token) -> Token:
+    """Where a specialisation's arguments start to be worked out, as by `enable_if`. No user spells those classes."""
+    start = key
+    for token, depth in zip(key.until(end), angle_depths(key.until(end)), strict=True):
+        if token.text == "," and depth <= 1:
+            start = token
+        is_trait = token.next.text == "<" and token.text.endswith(("_t", "_v"))
+        if is_trait or token.text in ("decltype", "sizeof") or (token.text in (">", ">>") and token.next.text == "::"):
+            return start
+    return end
 
 
 def _opens_scope(outer: list[Token]) -> bool:
