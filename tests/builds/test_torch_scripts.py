@@ -17,6 +17,7 @@ from warp2wave.core.source import Source
 IMPORTS = "import os, subprocess, torch\nfrom torch.utils.cpp_extension import CUDAExtension, load_inline\n"
 KERNEL = "__global__ void k(int* p) { *p = __shfl_down_sync(~0u, *p, 1); }"
 OPTIMISATION = ["-O3", "-Xarch_host", "-O0", "-Xarch_device", "-mllvm=-enable-constraint-elimination=false"]
+OPTIMISATION += ["-Xarch_device", "-fno-vectorize"]
 FAKE_TORCH = {
     "torch/__init__.py": """
         import os, sys

@@ -24,7 +24,8 @@ from warp2wave.workspace.writing import File, Link, Output, Update
 
 TIME_LIMIT_SECONDS = 900
 _MOST_MEBIBYTES = 64
-_OPTIMISATION = ("-O3", "-mllvm=-enable-constraint-elimination=false")  # as the stand-in for nvcc has it
+# As the stand-in for nvcc has it.
+_OPTIMISATION = ("-O3", "-mllvm=-enable-constraint-elimination=false", "-Xarch_device", "-fno-vectorize")
 
 
 def translation_units(translation: Translation) -> list[str]:

@@ -9,6 +9,9 @@ late_templates=(-fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx2
 # not exist, and delete its other work.
 keep_every_thread=-enable-constraint-elimination=false
 
+# nvcc does not pair a thread's turns of a loop, and ROCm 7.2's code generator can crash on pairs of integers.
+scalar_loops=-fno-vectorize
+
 # Fills the array `clang`. Without `find_rocm` first, it trusts that clang knows every option of the host's.
 translate_for_clang() {
   clang=()
@@ -21,7 +24,7 @@ translate_for_clang() {
 
 # nvcc optimises device code unless it is given -G, and host code only when asked.
 add_optimisation() {
-  local optimised=(-O3 -Xarch_host -O0 -Xarch_device "-mllvm=$keep_every_thread")
+  local optimised=(-O3 -Xarch_host -O0 -Xarch_device "-mllvm=$keep_every_thread" -Xarch_device "$scalar_loops")
   if [[ -z $is_device_debug ]]; then
     clang+=("${optimised[@]}")
   elif [[ $is_device_optimised ]]; then
