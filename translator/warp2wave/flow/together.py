@@ -120,7 +120,8 @@ class Together:
     def is_plain_barrier(self, statement: Statement) -> bool:
         """Whether it is the barrier itself, and no call of the project's."""
         spelled = set() if self.model.file.arm(statement[0]).is_dead else self.model.words_of(statement)
-        if not _is_plain(list(spelled - {"do", "while", "{"} if statement[0].text.isupper() else spelled)):
+        may_be_macro = statement[0].text.isupper() or statement[0].text in BLOCK_BARRIERS
+        if not _is_plain(list(spelled - {"do", "while", "{"} if may_be_macro else spelled)):
             return False
         in_ptx = any(re.search(r"^[^@]*\bbar(?:rier)?(?:\.cta)?\.(?:sync|red)", word) for word in spelled)
         in_ptx &= not any(is_marked(word, PTX_NAMED_BARRIER) for word in spelled)
