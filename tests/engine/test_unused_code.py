@@ -149,6 +149,14 @@ def test_code_with_users_out_of_view_stays_an_error(port, files):
     assert "W2W_" not in result.text
 
 
+def test_a_missing_header_is_blamed_where_it_is_needed(port):
+    header, use = "#include <cudaTypedefs.h>\n", "void f() { PFN_cuInit start; }\n"
+    files = {"a.cu": f'{header}#include "shared.h"\n{MAIN}', "b.cu": f'{header}#include "shared.h"\n{use}'}
+    files |= {"c.cu": f'#include "own.h"\n{use.replace("f()", "g()")}', "shared.h": header, "own.h": header}
+    blamed = {Path(each["path"]).name for each in port(files).findings if each["severity"] == "error"}
+    assert blamed == {"b.cu", "own.h"}
+
+
 def test_a_hazard_in_unused_code_is_a_note(port):
     lock = "while (atomicCAS(m, 0, 1)) {} m[1] += threadIdx.x; __syncthreads(); atomicExch(m, 0);"
     kernel = f"template <int> __global__ void k(int* m) {{ {lock} }}\n"

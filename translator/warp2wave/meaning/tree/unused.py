@@ -196,14 +196,24 @@ class Usage:
                 is_emitted and number in leading,
                 is_emitted and number in with_asm,
             )
-        is_needed, files = cache(self._is_needed), {}
+        needing, files = cache(self._needing), {}
         for path in self._index.outlines:
             headers = missing_headers(self._project, path)
-            files[path] = UnusedInFile(parts[path], tuple(at for at in headers if not is_needed(headers[at])))
+            idle = (
+                at for at in headers if not any(self._serves(path, each, headers[at]) for each in needing(headers[at]))
+            )
+            files[path] = UnusedInFile(parts[path], tuple(idle))
         return files
 
-    def _is_needed(self, names: re.Pattern[str]) -> bool:
-        return any(word not in self._named for word in filter(names.fullmatch, self._spelled))
+    def _needing(self, names: re.Pattern[str]) -> set[str]:
+        """The files whose used code spells one of a missing header's names."""
+        words = set(filter(names.fullmatch, self._spelled)) - self._named.keys()
+        return {self._paths[number] for number in self._used if words and not words.isdisjoint(self._words_of(number))}
+
+    def _serves(self, includer: str, user: str, names: re.Pattern[str]) -> bool:
+        """A file that includes the header itself needs no other's include."""
+        has_own = names in missing_headers(self._project, user).values()
+        return includer == user if has_own else includer in self._index.compiled_with(user)
 
 
 def _is_for_host(specifiers: set[str]) -> bool:
