@@ -109,5 +109,5 @@ def test_converting_an_address_is_no_use_of_it(port):
 
 def test_a_barrier_that_another_file_wraps_is_still_one(port):
     tracing = "#ifdef TRACE\n#define __syncthreads() do { trace(); __syncthreads(); } while (0)\n#endif\n"
-    result = port({"a.cu": kernel(f"{WAIT} {READ} {SAME}"), "trace.h": tracing})
-    assert (result.problems, result.text.count("__syncthreads")) == ([], 2)
+    result = port({"a.cu": kernel(f"{WAIT} {NEXT} {READ}"), "trace.h": tracing})
+    assert (result.problems, result.text.count("__syncthreads")) == ([], 1)
