@@ -33,7 +33,7 @@
     } while (0)
 
 #define W2W_MISSING_TYPE(...) ::w2w::Missing<::w2w::number_for(#__VA_ARGS__)>
-#define W2W_MISSING_POINTER ::w2w::Missing<0>*
+#define W2W_MISSING_POINTER ::w2w::MissingFunction*
 #define W2W_MISSING_ENUM(...) int
 #define W2W_MISSING_VALUE(...) ::w2w::missing<::w2w::number_for(#__VA_ARGS__)>
 #define W2W_MISSING_CALL(...) ::w2w::Missing<0>()
@@ -76,6 +76,8 @@ struct Missing {
         return Enum();
     }
 };
+
+using MissingFunction = Missing<0>(...);
 
 template <int Number>
 constexpr Missing<0> missing(static_cast<Missing<0>*>(nullptr), Number);

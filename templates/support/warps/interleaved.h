@@ -16,12 +16,17 @@ extern "C++" {
 namespace w2w {
 namespace detail {
 
+// With no branch. A load under one is made again at each product, and a large kernel takes minutes to compile.
 W2W_WARP_INLINE bool is_whole_wavefronts() {
-    return told_or(fact::whole_wavefronts, has_rows_of_wavefronts() || launched_count() % 64 == 0);
+    const bool has_whole_count = launched_count() % 64 == 0;
+    return told_or(fact::whole_wavefronts, has_rows_of_wavefronts() | has_whole_count);
 }
 
 W2W_WARP_INLINE bool is_in_force(interleaved_kernel) { return runs_interleaved_kernel(); }
-W2W_WARP_INLINE bool is_in_force(interleaved_map) { return runs_interleaved_kernel() && is_whole_wavefronts(); }
+W2W_WARP_INLINE bool is_in_force(interleaved_map) {
+    const bool is_whole = is_whole_wavefronts();
+    return runs_interleaved_kernel() & is_whole;
+}
 
 // A function that is not inlined into its kernel is never told, and keeps its tests.
 W2W_WARP_INLINE bool is_in_force(warps_in_step) { return told_or(fact::in_step, false); }

@@ -50,12 +50,13 @@ W2W_WARP_INLINE bool runs_kernel_between(const char* start, const char* stop) {
 W2W_WARP_INLINE bool runs_lone_kernel() { return runs_kernel_between(__start_w2w_lone, __stop_w2w_lone); }
 
 W2W_WARP_INLINE bool runs_spread_kernel() {
-    return told_or(fact::spread, runs_kernel_between(__start_w2w_spread, __stop_w2w_spread) || runs_lone_kernel());
+    const bool is_lone = runs_lone_kernel();
+    return told_or(fact::spread, runs_kernel_between(__start_w2w_spread, __stop_w2w_spread) | is_lone);
 }
 
 W2W_WARP_INLINE bool runs_interleaved_kernel() {
-    return told_or(fact::interleaved,
-                   runs_kernel_between(__start_w2w_interleaved, __stop_w2w_interleaved) || runs_lone_kernel());
+    const bool is_lone = runs_lone_kernel();
+    return told_or(fact::interleaved, runs_kernel_between(__start_w2w_interleaved, __stop_w2w_interleaved) | is_lone);
 }
 
 W2W_WARP_INLINE void tell_map(bool is_spread, bool is_interleaved) {
@@ -129,6 +130,13 @@ extern "C" __attribute__((nodebug)) W2W_WARP_INLINE size_t __ockl_get_local_id(u
 extern "C" W2W_WARP_INLINE size_t __ockl_get_local_size(unsigned axis) {
     using namespace w2w::detail;
     return launched_size(axis) >> (axis == 2 && runs_with<spread_map>());
+}
+
+// clang stops inlining into a kernel of many branches, and the result of a call counts as different in each lane.
+extern "C" __attribute__((nodebug)) W2W_WARP_INLINE size_t __ockl_get_group_id(unsigned axis) {
+    return axis == 0   ? __builtin_amdgcn_workgroup_id_x()
+           : axis == 1 ? __builtin_amdgcn_workgroup_id_y()
+                       : __builtin_amdgcn_workgroup_id_z();
 }
 
 // For the kernels beside those of another map, which then cost what they would alone.

@@ -11,7 +11,8 @@ from warp2wave.syntax.tokens import Token
 
 
 def ways_to(model: Model, words: frozenset[str]) -> "Ways":
-    return model.remember((Ways, words), lambda: Ways(model, words, is_near=False))
+    """Within a library of headers all would lead there, so only its near ways count."""
+    return model.remember((Ways, words), lambda: Ways(model, words, is_near=model.is_of_library))
 
 
 def near_ways_to(model: Model, words: frozenset[str]) -> "Ways":

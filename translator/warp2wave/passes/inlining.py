@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from warp2wave.core.edits import replace
+from warp2wave.core.edits import insert, replace
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.model import Model
@@ -28,6 +28,14 @@ def inline_function(unit: Unit, function: Function) -> Iterator[Change]:
         yield from (unit.rename(t, "always_inline" if t.previous.text == "(" else _INLINED) for t in forbidding)
     elif not is_forced_inline(unit, function):
         yield _inlined_after(unit, next(token for token in specifiers if unit.marks_device_code([token])))
+
+
+def inline_with_callees(unit: Unit, function: Function) -> Iterator[Change]:
+    """As nvcc does. clang stops inlining into a function of many branches."""
+    if unit.words_of(function.specifiers).isdisjoint(NOT_INLINED):
+        mark = next(token for token in function.specifiers if unit.marks_device_code([token]))
+        edit = insert(mark.end, f" {unit.on_amd('__attribute__((always_inline, flatten))')}")
+        yield Change(mark, [edit], also_includes=[PORTABLE] * unit.is_portable)
 
 
 def inline_lambdas(unit: Unit, function: Function, ways: Ways | None = None) -> Iterator[Change]:

@@ -71,18 +71,32 @@ def choices(model: Model) -> dict[Function, Choice]:
     return model.remember(__name__, choose) if has_use and not model.is_written_for_hip else {}
 
 
+def library_words(model: Model) -> frozenset[str]:
+    """The names through which the project gets to the products of a library of templates, if it asks for any."""
+
+    def find() -> frozenset[str]:
+        libraries = model.project.libraries_beside(model.path)
+        own = near - model.project.library_files if libraries else ()
+        names = set[str]().union(*(model.index.outlines[path].names for path in own))
+        asked = (each for each in libraries if any(map(re.compile(each.products).fullmatch, names)))
+        patterns = [re.compile(f"{each.products}|{each.multiplying}") for each in asked]
+        return frozenset(name for pattern in patterns for name in filter(pattern.fullmatch, names))
+
+    near = model.index.compiled_with(model.path)
+    return model.project.remember((library_words, near), find)
+
+
+def multiplying_functions(model: Model) -> list[Function]:
+    """Those of the file that may lead to a product. By names alone, nearly all that calls such a library would."""
+    is_open = model.is_of_library and library_words(model)
+    return (model.reach if is_open else model.near_reach).functions(_WORDS | library_words(model))
+
+
 def _kernels(model: Model) -> list[Function]:
-    """Nearly all that calls a library of templates leads to its products by name, so the project must ask for some."""
-    libraries, words = model.project.libraries_beside(model.path), _WORDS
-    own = model.index.compiled_with(model.path) - model.project.library_files if libraries else ()
-    names = set[str]().union(*(model.index.outlines[path].names for path in own))
-    asked = [each for each in libraries if any(map(re.compile(each.products).fullmatch, names))]
-    words = words.union(*(filter(re.compile(each.multiplying).fullmatch, names) for each in asked))
-    reaching = (model.reach if asked and model.is_of_library else model.near_reach).functions(words)
-    others = (each.function for each in kernels_in(model) if asked or not model.is_kernel(each.function))
-    return sorted(
-        {*traces_of(model).kernels(_WORDS), *set(others).intersection(reaching)}, key=lambda kernel: kernel.name.start
-    )
+    """A walk finds neither those whose head is a macro's, nor those that multiply in a library."""
+    others = {each.function for each in kernels_in(model) if library_words(model) or not model.is_kernel(each.function)}
+    found = {*traces_of(model).kernels(_WORDS), *others.intersection(multiplying_functions(model) if others else ())}
+    return sorted(found, key=lambda kernel: kernel.name.start)
 
 
 def interleaved_kernels(model: Model) -> list[Function]:

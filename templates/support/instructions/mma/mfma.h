@@ -20,10 +20,10 @@ namespace mma {
 // that asks for the interleaved map to have it.
 W2W_DEVICE_INLINE bool can_use_mfma() {
     using namespace detail;
-    constexpr uint64_t first_warp = 0x3333333333333333, no_warp = 1;
+    constexpr uint64_t first_warp = 0x3333333333333333;
     const uint64_t all = runs_with<spread_map>() && is_interleaved() ? first_warp : ~0ull;
-    const uint64_t wanted = runs_with<interleaved_kernel>() == is_interleaved() ? all : no_warp;
-    return runs_with<warps_in_step>() || __builtin_amdgcn_read_exec() == wanted;
+    const bool has_its_map = runs_with<interleaved_kernel>() == is_interleaved();
+    return runs_with<warps_in_step>() || __builtin_amdgcn_ballot_w64(has_its_map) == all;
 }
 
 // A value for an element that nobody reads. The optimiser cannot see through it until it has inlined and unrolled all,

@@ -14,14 +14,27 @@ from warp2wave.core.outcomes import Change, Problem, note
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.proof.facts import row_multiple
 from warp2wave.flow.proof.lockstep import PRODUCTS
+from warp2wave.flow.shared_requests import has_opt_ins, requests_near
 from warp2wave.flow.traces import traces_of
 from warp2wave.flow.values import WAVE_SIZE
 from warp2wave.meaning.kernel_heads import kernels_in
 from warp2wave.passes.adapting import PACKED, marking, opening
-from warp2wave.passes.interleaving import GUARDED, IN_STEP, LONE, Choice, choices, interleaved_kernels, opener_of
+from warp2wave.passes.inlining import inline_with_callees, is_forced_inline
+from warp2wave.passes.interleaving import (
+    GUARDED,
+    IN_STEP,
+    LONE,
+    Choice,
+    choices,
+    interleaved_kernels,
+    library_words,
+    multiplying_functions,
+    opener_of,
+)
 from warp2wave.passes.interleaving import TRIGGERS_IN_VIEW as TRIGGERS_IN_VIEW
 from warp2wave.passes.interleaving import context as context
 from warp2wave.passes.spreading import spread_kernels, spread_out
+from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
 
 _HEADER, _BESIDE_HEADER = "warp2wave/interleaved.h", "warp2wave/lane_maps.h"
@@ -42,10 +55,24 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             yield replace(change, edits=[_mark(unit, kernel), *change.edits])
         if not choice.is_in_step and not (choice.is_lone and kernel in spread_kernels(unit)):
             yield _cost(unit, kernel, choice)
+    yield from _inlined(unit)
     others = [each for each in traces_of(unit).all_kernels if each not in interleaved_kernels(unit)]
     for kernel in others if others and _shares_unit(unit) else ():
         if unit.is_translated(kernel.name) and kernel not in spread_kernels(unit):
             yield opening(unit, kernel, PACKED, _BESIDE_HEADER)
+
+
+def _inlined(unit: Unit) -> Iterator[Change]:
+    """Only what is inlined learns its kernel's map. clang keeps apart a large function that both forms call."""
+    has_two_forms = has_opt_ins(unit.project) and any(request.kernels for request in requests_near(unit))
+    if unit.is_of_library or unit.is_written_for_hip or not (has_two_forms or library_words(unit)):
+        return
+    kernels = {each.function for each in kernels_in(unit)}
+    for function in multiplying_functions(unit):
+        is_inline = not {"inline", "static", "template"}.isdisjoint(words(function.specifiers))
+        is_helper = unit.is_device_function(function) and function not in kernels
+        if is_inline and is_helper and not is_forced_inline(unit, function) and unit.is_translated(function.name):
+            yield from inline_with_callees(unit, function)
 
 
 def _mark(unit: Unit, kernel: Function) -> Edit:
