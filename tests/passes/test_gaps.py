@@ -18,7 +18,7 @@ import pytest
         ('#define WAIT() asm volatile("wgmma.commit_group.sync.aligned;\\n" ::)', "inline-ptx", "wgmma"),
         ("__device__ void f() { asm(TEXT); }", "inline-ptx", "PTX"),
         ("__device__ void f() { cudaDeviceSynchronize(); }", "device-launch", "runtime"),
-        ("#include <cutlass/gemm/gemm.h>", "foreign-library", "CUTLASS"),
+        ("#include <cutlass/gemm/gemm.h>", "foreign-library", "not in the tree"),
         ("void f() { cudaKernelNodeParams p = {kernel, grid}; }", "reordered-struct", "orders"),
         ("void f(cublasHandle_t h) { use((cublasLtHandle_t)h); }", "blas-pitfall", "handle"),
     ],

@@ -52,6 +52,7 @@ def test_a_returned_local_is_an_error(port, result, body):
         ("float*", "__shared__ float tile[4]; static float kept; return x ? tile : &kept;"),
         ("auto", "return *reinterpret_cast<int*>(&x);"),
         ("auto", "return total(own);"),
+        ("Unseen", "return reinterpret_cast<Unseen const&>(own);"),
         ("float", "return elsewhere(&x);"),
         ("float4", "return elsewhere(own);"),
         ("Four", "float* p = four.at; p[0] = x; return four;"),
@@ -63,6 +64,44 @@ def test_a_returned_local_is_an_error(port, result, body):
 )
 def test_a_copy_is_no_view(port, result, body):
     assert port(device_function(result, body)).problems == []
+
+
+CALLED = """
+struct Span {{ const float* first; int count; }};
+{head} Span doubled(float x) {{ {body} }}
+{caller}
+"""
+KERNEL = "__global__ void k(float* out) { *out = *doubled(*out).first; }"
+RELAY = "{} Span relay(float x) {{ return doubled(x); }} __global__ void k(float* out) {{ *out = *relay(1).first; }}"
+PLAIN = "float both[2] = {2 * x, x}; return {both, 2};"
+
+
+@pytest.mark.parametrize("caller", [KERNEL, RELAY.format("__device__ __forceinline__")])
+def test_a_view_gets_storage_in_its_caller(port, caller):
+    result = port(CALLED.format(head="__device__", body=PLAIN, caller=caller))
+    assert result.problems == []
+    assert "__device__ __attribute__((always_inline)) Span doubled" in result.text
+    assert "float w2w_both[2] = {2 * x, x}; auto& both = w2w::lasting(w2w_both);" in result.text
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "caller"),
+    [
+        ("__device__ __noinline__", PLAIN, KERNEL),
+        ("__device__", PLAIN, RELAY.format("__device__")),
+        ("__device__", PLAIN, f"__device__ auto* pointer = doubled; {KERNEL}"),
+        ("__device__", "return {&x, 1};", KERNEL),
+        ("__device__", "float one[1] = {x}, two[1] = {x}; return {x > 0 ? one : two, 1};", KERNEL),
+        ("__device__", "float both[2] = {x}; decltype(both) more; return {both, 2};", KERNEL),
+    ],
+)
+def test_a_view_that_cannot_be_given_storage(port, head, body, caller):
+    assert port(CALLED.format(head=head, body=body, caller=caller)).problems == [("error", "returned-local", 2)]
+
+
+def test_a_step_operator_returns_its_object(port):
+    result = port("struct At { __device__ At& operator--() { assert(0); } };\n")
+    assert (result.problems, "return *this;" in result.text) == ([], True)
 
 
 def test_a_call_that_may_keep_the_address(port):

@@ -9,6 +9,6 @@ _OF_LAUNCHES = frozenset({"large-shared-memory", "shared-memory-limit", "interle
 
 
 def is_worth_telling(unit: Unit, rule: str, problem: Problem) -> bool:
-    if problem.is_unused or unit.file.arms.at(problem.at.start).is_dead:
+    if problem.is_unused or unit.is_left_out_of_library(problem.at):
         return False
     return problem.severity is Severity.ERROR or rule in _OF_LAUNCHES

@@ -105,7 +105,8 @@ class CastReader:
 
     def _is_candidate(self, token: Token) -> bool:
         code = self._model.device_code
-        return code.may_hold(token) and self._model.is_translated(token) and code.holds(token)
+        is_built = not self._model.is_left_out_of_library(token)
+        return is_built and code.may_hold(token) and self._model.is_translated(token) and code.holds(token)
 
     def _written_starts(self) -> Iterator[Token]:
         types = {name for name in self._file.names if _INTEGER_NAME.fullmatch(name)} | self._types.parameters
@@ -153,8 +154,7 @@ class CastReader:
         source = self._ranges.of(conversion.value).sort
         if source is Sort.FLOATING and target.sort is Sort.INTEGER:
             return True
-        is_idle = self._model.is_of_library and self._file.arm(first).is_dead
-        if source in (Sort.INTEGER, Sort.OTHER) or self._is_port or is_idle:
+        if source in (Sort.INTEGER, Sort.OTHER) or self._is_port:
             return False
         if source is Sort.UNKNOWN:
             is_typed = any((self._model.path, first.start) in each.operands for each in self._casts)

@@ -230,6 +230,10 @@ class Model:
         opens_nvidia_arm = arm.side is Side.NVIDIA and not arm.is_ignored
         return self.file.side(token) in TRANSLATED_SIDES and not opens_nvidia_arm and token.start not in self._picked
 
+    def is_left_out_of_library(self, at: Span) -> bool:
+        """Most of a library of headers is in arms for other GPUs, which are not worth a costly rule's time."""
+        return self.is_of_library and self.file.arms.at(at.start).is_dead
+
     @cached_property
     def _picked(self) -> set[int]:
         """Where the tokens start that an earlier translation has spelled for each vendor."""

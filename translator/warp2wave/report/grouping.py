@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from warp2wave.core.findings import Finding, Severity
+from warp2wave.core.tables import read_table
 
 _NO_REMEDY = "nothing to do"
 _NAME = re.compile(r"(`[^`]*`|<[\w./+-]+>)")
@@ -26,7 +27,7 @@ class Group(NamedTuple):
     @property
     def names(self) -> list[str]:
         """The first name in which the messages differ, commonest first."""
-        for column in zip(*(_NAME.findall(finding.message) for finding in self.findings), strict=True):
+        for column in zip(*(_NAME.findall(finding.message) for finding in self.findings), strict=False):
             if len(counts := Counter(column)) > 1:
                 return [name for name, _ in counts.most_common()]
         return []
@@ -45,9 +46,15 @@ def shortlist(findings: Sequence[Finding]) -> Shortlist:
     kept = [finding for finding in findings if not _asks_for_nothing(finding)]
     groups: dict[tuple[str, ...], Group] = {}
     for finding in sorted(kept, key=lambda finding: list(Severity).index(finding.severity)):
-        cause = finding.rule, finding.severity, finding.help, *_NAME.split(finding.message)[::2]
-        groups.setdefault(cause, Group([])).findings.append(finding)
+        groups.setdefault(_cause(finding), Group([])).findings.append(finding)
     return Shortlist(list(groups.values()), len(findings) - len(kept))
+
+
+def _cause(finding: Finding) -> tuple[str, ...]:
+    """A missing feature is one cause, whether PTX, the toolkit or a library asks for it."""
+    if any(finding.help == row["help"] for row in read_table("features.toml").values() if isinstance(row, dict)):
+        return finding.severity, finding.help
+    return finding.rule, finding.severity, finding.help, *_NAME.split(finding.message)[::2]
 
 
 def _asks_for_nothing(finding: Finding) -> bool:

@@ -10,7 +10,7 @@ from warp2wave.core.findings import Finding, Severity
 from warp2wave.engine.results import FileResult
 from warp2wave.report.summary import Report
 
-# One of these rules covers unrelated pieces of work, such as cuDNN and CUTLASS, which their remedies tell apart.
+# One of these rules covers unrelated pieces of work, such as cuDNN and TensorRT, which their remedies tell apart.
 _SPLIT_BY_REMEDY = frozenset({"foreign-library", "no-counterpart"})
 
 

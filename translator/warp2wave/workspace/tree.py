@@ -213,7 +213,9 @@ def find_files(
             tree.sources.append(name)
     tree.sources = sorted(name for name in set(tree.sources) if not tree.is_excluded(name))
     if all(map(Path.is_dir, paths)):
-        tree.header_libraries = find_header_libraries(tree.sources)
+        tree.header_libraries = find_header_libraries(
+            [each for each in tree.sources if not each.startswith(f"{SUPPORT_FOLDER}/")]
+        )
         tree.sources = [name for name in tree.sources if not tree.is_in_header_library(name)]
     return tree
 

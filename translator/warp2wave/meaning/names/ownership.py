@@ -136,7 +136,8 @@ class Resolver:
             return Owner.TOOLKIT
         if names_macro:
             return Owner.PROJECT
-        if all(each.is_dead for each in macros):
+        # A library's switch that is off by default, as for tracing, casts no doubt on the project's own code.
+        if all(each.is_dead or each.path in self._project.library_files for each in macros):
             return None
         return Owner.DOUBTFUL if row.hip and "::" in row.hip else Owner.PROJECT
 

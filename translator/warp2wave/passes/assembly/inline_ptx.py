@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import filterfalse
 from operator import attrgetter
 
 from warp2wave.core.edits import Composite, Copy, Part
@@ -35,7 +36,7 @@ TRIGGERS = ASM_KEYWORDS
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
-    for keyword in unit.file.occurrences(ASM_KEYWORDS):
+    for keyword in filterfalse(unit.is_left_out_of_library, unit.file.occurrences(ASM_KEYWORDS)):
         opener, closer = brackets(keyword)
         if not closer or unit.file.side(keyword) is Side.NVIDIA or is_kept_for_nvidia(unit.file, keyword):
             continue
