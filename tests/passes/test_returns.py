@@ -32,6 +32,7 @@ def device_function(result, body):
         ("Span", "Span s; s.first = own; s.count = 4; return s;"),
         ("auto", "return Span{&four.at[0], 4};"),
         ("Ref", "return Ref(x);"),
+        ("auto", "return [&](int i) { return own[i]; };"),
         ("Span", "Row<float> row; return Span{&row[0], 2};"),
         ("float", "auto two = [](float y) { float both[2] = {y}; return Span{both, 2}; }; return *two(x).first;"),
         ("Window<float>", "return Window<float>(own);"),
@@ -52,6 +53,7 @@ def test_a_returned_local_is_an_error(port, result, body):
         ("float*", "__shared__ float tile[4]; static float kept; return x ? tile : &kept;"),
         ("auto", "return *reinterpret_cast<int*>(&x);"),
         ("auto", "return total(own);"),
+        ("auto", "return [=](int i) { return own[i]; };"),
         ("Unseen", "return reinterpret_cast<Unseen const&>(own);"),
         ("float", "return elsewhere(&x);"),
         ("float4", "return elsewhere(own);"),
@@ -73,10 +75,11 @@ struct Span {{ const float* first; int count; }};
 """
 KERNEL = "__global__ void k(float* out) { *out = *doubled(*out).first; }"
 RELAY = "{} Span relay(float x) {{ return doubled(x); }} __global__ void k(float* out) {{ *out = *relay(1).first; }}"
+READER = "__device__ void read(float* out) { auto s = doubled(1); *out = s.first[1] + *s.first; }"
 PLAIN = "float both[2] = {2 * x, x}; return {both, 2};"
 
 
-@pytest.mark.parametrize("caller", [KERNEL, RELAY.format("__device__ __forceinline__")])
+@pytest.mark.parametrize("caller", [KERNEL, READER, RELAY.format("__device__ __forceinline__")])
 def test_a_view_gets_storage_in_its_caller(port, caller):
     result = port(CALLED.format(head="__device__", body=PLAIN, caller=caller))
     assert result.problems == []
@@ -91,12 +94,26 @@ def test_a_view_gets_storage_in_its_caller(port, caller):
         ("__device__", PLAIN, RELAY.format("__device__")),
         ("__device__", PLAIN, f"__device__ auto* pointer = doubled; {KERNEL}"),
         ("__device__", "return {&x, 1};", KERNEL),
+        ("constexpr __device__", PLAIN, KERNEL),
+        ("__device__", PLAIN, "__device__ void fill(Span& out) { out = doubled(1); }"),
+        ("__device__", PLAIN, "__device__ void fill(const float*& out) { auto s = doubled(1); out = s.first; }"),
+        ("__device__", PLAIN, "struct Keep { Span s; __device__ Keep() : s(doubled(1)) {} };"),
+        (
+            "struct Own { float at[2]; __device__ Own() {} __device__ Own(const Own&) {} }; __device__",
+            "Own own; return {own.at, 2};",
+            KERNEL,
+        ),
         ("__device__", "float one[1] = {x}, two[1] = {x}; return {x > 0 ? one : two, 1};", KERNEL),
         ("__device__", "float both[2] = {x}; decltype(both) more; return {both, 2};", KERNEL),
     ],
 )
 def test_a_view_that_cannot_be_given_storage(port, head, body, caller):
     assert port(CALLED.format(head=head, body=body, caller=caller)).problems == [("error", "returned-local", 2)]
+
+
+def test_what_a_kept_variable_may_refer_to_is_kept_too(port):
+    body = "float inner[1] = {x}; float both[2] = {x}; hide(both, inner); return {both, 2};"
+    assert port(CALLED.format(head="__device__", body=body, caller=KERNEL)).text.count("w2w::lasting(") == 2
 
 
 def test_a_step_operator_returns_its_object(port):

@@ -33,6 +33,8 @@ template <class Atom> CUTLASS_DEVICE void gemm(float* d, unsigned a, unsigned b)
 #ifdef CUTLASS_ENABLE_SYNCLOG
 #define __syncwarp(...) do { trace(); __syncwarp(__VA_ARGS__); } while (0)
 #endif
+template <class T> CUTLASS_DEVICE void convert(T x, long long* to) { *to = x; }
+CUTLASS_DEVICE int warp_number() { return threadIdx.x / 32; }
 template <class T> CUTLASS_DEVICE int depth(T x) { if constexpr (sizeof(T) > 4) return depth(int(x)); else return 0; }
 """
 LIBRARY = {
@@ -90,6 +92,42 @@ def test_a_missing_feature_is_one_error_in_the_project(port):
     assert result.problems == [("error", "library-feature", 3), ("error", "library-feature", 4)]
     assert "AITER" in result.findings[0]["help"]
     assert port(code.replace("<cutlass/cutlass.h>", "<cstdio>")).problems == []
+
+
+def test_a_part_for_a_later_gpu_is_a_warning(port):
+    code = """
+    #include <cutlass/cutlass.h>
+    __device__ void cluster_sync() {}
+    __global__ void k() { cluster_sync(); NamedBarrier::sync(128, 1); }
+    """
+    assert port({"a.cu": code} | LIBRARY).problems == [("warning", "library-feature", 3)]
+    assert port({"a.cu": code} | LIBRARY, "--cuda-arch", "90").problems == []
+
+
+def test_a_copy_that_nothing_includes_is_a_warning(port):
+    assert port({"a.cu": "int main() {}\n"} | LIBRARY).problems == [("warning", "vendored-library", 1)]
+
+
+def test_the_librarys_conversions_saturate(port):
+    code = "#include <cutlass/cutlass.h>\n__global__ void k(float x, long long* to) { convert(x, to); }\n"
+    assert "*to = w2w::saturating" in port({"a.cu": code} | LIBRARY)[f"{INCLUDE}/cutlass/cutlass.h"]
+
+
+ROLES = "{{ if ({} == 0) {{ *x = 7; __syncthreads(); }} else {{ __syncthreads(); x[1] = *x; }} }}"
+
+
+def test_roles_by_the_librarys_number_of_a_warp(port):
+    code = f"""
+    #include <cutlass/cutlass.h>
+    __global__ void k(int* x) {ROLES.format("warp_number()")}
+    int main() {{ k<<<1, 64>>>(nullptr); }}
+    """
+    assert "W2W_SPREAD_WARPS" in port({"a.cu": code} | LIBRARY).text
+
+
+def test_a_kernel_whose_head_is_a_macro_is_searched(port):
+    code = f"#define KERNEL(name) __global__ void name(int* x)\nKERNEL(k) {ROLES.format('threadIdx.x / 32')}\n"
+    assert [rule for _, rule, _ in port(code).problems] == ["barrier-in-branches"]
 
 
 def test_the_text_has_one_finding_for_a_feature(tmp_path):

@@ -15,6 +15,7 @@ from warp2wave.flow.focus import Arguments, Focus
 from warp2wave.flow.state import mentions_in
 from warp2wave.flow.values import UNKNOWN, WARP_SIZE, Value, constant
 from warp2wave.meaning.device_launches import device_launches
+from warp2wave.meaning.kernel_heads import KERNEL
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.reach import BY_NAME_ALONE
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS
@@ -81,10 +82,13 @@ class Traces:
 
     def kernels(self, words: frozenset[str], screen: Screen = lambda *_: True) -> list[Function]:
         """Those that can reach the words, or that the host hands something which can."""
-        if not (self.all_kernels or self.defined_by_macros):
+        makers = self.model.project.standing_for(KERNEL)
+        headed = [each for each in self.model.file.blocks.functions if each.name.text in makers]
+        if not (self.all_kernels or self.defined_by_macros or headed):
             return []
         reaching, handed = set(self.model.near_reach.functions(words)), self._handed(words)
         found = [k for k in self.all_kernels if k in handed or (k in reaching and screen(self.model, k, words))]
+        found += (each for each in headed if each in reaching)
         return found + [
             each for each in self.defined_by_macros if each.title in self.model.near_reach.leading_to(words).names
         ]

@@ -9,6 +9,7 @@ from warp2wave.meaning.model import Model
 from warp2wave.meaning.ranges import ranges
 from warp2wave.meaning.written_types import result_type, written_before
 from warp2wave.syntax.brackets import arguments, closing, enclosing
+from warp2wave.syntax.control import lambda_body
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.operands import UNARY, Construct, Expression
@@ -47,6 +48,8 @@ class Addresses:
         for keyword in self._model.file.between("return", self._function.body, self._function.last):
             scope = lambda_around(keyword, self._function)
             is_followed = not self._parameter if scope else can_hold
+            if is_followed and not (scope or self._parameter) and self._captures_own(keyword.next):
+                yield keyword, Holds.YES
             if not is_followed or not (value := self._parser.at(keyword.next)):
                 continue
             if scope is not self._scope and not self._parameter:
@@ -65,6 +68,15 @@ class Addresses:
             return any(holds for _, holds in alone.returns())
 
         return sorted(filter(gets_away, self._met), key=lambda declarator: declarator.start)
+
+    def _captures_own(self, bracket: Token) -> bool:
+        """Whether a lambda starts there that refers to a variable of the function's."""
+        body = lambda_body(bracket) if bracket.text == "[" else NO_TOKEN
+        if not body or bracket.next.text != "&":
+            return False
+        used = bracket.until(closing(body if bracket.next.next.text in ",]" else bracket))
+        outer = (each for each in map(self._model.variables.declarator, used) if each and each.index < bracket.index)
+        return Holds.YES in {self._is_automatic(each) for each in outer if each.previous.text not in ("&", "&&")}
 
     def _can_hold(self, held: Number) -> bool:
         if held.sort is Sort.OTHER and held.type_name:

@@ -199,8 +199,6 @@ class CastReader:
     def _casts(self) -> list[Casts]:
         """Of each translation unit that can give this file's code another meaning."""
         model, project = self._model, self._model.project
-        if model.is_of_library:  # every program of the tree would be parsed for it
-            return []
         roots = [root for root in model.index.roots(model.path) if project.is_device_source(root)]
         varies = not {"template", "auto"}.isdisjoint(self._file.names) or any(
             macro.parameters for macro in self._file.macros.values()

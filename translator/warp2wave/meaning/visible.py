@@ -90,13 +90,14 @@ class Visible:
     def _unread(self) -> frozenset[str]:
         """In a library of templates nearly every name leads to every other, so it is as far out of view as the toolkit.
 
-        Its kernels are not, and each of its files sees those that it includes itself.
+        Its kernels and the plain functions that number threads are not, and each of its files sees what it includes.
         """
         near = [self._path, *(path for _, path in self._index.includes(self._path))] * (
             self._path in self._of_libraries
         )
         with_kernels = self._index.naming(self._of_libraries, *self._project.standing_for(frozenset({"__global__"})))
-        return self._of_libraries.difference(near, with_kernels)
+        numbering = self._project.files_where(_numbers_threads, _numbers_threads) if self._of_libraries else ()
+        return self._of_libraries.difference(near, with_kernels, numbering)
 
     @cached_property
     def _of_libraries(self) -> frozenset[str]:
@@ -233,3 +234,8 @@ class Visible:
         """Without those that only a header's includer has."""
         outlines = self._index.outlines
         return set[str]().union(*(outlines[path].compile_time_names for path in self._index.closure(self._path)))
+
+
+def _numbers_threads(outline: Outline) -> bool:
+    users = outline.users.get("threadIdx", ())
+    return bool(users) and any(h.title in users and not (h.is_in_class or h.is_template) for h in outline.heads.value)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from warp2wave.core.edits import insert, replace
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
-from warp2wave.meaning.model import Model
+from warp2wave.meaning.lasting import FORCING_INLINE, is_forced_inline
 from warp2wave.meaning.ways import Ways
 from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, closing
@@ -14,12 +14,7 @@ from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 
 _INLINED = "__attribute__((always_inline))"
-_FORCING = frozenset({"__forceinline__", "always_inline"})
 NOT_INLINED = ("__noinline__", "noinline")
-
-
-def is_forced_inline(model: Model, function: Function) -> bool:
-    return not _FORCING.isdisjoint(model.words_of(function.specifiers))
 
 
 def inline_function(unit: Unit, function: Function) -> Iterator[Change]:
@@ -40,7 +35,7 @@ def inline_with_callees(unit: Unit, function: Function) -> Iterator[Change]:
 
 def inline_lambdas(unit: Unit, function: Function, ways: Ways | None = None) -> Iterator[Change]:
     """Those that lead along the ways, or else all that do not forbid it."""
-    settled = _FORCING if ways else _FORCING.union(NOT_INLINED)
+    settled = FORCING_INLINE if ways else FORCING_INLINE.union(NOT_INLINED)
     for bracket in unit.file.between("[", function.body, function.last):
         if (body := lambda_body(bracket)) and (not ways or ways.among(body.through(closing(body)))):
             head = closing(bracket).through(body.previous)

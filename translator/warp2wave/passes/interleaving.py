@@ -93,8 +93,8 @@ def multiplying_functions(model: Model) -> list[Function]:
 
 
 def _kernels(model: Model) -> list[Function]:
-    """A walk finds neither those whose head is a macro's, nor those that multiply in a library."""
-    others = {each.function for each in kernels_in(model) if library_words(model) or not model.is_kernel(each.function)}
+    """With those that multiply in a library, where no walk goes."""
+    others = {each.function for each in kernels_in(model)} if library_words(model) else set()
     found = {*traces_of(model).kernels(_WORDS), *others.intersection(multiplying_functions(model) if others else ())}
     return sorted(found, key=lambda kernel: kernel.name.start)
 

@@ -120,7 +120,7 @@ def obstacle(model: Model, run: KernelRun, is_likely: bool) -> str:
         return ""
     if model.is_written_for_hip or not model.is_translated(kernel.name):
         return "it is written for the hardware's width"
-    if kernel.body.text != "{":
+    if kernel.body.text != "{" or not model.is_kernel(kernel):
         return "a macro defines it"
     if not _is_bounded(model, kernel):
         if (threads := max(prod(shape or ()) for shape in shapes)) > MOST_THREADS:

@@ -12,7 +12,8 @@ class HeaderLibrary(NamedTuple):
     folders: tuple[str, ...]  # each ends in a slash
     products: str  # a pattern for the names by which a project asks it for tensor cores
     multiplying: str  # for those through which a kernel then gets to them
-    features: dict[str, str]  # and for those that need each feature of `features.toml`
+    features: dict[str, str]  # for those that need each feature of `features.toml`
+    capabilities: dict[str, str]  # and for those that need each compute capability
 
 
 def find_header_libraries(sources: Collection[str]) -> list[HeaderLibrary]:
@@ -25,5 +26,9 @@ def find_header_libraries(sources: Collection[str]) -> list[HeaderLibrary]:
             is_checkout = bool(checkout) and any(path.startswith(checkout + row["checkout"]) for path in sources)
             folders = (checkout,) if is_checkout else tuple(f"{include}{folder}/" for folder in row["folders"])
             if not all(path.startswith(folders) for path in sources):
-                found.append(HeaderLibrary(name, marker, folders, row["products"], row["multiplying"], row["features"]))
+                found.append(
+                    HeaderLibrary(
+                        name, marker, folders, row["products"], row["multiplying"], row["features"], row["capabilities"]
+                    )
+                )
     return found

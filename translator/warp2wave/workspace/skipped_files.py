@@ -32,6 +32,11 @@ def vendored_note(tree: Tree, library: Vendored) -> Finding:
 def header_library_notes(tree: Tree, reached: Iterable[str]) -> Iterator[Finding]:
     for name, marker, folders, *_ in tree.header_libraries:
         count = sum(path.startswith(folders) for path in reached)
+        if not count:
+            message = f"no include was seen to lead into this copy of {name}, so none of its files is translated"
+            help = "if the build uses it, list its headers under `include-dirs`, and keep your own sources outside it"
+            yield about_file(tree.shown(marker), "vendored-library", message, help, Severity.WARNING)
+            continue
         message = f"of this copy of {name}, the project includes {counted(count, 'file')}: those are ported, "
         message += (
             "but not searched for hangs and races, and a part that cannot be ported stops the build if it is used"

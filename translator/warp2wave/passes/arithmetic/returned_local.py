@@ -12,19 +12,17 @@ from warp2wave.core.edits import Edit, insert
 from warp2wave.core.outcomes import Change, Problem, error, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.addresses import Addresses, Holds
-from warp2wave.meaning.model import Model
+from warp2wave.meaning.lasting import variables_to_keep
 from warp2wave.meaning.tree.project import Project
-from warp2wave.passes.inlining import NOT_INLINED, inline_function, is_forced_inline
+from warp2wave.passes.inlining import NOT_INLINED, inline_function
 from warp2wave.passes.interleaving import named_elsewhere
-from warp2wave.syntax.brackets import after_template_arguments, enclosing, last_before, statement_start, top_level
-from warp2wave.syntax.expressions import words
-from warp2wave.syntax.functions import Function, lambda_around
+from warp2wave.syntax.brackets import last_before
+from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 
 TRIGGERS = ("return",)
 _HEADER = "warp2wave/lasting.h"
 _HELP = "return the values themselves and make the view in the caller, or have the caller pass the storage"
-_DEEPEST_CALLER = 8
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
@@ -45,45 +43,12 @@ def context(project: Project, path: str) -> list[str]:
     return sorted(named_elsewhere(project, path)) if project.build.is_separable(path) else []
 
 
-def _kept(unit: Unit, function: Function, variables: list[Token]) -> list[Change]:
+def _kept(unit: Unit, function: Function, returned: list[Token]) -> list[Change]:
     """Empty if they cannot all be given storage that lasts."""
     can_inline = unit.is_device_function(function) and unit.words_of(function.specifiers).isdisjoint(NOT_INLINED)
-    if not (variables and can_inline and all(_is_plainly_declared(unit, function, each) for each in variables)):
-        return []
-    if function.title in context(unit.project, unit.path) or not _ends_in_callers(unit, function, 0):
-        return []
-    return [*inline_function(unit, function), *map(_lasting, variables)]
-
-
-def _is_plainly_declared(unit: Unit, function: Function, name: Token) -> bool:
-    """Alone in a statement of the body, and with no use that could tell it from a reference."""
-    first, last = statement_start(name), last_before(name, frozenset(";"))
-    if name.index < function.body.index or enclosing(name).text != "{" or lambda_around(name, function):
-        return False
-    is_alone = all(each.text != "," for each in top_level(name) if each.index <= last.index)
-    uses = unit.file.between(name.text, name.next, function.last)
-    return (
-        is_alone
-        and first.previous.text in ";{}"
-        and {"constexpr", "volatile", "alignas", "__align__", "__attribute__"}.isdisjoint(words(first.through(last)))
-        and not any(use.index <= last.index or use.previous.previous.text == "decltype" for use in uses)
-    )
-
-
-def _ends_in_callers(model: Model, function: Function, depth: int) -> bool:
-    """Whether it has callers in view, and each that may return the address in its turn is inlined too."""
-    is_called = False
-    for user, use in model.uses_in_view(function.name.text):
-        holder = user.file.function_of(use)
-        if holder and use is holder.name:
-            continue
-        if not holder or after_template_arguments(use).text != "(" or depth > _DEEPEST_CALLER:
-            return False
-        is_called, scope = True, lambda_around(use, holder)
-        may_return = any(lambda_around(each, holder) is scope for each, _ in Addresses(user, holder).returns())
-        if may_return and (scope or not (is_forced_inline(user, holder) and _ends_in_callers(user, holder, depth + 1))):
-            return False
-    return is_called
+    is_private = function.title not in context(unit.project, unit.path)
+    variables = variables_to_keep(unit, function, returned) if can_inline and is_private else []
+    return [*inline_function(unit, function), *map(_lasting, variables)] if variables else []
 
 
 def _lasting(name: Token) -> Change:

@@ -18,8 +18,9 @@ from warp2wave.flow.shared_requests import has_opt_ins, requests_near
 from warp2wave.flow.traces import traces_of
 from warp2wave.flow.values import WAVE_SIZE
 from warp2wave.meaning.kernel_heads import kernels_in
+from warp2wave.meaning.lasting import is_forced_inline
 from warp2wave.passes.adapting import PACKED, marking, opening
-from warp2wave.passes.inlining import inline_with_callees, is_forced_inline
+from warp2wave.passes.inlining import inline_with_callees
 from warp2wave.passes.interleaving import (
     GUARDED,
     IN_STEP,
