@@ -130,6 +130,14 @@ def test_load(port, printed):
     assert (options["extra_cflags"], options["extra_include_paths"]) == (["-DUSE_ROCM=1"], [str(result.out)])
 
 
+@pytest.mark.parametrize(("flags", "errors"), [('["-O3"]', 0), ('{"cxx": [], "nvcc_dlink": ["-dlink"]}', 1)])
+def test_only_their_own_key_gives_flags_for_linking_device_code(port, flags, errors):
+    script = (
+        f'from torch.utils.cpp_extension import CUDAExtension\nCUDAExtension("a", [], extra_compile_args={flags})\n'
+    )
+    assert port({"setup.py": script}).problems == [("error", "torch-build", 2)] * errors
+
+
 def test_findings_follow_computed_lists(port):
     script = """
         from torch.utils.cpp_extension import CUDAExtension

@@ -35,6 +35,7 @@ void run(int* data, int n) {{ k<<<2, {block}>>>(data, n); }}
         f"if (tid == 0) b[0].wait_parity(0); else if (warp == 1) (void)b[0].arrive(); {SPREAD}",
         f"b[warp].wait_parity(0); (void)b[warp + 1].arrive(); {SPREAD}",
         f"if (data[warp]) return; b[0].arrive_and_wait(); {SPREAD}",
+        f"if (warp >= n) {{ if (!lane) b[0].wait_parity(0); }} else b[0].arrive_and_wait(); {SPREAD}",
         "if (lane < 16) b[0].arrive_and_wait(); else b[0].arrive_and_wait(); // error divided-barrier",
     ],
 )

@@ -107,7 +107,9 @@ def _review_call(script: Script, file: PythonFile, name: str, call: ast.Call) ->
     for word in words("extra_link_args") + words("extra_ldflags"):
         script.review_library(word, word.text.removeprefix("-l"))
     linking = [each for each in call.keywords if each.arg in ("dlink", "dlink_libraries") and _may_be_set(each.value)]
-    for word in [*map(file.word, linking), *words("extra_compile_args", "nvcc_dlink")][:1]:
+    of_any_key = words("extra_compile_args", "no such key")  # as those of a plain list are
+    link_flags = (each for each in words("extra_compile_args", "nvcc_dlink") if each not in of_any_key)
+    for word in [*map(file.word, linking), *link_flags][:1]:
         message = "torch cannot link device code on ROCm, so this extension will not build"
         help = "include the device functions where they are called, and remove this and `-rdc`"
         script.report(Severity.ERROR, _RULE, word, message, help)
