@@ -34,15 +34,15 @@ struct last_resort {
 // clang-format off
 #define W2W_LATE_OVERLOADS(name)                                                                                    \
     template <typename Value, typename... Width>                                                                    \
-    W2W_WARP_INLINE auto name(Value&& value, detail::last_resort lane, Width... width)                              \
-        -> decltype(name(static_cast<Value&&>(value), searching_lane{}, width...)) {                                \
-        return name(static_cast<Value&&>(value), searching_lane{lane.value}, width...);                             \
+    W2W_WARP_INLINE auto name(const Value& value, detail::last_resort lane, Width... width)                         \
+        -> decltype(name(const_cast<Value&>(value), searching_lane{}, width...)) {                                  \
+        return name(const_cast<Value&>(value), searching_lane{lane.value}, width...);                               \
     }                                                                                                               \
     template <typename Value, typename... Width>                                                                    \
-    W2W_WARP_INLINE auto name##_sync(detail::last_resort mask, Value&& value, detail::last_resort lane,             \
+    W2W_WARP_INLINE auto name##_sync(detail::last_resort mask, const Value& value, detail::last_resort lane,        \
                                      Width... width)                                                                \
-        -> decltype(name##_sync(0u, static_cast<Value&&>(value), searching_lane{}, width...)) {                     \
-        return name##_sync(static_cast<unsigned>(mask.value), static_cast<Value&&>(value),                          \
+        -> decltype(name##_sync(0u, const_cast<Value&>(value), searching_lane{}, width...)) {                       \
+        return name##_sync(static_cast<unsigned>(mask.value), const_cast<Value&>(value),                            \
                            searching_lane{lane.value}, width...);                                                   \
     }
 // clang-format on
