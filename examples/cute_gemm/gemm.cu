@@ -11,7 +11,7 @@ using Square = Shape<Int<kTile>, Int<kTile>>;
 using SharedLayout = decltype(composition(Swizzle<2, 3, 3>{}, Layout<Square, Stride<Int<kTile>, _1>>{}));
 using Loader = decltype(make_tiled_copy(Copy_Atom<SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>, half_t>{},
                                         Layout<Shape<_32, _4>, Stride<_4, _1>>{}, Layout<Shape<_1, _8>>{}));
-using Product = TiledMMA<MMA_Atom<SM80_16x8x16_F32F16F16F32_TN>, Layout<Shape<_2, _2, _1>>, Tile<_32, _32, _16>>;
+using Mma = TiledMMA<MMA_Atom<SM80_16x8x16_F32F16F16F32_TN>, Layout<Shape<_2, _2, _1>>, Tile<_32, _32, _16>>;
 using MatrixLoad = Copy_Atom<SM75_U32x4_LDSM_N, half_t>;
 
 template <typename Element>
@@ -28,9 +28,9 @@ __global__ __launch_bounds__(kThreads) void multiply(const half_t* a, const half
     Tensor own_c = local_tile(row_major(c, kRows, kColumns), Square{}, make_coord(blockIdx.x, blockIdx.y));
 
     const auto loader = Loader{}.get_slice(threadIdx.x);
-    const auto product = Product{}.get_slice(threadIdx.x);
-    const auto reader_a = make_tiled_copy_A(MatrixLoad{}, Product{}).get_slice(threadIdx.x);
-    const auto reader_b = make_tiled_copy_B(MatrixLoad{}, Product{}).get_slice(threadIdx.x);
+    const auto product = Mma{}.get_slice(threadIdx.x);
+    const auto reader_a = make_tiled_copy_A(MatrixLoad{}, Mma{}).get_slice(threadIdx.x);
+    const auto reader_b = make_tiled_copy_B(MatrixLoad{}, Mma{}).get_slice(threadIdx.x);
     Tensor held_a = product.partition_fragment_A(shared_a);
     Tensor held_b = product.partition_fragment_B(shared_b);
     Tensor sums = product.partition_fragment_C(own_c);
@@ -44,7 +44,7 @@ __global__ __launch_bounds__(kThreads) void multiply(const half_t* a, const half
         __syncthreads();
         copy(MatrixLoad{}, reader_a.partition_S(shared_a), reader_a.retile_D(held_a));
         copy(MatrixLoad{}, reader_b.partition_S(shared_b), reader_b.retile_D(held_b));
-        gemm(Product{}, held_a, held_b, sums);
+        gemm(Mma{}, held_a, held_b, sums);
         __syncthreads();
     }
     copy(sums, product.partition_C(own_c));
