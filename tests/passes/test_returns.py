@@ -76,10 +76,11 @@ struct Span {{ const float* first; int count; }};
 KERNEL = "__global__ void k(float* out) { *out = *doubled(*out).first; }"
 RELAY = "{} Span relay(float x) {{ return doubled(x); }} __global__ void k(float* out) {{ *out = *relay(1).first; }}"
 READER = "__device__ void read(float* out) { auto s = doubled(1); *out = s.first[1] + *s.first; }"
+SHOWING = "__device__ void show(const Options& options) { auto s = doubled(1); print(options, s); }"
 PLAIN = "float both[2] = {2 * x, x}; return {both, 2};"
 
 
-@pytest.mark.parametrize("caller", [KERNEL, READER, RELAY.format("__device__ __forceinline__")])
+@pytest.mark.parametrize("caller", [KERNEL, READER, SHOWING, RELAY.format("__device__ __forceinline__")])
 def test_a_view_gets_storage_in_its_caller(port, caller):
     result = port(CALLED.format(head="__device__", body=PLAIN, caller=caller))
     assert result.problems == []
@@ -97,6 +98,10 @@ def test_a_view_gets_storage_in_its_caller(port, caller):
         ("constexpr __device__", PLAIN, KERNEL),
         ("__device__", PLAIN, "__device__ void fill(Span& out) { out = doubled(1); }"),
         ("__device__", PLAIN, "__device__ void fill(const float*& out) { auto s = doubled(1); out = s.first; }"),
+        ("__device__", PLAIN, "__device__ void fill(const float*& out) { auto s = doubled(1); out = &s.first[1]; }"),
+        ("__device__", PLAIN, "__device__ void fill(Span& out) { auto s = doubled(1); out = {s.first, 1}; }"),
+        ("__device__", PLAIN, "__device__ void fill(Span& out) { assign(out, doubled(1)); }"),
+        ("__device__", PLAIN, "__device__ void fill(Box* out) { auto s = doubled(1); out->set(s); }"),
         ("__device__", PLAIN, "struct Keep { Span s; __device__ Keep() : s(doubled(1)) {} };"),
         (
             "struct Own { float at[2]; __device__ Own() {} __device__ Own(const Own&) {} }; __device__",

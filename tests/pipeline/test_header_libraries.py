@@ -104,6 +104,15 @@ def test_a_part_for_a_later_gpu_is_a_warning(port):
     assert port({"a.cu": code} | LIBRARY, "--cuda-arch", "90").problems == []
 
 
+def test_a_feature_in_unused_code_hides_no_warning(port):
+    code = """
+    #include <cutlass/cutlass.h>
+    inline __device__ void idle() { warpgroup_arrive(); }
+    __global__ void k() { NamedBarrier::sync(128, 1); }
+    """
+    assert port({"a.cu": code} | LIBRARY).problems == [("warning", "library-feature", 3)]
+
+
 def test_a_copy_that_nothing_includes_is_a_warning(port):
     assert port({"a.cu": "int main() {}\n"} | LIBRARY).problems == [("warning", "vendored-library", 1)]
 

@@ -92,8 +92,16 @@ def _ends_in_callers(model: Model, function: Function, depth: int) -> bool:
     return is_called
 
 
+def _leads_out(model: Model, holder: Function, name: Token) -> bool:
+    """Whether it is a parameter through which a callee could store something for the holder's caller."""
+    declarator = model.variables.declarator(name)
+    written = next((words(part) for part in arguments(holder.parameters) or () if declarator in part), [])
+    marks = sum(map(written.count, ("*", "&", "&&")))
+    return marks > ("const" in written)
+
+
 def _may_store(model: Model, holder: Function, call: Token) -> bool:
-    """Whether the result, or a local that is made from it, is assigned to something, or initialises a member."""
+    """Whether the result, or a local made from it, is assigned, initialises a member, or meets a way out."""
     pending, seen = [(call, closing(after_template_arguments(call)))], set[Token]()
     while pending:
         first, last = pending.pop()
@@ -101,11 +109,16 @@ def _may_store(model: Model, holder: Function, call: Token) -> bool:
             return True
         while last.next.text == "." or (last.next.text, last.next.next.text) == ("(", ")"):
             last = last.next.next
-        if last.next.text in ("[", "(", "->") or first.previous.text == "*":  # an element is read
+        is_element = last.next.text in ("[", "(", "->") or first.previous.text == "*"
+        if is_element and first.previous.text != "&":
             continue
-        before = statement_start(first).through(first)
+        start = statement_start(first)
+        while start.previous.text == "{" and start.previous.previous.text in ("=", "(", ","):  # a list of values
+            start = statement_start(start.previous)
+        before = start.through(first)
         declared = next((each for each in before if model.variables.declarator(each) is each), None)
-        if not declared and "=" in words(before):
+        whole = start.through(last_before(start, frozenset(";")))
+        if (not declared and "=" in words(before)) or any(_leads_out(model, holder, each) for each in whole):
             return True
         if declared and declared not in seen:
             seen.add(declared)

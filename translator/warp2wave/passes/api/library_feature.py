@@ -28,7 +28,8 @@ def check(unit: Unit) -> Iterator[Problem]:
             if use := _first_use(unit, pattern):
                 problem, help = describe_feature(feature, unit.tables.arch)
                 problems.append(error(use, f"`{use.text}` cannot be ported: {problem}", help))
-        for needed, pattern in library.capabilities.items() if not problems else ():
+        is_stopped = any(not unit.unused_part(each.at) for each in problems)
+        for needed, pattern in library.capabilities.items() if not is_stopped else ():
             if int(needed) > assumed and (use := _first_use(unit, pattern)):
                 message = (
                     f"`{use.text}` needs sm_{needed}, and the port is for sm_{assumed}, where it traps or does nothing"
