@@ -76,10 +76,10 @@ def _stranded(run: KernelRun, size: int) -> Iterator[Conflict]:
         arrivals = (each for each in enumerate(calls) if _is_arrival(each[1]) and _may_be_same(wait, each[1]))
         for place, arrival in arrivals if _is_wait(wait) else ():
             parting = wait.parting_from(arrival)
-            is_open = parting and not parting.condition.is_exact
-            may_be_apart = is_open and parting and parting.condition.spread > running_together(size)
+            open_test = parting.condition if parting and not parting.condition.is_exact else None
+            may_be_apart = open_test is not None and open_test.spread > running_together(size)
             # Past a test that is not known, each thread counts on both sides, though its whole group takes one.
-            is_apart = meet(wait.threads, arrival.threads & ~wait.threads, size) and bool(may_be_apart or not is_open)
+            is_apart = meet(wait.threads, arrival.threads & ~wait.threads, size) and (may_be_apart or open_test is None)
             if (is_apart and (parting or place > at)) or may_be_apart:
                 yield conflict(run, wait, arrival, is_apart and _has_wait_beside(arrival, wait, calls))
                 break

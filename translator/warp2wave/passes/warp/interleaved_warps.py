@@ -14,7 +14,7 @@ from warp2wave.core.outcomes import Change, Problem, note
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.proof.facts import row_multiple
 from warp2wave.flow.proof.lockstep import PRODUCTS
-from warp2wave.flow.shared_requests import has_opt_ins, requests_near
+from warp2wave.flow.shared_requests import requests_near
 from warp2wave.flow.traces import traces_of
 from warp2wave.flow.values import WAVE_SIZE
 from warp2wave.meaning.kernel_heads import kernels_in
@@ -65,8 +65,9 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
 
 def _inlined(unit: Unit) -> Iterator[Change]:
     """Only what is inlined learns its kernel's map. clang keeps apart a large function that both forms call."""
-    has_two_forms = has_opt_ins(unit.project) and any(request.kernels for request in requests_near(unit))
-    if unit.is_of_library or unit.is_written_for_hip or not (has_two_forms or library_words(unit)):
+    if unit.is_of_library or unit.is_written_for_hip:
+        return
+    if not (library_words(unit) or any(request.kernels for request in requests_near(unit))):
         return
     kernels = {each.function for each in kernels_in(unit)}
     for function in multiplying_functions(unit):
@@ -79,9 +80,8 @@ def _inlined(unit: Unit) -> Iterator[Change]:
 def _mark(unit: Unit, kernel: Function) -> Edit:
     if unit.is_kernel(kernel):
         return marking(unit, kernel, "W2W_INTERLEAVED")
-    return insert(
-        kernel.body.previous.end, " W2W_INTERLEAVED_AFTER_HEAD"
-    )  # a macro gives the head, with its `template`
+    # A macro gives the head, with its `template`.
+    return insert(kernel.body.previous.end, " W2W_INTERLEAVED_AFTER_HEAD")
 
 
 def _shares_unit(unit: Unit) -> bool:
