@@ -35,6 +35,13 @@ def test_host_queries(port):
     assert "return at::cuda::getDeviceProperties(0)->multiProcessorCount" in text
 
 
+@pytest.mark.parametrize("is_set", [True, False])
+def test_the_shared_limit_follows_its_setting(port, is_set):
+    source = TORCH + "int f() { return at::cuda::getCurrentDeviceProperties()->sharedMemPerBlockOptin; }"
+    result = port({"a.cpp": source, "warp2wave.toml": f"nvidia-shared-limit = {str(is_set).lower()}"})
+    assert ("w2w::as_assumed" in result.text, result.notes) == (is_set, [] if is_set else [("known-difference", 2)])
+
+
 @pytest.mark.parametrize(
     ("call", "severity"),
     [

@@ -21,6 +21,10 @@ Properties* assumed_properties(Properties* actual) {
         copy.major = W2W_COMPUTE_CAPABILITY / 10;
         copy.minor = W2W_COMPUTE_CAPABILITY % 10;
         if (HasLogicalWarps) copy.warpSize = W2W_WARP_SIZE;
+#ifdef W2W_REPORTED_PROCESSOR_SHARED_BYTES
+        copy.sharedMemPerBlockOptin = W2W_MOST_SHARED_BYTES;
+        copy.sharedMemPerMultiprocessor = W2W_REPORTED_PROCESSOR_SHARED_BYTES;
+#endif
     }
     return &copy;
 #else

@@ -17,6 +17,10 @@ static inline hipError_t w2wGetDevicePropertiesHardwareWidth(hipDeviceProp_t* pr
     properties->sharedMemPerMultiprocessor = properties->maxSharedMemoryPerMultiProcessor;
     // HIP 6.2 reports 0. All of a block's shared memory is there without opting in.
     if (properties->sharedMemPerBlockOptin == 0) properties->sharedMemPerBlockOptin = properties->sharedMemPerBlock;
+#ifdef W2W_REPORTED_PROCESSOR_SHARED_BYTES
+    properties->sharedMemPerBlockOptin = W2W_MOST_SHARED_BYTES;
+    properties->sharedMemPerMultiprocessor = W2W_REPORTED_PROCESSOR_SHARED_BYTES;
+#endif
     // HIP uses this member for direct access to host pages. Its address space is always unified.
     properties->unifiedAddressing = 1;
     // HIP leaves this 0, and programs divide by it.
@@ -36,7 +40,7 @@ static inline hipError_t w2wGetDeviceProperties(hipDeviceProp_t* properties, int
         if (properties) *value = (int)properties->member; \
         return 1;
 
-// Whether some HIP refuses the attribute although its properties hold the answer. Given those, it stores the answer.
+// Whether the properties answer for the attribute, which some HIP refuses or gets wrong. Given them, it stores that.
 static inline int w2wAttributeFromProperties(int* value, hipDeviceAttribute_t attribute,
                                              const hipDeviceProp_t* properties) {
     switch (attribute) {
@@ -50,8 +54,10 @@ static inline int w2wAttributeFromProperties(int* value, hipDeviceAttribute_t at
         W2W_FROM_PROPERTY(LocalL1CacheSupported, localL1CacheSupported)
         W2W_FROM_PROPERTY(MaxBlocksPerMultiProcessor, maxBlocksPerMultiProcessor)
         W2W_FROM_PROPERTY(MaxRegistersPerMultiprocessor, regsPerMultiprocessor)
+        W2W_FROM_PROPERTY(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor)
         W2W_FROM_PROPERTY(MultiGpuBoardGroupID, multiGpuBoardGroupID)
         W2W_FROM_PROPERTY(PciDomainID, pciDomainID)
+        W2W_FROM_PROPERTY(SharedMemPerBlockOptin, sharedMemPerBlockOptin)
         W2W_FROM_PROPERTY(SingleToDoublePrecisionPerfRatio, singleToDoublePrecisionPerfRatio)
         W2W_FROM_PROPERTY(StreamPrioritiesSupported, streamPrioritiesSupported)
         W2W_FROM_PROPERTY(SurfaceAlignment, surfaceAlignment)
@@ -71,7 +77,6 @@ static inline hipError_t w2wDeviceGetAttributeHardwareWidth(int* value, hipDevic
         if (found == hipSuccess) w2wAttributeFromProperties(value, attribute, &properties);
         return found;
     }
-    if (attribute == hipDeviceAttributeSharedMemPerBlockOptin) attribute = hipDeviceAttributeMaxSharedMemoryPerBlock;
     hipError_t status = hipDeviceGetAttribute(value, attribute, device);
     if (status != hipSuccess) return status;
     if (attribute == hipDeviceAttributeComputeCapabilityMajor) *value = W2W_COMPUTE_CAPABILITY / 10;

@@ -30,7 +30,6 @@ _PROPERTIES = {
     "sharedMemPerBlockOptin": re.compile(r"(?i)(?:cuda|hip|CU_).*shared_?mem(?:ory)?_?per_?block_?optin"),
     "sharedMemPerMultiprocessor": re.compile(r"(?i)(?:cuda|hip|CU_).*max_?shared_?memory_?per_?multi_?processor"),
 }
-_PROPERTY_TAGS = {"multiProcessorCount": [Tag.PROCESSOR_COUNT], "maxThreadsPerMultiProcessor": []}
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Machine:
     block: tuple[int, ...] = (1, 1, 1)
     grid: tuple[Value, ...] = (UNKNOWN,) * 3
     warp_size: int = WARP_SIZE
-    properties: Mapping[str, int] = field(default_factory=dict)
+    properties: Mapping[str, Value] = field(default_factory=dict)
 
     @property
     def thread_count(self) -> int:
@@ -72,9 +71,7 @@ class Machine:
 
     def property(self, name: str) -> Value | None:
         """By the name of its field in cudaDeviceProp, or of its attribute."""
-        if (known := _property_named(name)) not in self.properties:
-            return None
-        return constant(self.properties[known], *_PROPERTY_TAGS.get(known, [Tag.SHARED_LIMIT]))
+        return self.properties.get(_property_named(name))
 
     def result(self, call: Call, template_arguments: list[Value]) -> Value:
         name, arguments = call.name, call.arguments

@@ -24,7 +24,7 @@ class Tag(Enum):
     SHIFTED_WORD = "a 32-bit number that was shifted by a lane number"
     PROCESSOR_COUNT = "the number of multiprocessors"
     PROCESSOR_ID = "%smid"
-    SHARED_LIMIT = "the most shared memory that the GPU grants"
+    SHARED_LIMIT = "the size of the LDS, as a query gives it"
     LOOP_SPREAD = "a variable that a loop may make differ between threads"
     LOADED = "something in memory"
     SHARED = "an address in shared memory"

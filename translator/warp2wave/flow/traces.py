@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from warp2wave.core.graphs import reachable
 from warp2wave.core.targets import Target, gpu_targets
 from warp2wave.flow.builtins import Machine
-from warp2wave.flow.events import Call, Callee, Gap, Launch, Mention, Trace
+from warp2wave.flow.events import Call, Callee, Gap, Launch, Mention, Tag, Trace
 from warp2wave.flow.focus import Arguments, Focus
 from warp2wave.flow.state import mentions_in
 from warp2wave.flow.values import UNKNOWN, WARP_SIZE, Value, constant
@@ -52,7 +52,12 @@ class KernelRun(NamedTuple):
 def traces_of(model: Model) -> "Traces":
     target = gpu_targets()[model.project.tree.settings.arch]
     width = target["wavefront"] if model.is_written_for_hip else WARP_SIZE
-    limits = {"sharedMemPerBlockOptin": target["block_lds"], "sharedMemPerMultiprocessor": target["block_lds"]}
+    assumed = model.project.assumptions
+    if assumed.reports_shared_limit and model.is_cuda:
+        block, processor = constant(assumed.most_shared_bytes), constant(assumed.processor_shared_bytes)
+    else:
+        block = processor = constant(target["block_lds"], Tag.SHARED_LIMIT)
+    limits = {"sharedMemPerBlockOptin": block, "sharedMemPerMultiprocessor": processor}
     return model.remember(Traces, lambda: Traces(model, target, Machine(warp_size=width, properties=limits)))
 
 
@@ -67,7 +72,11 @@ class Traces:
 
     def with_processors(self, count: int) -> "Traces":
         """On a GPU with that many. Each function's own parameters are 1, so that its sizes can be worked out."""
-        properties = {**self.machine.properties, "multiProcessorCount": count, "maxThreadsPerMultiProcessor": 2048}
+        properties = {
+            **self.machine.properties,
+            "multiProcessorCount": constant(count, Tag.PROCESSOR_COUNT),
+            "maxThreadsPerMultiProcessor": constant(2048),
+        }
         return Traces(
             self.model, self.target, replace(self.machine, properties=properties), Arguments([constant(1)] * 64, [])
         )

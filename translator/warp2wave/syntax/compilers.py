@@ -33,6 +33,7 @@ class Assumptions:
     defines: dict[str, int | MacroState] = field(default_factory=dict)
     own_macros: dict[str, OwnMacro] = field(default_factory=dict)
     ignores_rocm_arms: bool = False
+    reports_shared_limit: bool = False  # whether queries give this GPU's shared memory, in place of the LDS
 
     def is_ignored(self, name: str) -> bool:
         """Whether a condition is to find the macro undefined, as under nvcc, whatever defines it on AMD."""
@@ -57,6 +58,11 @@ class Assumptions:
     def most_shared_bytes(self) -> int:
         """That a block can have once its kernel opts in."""
         return 1024 * _SHARED_KIB[max(arch for arch in _SHARED_KIB if arch <= self.cuda_arch)]
+
+    @property
+    def processor_shared_bytes(self) -> int:
+        """From sm_80 on, a multiprocessor has 1 KiB more, which the driver keeps."""
+        return self.most_shared_bytes + 1024 * (self.cuda_arch >= 80)
 
     @property
     def backed_blocks(self) -> int:

@@ -32,6 +32,7 @@ class Settings:
     hip_version: str = HIP_VERSIONS[-1]  # the oldest that the port must build on
     portable: bool = False
     ignore_rocm_arms: bool = False
+    nvidia_shared_limit: bool = False
     clamp_shifts: bool = True
     saturate_casts: bool = True
     std: str = "c++17"
@@ -112,6 +113,7 @@ def _apply(settings: Settings, given: dict[str, Any], where: str) -> Settings:
         "hip-version": _hip_version,
         "portable": flag,
         "ignore-rocm-arms": flag,
+        "nvidia-shared-limit": flag,
         "clamp-shifts": flag,
         "saturate-casts": flag,
         "std": lambda value: text(value, r"(?:c|gnu)\+\+\d\w", 'a standard such as "c++17"'),

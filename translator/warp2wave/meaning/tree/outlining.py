@@ -34,7 +34,11 @@ class Reader:
             value = integer_value(text) if equals else 1
             defines[name] = MacroState.DEFINED if value is None else value
         return Assumptions(
-            settings.cuda_arch, settings.cuda_version, defines, ignores_rocm_arms=settings.ignore_rocm_arms
+            settings.cuda_arch,
+            settings.cuda_version,
+            defines,
+            ignores_rocm_arms=settings.ignore_rocm_arms,
+            reports_shared_limit=settings.nvidia_shared_limit,
         )
 
     def outlines(

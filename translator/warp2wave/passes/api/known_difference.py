@@ -50,6 +50,8 @@ def check(unit: Unit) -> Iterator[Problem]:
 def _applies(unit: Unit, token: Token, row: dict[str, Any]) -> bool:
     if token.previous.text in (".", "->") and "beside" not in row:
         return False
+    if row.get("unless_nvidia_limit"):
+        return not unit.project.assumptions.reports_shared_limit
     if row.get("unless_failing"):
         return _FAILING.isdisjoint(token.run.texts[max(token.index - _NEAR, 0) : token.index + _NEAR])
     if "above_size" in row:

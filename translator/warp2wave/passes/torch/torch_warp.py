@@ -57,8 +57,11 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
 
 def _properties(unit: Unit) -> Iterator[Change]:
     wrapper = "as_assumed" if unit.has_logical_warps else "as_assumed_at_hardware_width"
+    assumed = ["warpSize", "major", "minor"]
+    if unit.project.assumptions.reports_shared_limit:
+        assumed += "sharedMemPerBlockOptin", "sharedMemPerMultiprocessor"
     for first, last in _cuda_calls(unit, "getCurrentDeviceProperties", "getDeviceProperties"):
-        reads_other_member = last.next.text == "->" and last.next.next.text not in ("warpSize", "major", "minor")
+        reads_other_member = last.next.text == "->" and last.next.next.text not in assumed
         if not reads_other_member and not first.previous.previous.text.startswith("as_assumed"):
             yield Change(first, [insert(first.start, f"w2w::{wrapper}("), insert(last.end, ")")], _PROPERTIES_HEADER)
 

@@ -1,0 +1,2 @@
+program: main.cu
+	nvcc -o $@ main.cu
