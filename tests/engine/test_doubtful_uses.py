@@ -135,3 +135,13 @@ def test_a_later_instance_is_reported_in_the_port(port):
     assert not result.problems
     result.path.write_text(result.text.replace("f<false>", "f<true>"))
     assert [f["rule"] for f in run_json("check", result.out)[1] if f["severity"] == "error"] == ["unused-code"]
+
+
+@pytest.mark.parametrize(("reader", "errors"), [("s.size", []), ("!s.map", ["shared.h"])])
+def test_a_pointer_member_in_a_header_of_several_units(port, reader, errors):
+    files = {
+        "shared.h": "#include <cuda.h>\nstruct S { const CUtensorMap* map; int size; };\n",
+        "a.cu": '#include "shared.h"\nint main() { S s; return s.size; }\n',
+        "b.cu": f'#include "shared.h"\nint unused(S s) {{ return !s.map; }}\nint main() {{ S s; return {reader}; }}',
+    }
+    assert [Path(each["path"]).name for each in port(files).findings if each["severity"] == "error"] == errors

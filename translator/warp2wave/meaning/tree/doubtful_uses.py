@@ -99,7 +99,8 @@ class DoubtfulUses:
                 return False
             is_member = use.previous.text in (".", "->", "::") or part.form is PartKind.MACRO or part == owner
             is_member = is_member or not heirs.isdisjoint(part.needs)
-            return is_member and any(_by_name(self._project, root).uses(model.path, part) for root in self._roots)
+            roots = (root for root in self._roots if model.path in model.index.closure(root))
+            return is_member and any(_by_name(self._project, root).uses(model.path, part) for root in roots)
 
         outlines = (self._model.index.outlines[path] for path in self._model.index.compiled_with(self._path))
         classes = [part for outline in outlines for part in outline.parts if part.form is PartKind.CLASS]
