@@ -94,3 +94,10 @@ def test_a_feature_of_a_later_architecture_is_off(port):
     feature = "#if __CUDA_ARCH__ >= 900\n#define HAS_WGMMA\n#endif\n"
     result = port(feature + kernel('#ifdef HAS_WGMMA\nasm("wgmma.fence.sync.aligned;");\n#endif'))
     assert (result.problems, result.notes) == ([], [("inline-ptx", 6)])
+
+
+def test_a_text_that_only_the_host_pass_defines_is_not_lowered(port, builds):
+    macro = '#if __CUDA_ARCH__ >= 200\n#define MAD "fma.rn.f32 "\n#else\n#define MAD "mad.f32 "\n#endif\n'
+    result = port(macro + '__global__ void k(float* p) { asm(MAD "%0, %0, %0, %0;" : "+f"(*p)); }')
+    assert result.problems == []
+    builds(result)

@@ -11,6 +11,7 @@ from warp2wave.meaning.model import Model
 from warp2wave.ptx.statements import Argument, Statement, string_value
 from warp2wave.ptx.syntax import PtxError
 from warp2wave.syntax.brackets import closing, depths, enclosing
+from warp2wave.syntax.compilers import Pass
 from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError
 from warp2wave.syntax.tokens import Kind, Token, integer_value
@@ -67,7 +68,9 @@ def _values(model: Model, keyword: Token, variables: list[list[Token]]) -> list[
 
 
 def _definitions(model: Model, name: str) -> list[Macro]:
+    """PTX is assembled only in the device's pass, so other arms count only where that has no definition."""
     placed = model.index.macros_seen_by(model.path, name)
+    placed = [each for each in placed if not each.is_dead and each.only_in is not Pass.HOST] or placed
     return list({(each.item.parameters, each.item.body): each.item for each in placed}.values())
 
 
