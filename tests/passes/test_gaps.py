@@ -192,3 +192,9 @@ def test_what_hipblas_ignores_or_refuses(port, code, word):
     result = port(f"#include <cublasLt.h>\n{code}\n")
     assert result.problems == [("warning", "blas-pitfall", 2)]
     assert word in result.findings[0]["message"]
+
+
+def test_a_pointer_to_a_named_struct_needs_no_counterpart(port, builds):
+    result = port("struct Frame { struct cudaGraphicsResource* shared; };\nbool f(Frame f) { return f.shared; }\n")
+    assert result.problems == []
+    builds(result)
