@@ -242,3 +242,24 @@ def test_a_target_with_32_lanes_needs_nothing(port):
 
 def test_hip_is_left_at_its_own_width(judge):
     judge({"a.hip": kernel(f"{HALVES} // error barrier-in-branches", "#include <hip/hip_runtime.h>")})
+
+
+LOOKING_BACK = """#include "scan.h"
+__global__ void scan(volatile int* flags) {
+    const int warp = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
+    if (threadIdx.x % 32 == 0) {
+        while (warp > 0 && !flags[warp - 1]) {}
+        flags[warp] = 1;
+    }
+}
+"""
+
+
+def test_a_launch_through_a_prototype_gives_the_block_also_in_a_warm_run(tmp_path):
+    def rules(threads):
+        write_tree(tmp_path, {"host.cu": f'#include "scan.h"\nvoid run(int* p) {{ scan<<<9, {threads}>>>(p); }}'})
+        return [each["rule"] for each in run_json("check", tmp_path)[1]]
+
+    others = {f"{number}.cu": "" for number in range(12)}  # enough for results to be remembered
+    write_tree(tmp_path, others | {"scan.h": "__global__ void scan(volatile int* flags);", "scan.cu": LOOKING_BACK})
+    assert [rules(32), rules(128), rules(32)] == [[], ["warp-roles"], []]

@@ -18,6 +18,7 @@ from warp2wave.meaning.device_launches import device_launches
 from warp2wave.meaning.kernel_heads import KERNEL
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.reach import BY_NAME_ALONE
+from warp2wave.meaning.tree.linking import foreign_launchers
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.brackets import closing
@@ -193,7 +194,12 @@ class Traces:
         model, words = self.model, run.focus.words if self._is_handed(run) else ()
         roots = model.index.naming(model.index.roots(model.path), run.function.name.text)
         hosts = (traces_of(model.of_file(path)) for path in dict.fromkeys([model.path, *roots]))
-        return [(host, each) for host in hosts for each in host._launches_and_mentions(run.function, *words)]
+        found = [(host, each) for host in hosts for each in host._launches_and_mentions(run.function, *words)]
+        # Another translation unit gives a shape and arguments, but cannot see what the kernel calls.
+        for path in foreign_launchers(model.project, model.path).get(run.function.name.text, ()):
+            launches = traces_of(model.of_file(path))._launches_and_mentions(run.function)
+            found += ((self, each) for each in launches)
+        return found
 
     def _launches_and_mentions(self, kernel: Function, *words: str) -> list[Launch]:
         """An address that gets away may be launched with any shape."""

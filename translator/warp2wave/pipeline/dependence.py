@@ -1,7 +1,7 @@
 """All that a file's translation can depend on, as one key, so that an unchanged file need not be translated again.
 
-A rule may read the files of its own translation units, and look up macros and declarations by the names that those
-spell. One that looks further says so with a `context` function.
+A rule may read the files of its own translation units and of those that launch its kernels, and look up macros and
+declarations by the names that those spell. One that looks further says so with a `context` function.
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,6 +9,7 @@ from functools import cache
 
 from warp2wave.engine.rule import all_rules
 from warp2wave.meaning.torch import has_torch_code
+from warp2wave.meaning.tree.linking import foreign_launchers
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
 from warp2wave.meaning.tree.unused import unused_in
 from warp2wave.syntax.expansion import reshapes_names
@@ -43,13 +44,15 @@ def result_keys(project: Project, paths: Iterable[str], contents: Mapping[str, b
     def of_units(*roots: str) -> bytes:
         return digest(*map(of_unit, roots))
 
+    def of_readable(path: str) -> bytes:
+        launchers = sorted({each for paths in foreign_launchers(project, path).values() for each in paths})
+        return digest(*(of_units(*index.roots(each)) for each in (path, *launchers)))
+
     shared = digest(tree.settings, tree.shown(""), project.is_mirrored, has_torch_code(project), _macro_kinds(project))
     if tree.settings.portable:  # one header maps the names of the whole tree
         shared = digest(shared, sorted(contents.items()))
     return {
-        path: digest(
-            shared, path, of_units(*index.roots(path)), [of(project, path) for of in contexts], unused_in(project, path)
-        )
+        path: digest(shared, path, of_readable(path), [of(project, path) for of in contexts], unused_in(project, path))
         for path in paths
     }
 

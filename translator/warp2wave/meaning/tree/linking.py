@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Set
 
 from warp2wave.core.graphs import reachable
+from warp2wave.meaning.kernel_heads import KERNEL
 from warp2wave.meaning.tree.project import Project
 from warp2wave.syntax.heads import Head, Role
 
@@ -35,6 +36,25 @@ def definers(project: Project, path: str, names: Set[str]) -> list[str]:
     others = (each for each in (index.naming(index.outlines, *names) if names else ()) if each not in near)
     heads = ((each, head) for each in others for head in _heads(project, each) if head.title in names)
     return list(dict.fromkeys(each for each, head in heads if _is_exported(head, project.is_header(each))))
+
+
+def foreign_launchers(project: Project, path: str) -> dict[str, list[str]]:
+    """For each of the file's plain kernels, the other translation units that name it and have only its prototype."""
+
+    def find() -> dict[str, list[str]]:
+        index = project.index
+        others = [each for each in index.group(path) if each not in index.compiled_with(path)]
+        heads = _heads(project, path) if others and not project.is_header(path) else ()
+        makers = project.standing_for(KERNEL)
+        kernels = (head for head in heads if not makers.isdisjoint(word for word, _ in head.specifiers))
+        names = {head.title for head in kernels if head.role is Role.DEFINITION and not head.is_template}
+        return {name: [each for each in index.naming(others, name) if name in declared(each)] for name in sorted(names)}
+
+    def declared(other: str) -> set[str]:
+        key = foreign_launchers, project.index.compiled_with(other)
+        return project.remember(key, lambda: only_declared(project, other, project.standing_for(KERNEL)))
+
+    return project.remember((foreign_launchers, path), find)
 
 
 def _is_exported(head: Head, is_in_header: bool) -> bool:
