@@ -102,6 +102,14 @@ def test_openmp_of_host_files_alone_keeps_its_runtime(port, shell):
     assert {"gomp", "omp"} & set(needed_libraries(shell, result.out / "a")) == {"gomp"}
 
 
+def test_a_host_program_that_offloads_keeps_its_runtime(port, shell):
+    offloading = "int main() {\nint status = 1;\n#pragma omp target map(status)\nstatus = 0;\nreturn status; }"
+    makefile = "NVCC = nvcc\na:\n\tg++ -fopenmp host.cpp -o a\n"
+    result = port({"Makefile": makefile, "host.cpp": offloading, "gpu.cu": OPENMP["gpu.cu"]})
+    shell(result.out, "make -s && ./a")
+    assert {"gomp", "omp"} & set(needed_libraries(shell, result.out / "a")) == {"gomp"}
+
+
 def test_computed_libraries_and_gxx_objects_for_lto(port, shell):
     makefile = """
         NAMES = cublas curand_static cudadevrt cudart
