@@ -166,15 +166,19 @@ def test_probes_that_are_mended(port, printed):
 
 
 @pytest.mark.parametrize(
-    "probe",
+    ("probe", "answer"),
     [
-        "subprocess.check_output(['nvcc', '-V'])",
-        "os.popen('nvidia-smi -L')",
-        "os.environ['CUDA_HOME']",
+        ("subprocess.check_output(['nvcc', '-V'], text=True)", "release 12.4"),
+        ("os.popen('/usr/local/cuda/bin/nvcc --version').read()", "release 12.4"),
+        ("shutil.which(tool) + shutil.which(tool)", "toolkit/bin/nvidia-smi"),
+        ("os.environ['CUDA_HOME']", "warp2wave/toolkit"),
+        ("os.getenv('CUDA_PATH', default='/usr')", "warp2wave/toolkit"),
     ],
 )
-def test_probes_that_are_reported(port, probe):
-    assert port({"setup.py": f"{IMPORTS}{probe}\nCUDAExtension"}).problems == [("warning", "torch-probe", 3)]
+def test_a_build_finds_the_stand_ins_for_the_toolkit(port, printed, probe, answer):
+    script = f"{IMPORTS}import os, shutil, subprocess\ntool = 'nvidia-smi'\nCUDAExtension\nprint(repr({probe}))"
+    result = port({"setup.py": script})
+    assert (answer in printed(result), result.problems) == (True, [])
 
 
 def test_a_script_with_a_rocm_branch_keeps_its_probes(port, printed):

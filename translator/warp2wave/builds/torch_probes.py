@@ -34,26 +34,29 @@ def mend_probes(script: Script, file: PythonFile) -> None:
         is_read = isinstance(node, ast.Attribute | ast.Name) and isinstance(node.ctx, ast.Load)
         if is_read and isinstance(node, ast.expr) and (mended := _MENDED.get(file.meaning(node))):
             script.replace(file.word(node), mended)
+        elif command := _tool_named(file, node):
+            word = file.word(command)
+            script.replace(word, f"{STAND_IN}.command({word.text})")
+        elif isinstance(node, ast.Call | ast.Subscript) and _variable_read(file, node) in _VARIABLES:
+            word = file.word(node.value if isinstance(node, ast.Subscript) else node.func)
+            script.replace(word, f"{STAND_IN}.environment()" + ".get" * isinstance(node, ast.Call))
 
 
 def review_build_probes(script: Script, file: PythonFile) -> None:
-    def report(node: ast.expr, fact: str, help: str) -> None:
-        if knows_rocm(file):
+    def report(node: ast.expr, fact: str) -> None:
+        if has_rocm_branch:
             script.report(Severity.NOTE, _RULE, file.word(node), fact, "check that the ROCm branch does not come here")
         else:
-            script.report(Severity.WARNING, _RULE, file.word(node), fact, help)
+            script.report(Severity.WARNING, _RULE, file.word(node), fact, f"use `{STAND_IN}.get_device_capability()`")
 
-    fetches_wheels = ".whl" in script.source.text
-    for node in file.nodes:
-        if isinstance(node, ast.Call) and node.args and _RUNS_PROGRAMS.fullmatch(file.meaning(node.func)):
-            for command in file.strings(node.args[0])[:1]:
-                if match := _TOOL.fullmatch(text_of(command)):
-                    help = f'use `{STAND_IN}.CUDA_HOME + "/bin/{match[1]}"`, which the port supplies'
-                    report(command, f"this looks for `{match[1]}`, which a ROCm machine lacks", help)
-        elif isinstance(node, ast.Call | ast.Subscript) and (variable := _variable_read(file, node)) in _VARIABLES:
-            report(node, f"the variable {variable} is not set on a ROCm machine", f"use `{STAND_IN}.CUDA_HOME`")
+    has_rocm_branch, fetches_wheels = knows_rocm(file), ".whl" in script.source.text
+    for node in (each for each in file.nodes if isinstance(each, ast.expr)):
+        if has_rocm_branch and (command := _tool_named(file, node)):
+            report(command, "this looks for a tool of NVIDIA's, which a ROCm machine lacks")
+        elif has_rocm_branch and (variable := _variable_read(file, node)) in _VARIABLES:
+            report(node, f"the variable {variable} is not set on a ROCm machine")
         elif isinstance(node, ast.Call) and file.meaning(node.func) == "torch.cuda.get_arch_list":
-            report(node, "on ROCm, this lists names such as gfx942", f"use `{STAND_IN}.get_device_capability()`")
+            report(node, "on ROCm, this lists names such as gfx942")
         elif isinstance(node, ast.Call) and fetches_wheels and file.meaning(node.func) == "urllib.request.urlretrieve":
             message = "this may fetch a ready-made wheel, which would be installed in the port's place"
             help = "make the script build from source; such scripts often have a FORCE_BUILD variable"
@@ -81,9 +84,18 @@ def _capability_probes(file: PythonFile) -> Iterator[ast.expr]:
                 yield from [node] * properties.reaches(owner)
 
 
-def _variable_read(file: PythonFile, node: ast.Call | ast.Subscript) -> str:
+def _tool_named(file: PythonFile, node: ast.AST) -> ast.expr | None:
+    """The string with which a call runs one of NVIDIA's tools, or looks for it."""
+    if isinstance(node, ast.Call) and node.args and _RUNS_PROGRAMS.fullmatch(file.meaning(node.func)):
+        return next((each for each in file.strings(node.args[0])[:1] if _TOOL.fullmatch(text_of(each))), None)
+    return None
+
+
+def _variable_read(file: PythonFile, node: ast.expr) -> str:
     if isinstance(node, ast.Subscript):
         return (
             text_of(node.slice) if file.meaning(node.value) == "os.environ" and isinstance(node.ctx, ast.Load) else ""
         )
-    return text_of(node.args[0]) if node.args and file.meaning(node.func) in ("os.getenv", "os.environ.get") else ""
+    if isinstance(node, ast.Call) and node.args and file.meaning(node.func) in ("os.getenv", "os.environ.get"):
+        return text_of(node.args[0])
+    return ""
