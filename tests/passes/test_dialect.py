@@ -84,6 +84,10 @@ def test_qualifiers_and_leniency(port, builds):
             for (int i = 0; i < n; i++) out[i]++;
         }
         void CUDART_CB done(void*) {}
+        enum class Mode { fast };
+        __device__ bool is_within(enum class Mode, int n) { register int most = 24; return 12 <= n <= most; }
+        template <int N, class T, T V> struct Pick;
+        template <int N, class T> struct Pick<N, T, N> {};
         bool f(long n, double x) { dim3 grid{n / 2}; printf("%"PRIu64, uint64_t(n)); return isfinite(x) && INT_MAX; }
     """)
     assert result.problems == []

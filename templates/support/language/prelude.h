@@ -27,6 +27,13 @@
 #pragma clang diagnostic ignored "-Waddress-of-temporary"
 #pragma clang diagnostic ignored "-Wincrement-bool"
 #pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
+#pragma clang diagnostic ignored "-Wparentheses"  // for `a < b < c`
+#pragma clang diagnostic ignored "-Welaborated-enum-class"
+#pragma clang diagnostic ignored "-Winvalid-partial-specialization"
+#pragma clang diagnostic ignored "-Wregister"
+#if __has_warning("-Winvalid-specialization")
+#pragma clang diagnostic ignored "-Winvalid-specialization"
+#endif
 #if __has_warning("-Wmissing-template-arg-list-after-template-kw")
 #pragma clang diagnostic ignored "-Wmissing-template-arg-list-after-template-kw"
 #endif
