@@ -220,6 +220,26 @@ def test_a_folder_of_tests_may_have_the_target(app, project, verify):
     assert errors(verify(".")) == [("tests/Makefile", 2, "`make -C tests check` failed at app: last is 3")]
 
 
+@pytest.mark.parametrize(("mode", "expected"), [("", (0, "verified")), ("wrong", (1, "`unit` failed"))])
+def test_a_program_of_a_test_framework_is_run_unasked(mode, expected, project, verify):
+    source = PROGRAM.replace('""', f'"{mode}"') + "    namespace testing { void InitGoogleTest() {} }\n"
+    project({"Makefile": "unit:\n\tnvcc a.cu -o unit\n", "a.cu": source})
+    assert outcome(verify(".")) == expected
+
+
+@pytest.mark.parametrize(
+    ("optional", "status", "severity"),
+    [
+        ("#ifdef WITH_GL\n#include <cuda_gl_interop.h>\n#endif\n", 0, "warning"),
+        ("__global__ void k(int* p) { int huge[90000]; huge[*p] = 1; *p = huge[p[1]]; }\n", 1, "error"),
+    ],
+)
+def test_only_the_compiler_can_show_that_an_error_is_left_out(optional, status, severity, app, project, verify):
+    project({"Makefile": f"{NVCC}all:\ntest:\n\t@{app}\n", "optional.cu": optional})
+    found, report = verify(".")
+    assert (found, [each["severity"] for each in report["findings"]]) == (status, [severity])
+
+
 def test_a_build_that_leaves_out_the_kernels_says_so(project, verify):
     project({"Makefile": "all:\ntest:\n\ttrue\n", "a.cu": PROGRAM})
     assert outcome(verify(".")) == (2, "built no GPU code, and `make test` launched no kernel")

@@ -113,6 +113,7 @@ def test_nothing_is_built_behind_a_link_out_of_the_project(rocm, tmp_path):
         ({"pyproject.toml": "[tool.ruff]", "test_a.py": LOADING}, []),
         ({"setup.py": SETUP, "CMakeLists.txt": "project(a CUDA)\nenable_testing()"}, None),
         ({"python/setup.py": SETUP, "CMakeLists.txt": "project(a CUDA)"}, None),
+        ({"torch/setup.py": SETUP, "tensorflow/CMakeLists.txt": "project(a CUDA)"}, ["torch"]),
         ({"setup.py": "import setuptools"}, None),
     ],
 )

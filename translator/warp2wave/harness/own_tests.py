@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,12 +11,15 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from warp2wave.core.phrases import some_of
 from warp2wave.harness.own_build import MAKEFILES, in_folder
 from warp2wave.harness.processes import run_limited
+from warp2wave.harness.scratch_copies import built_with
 from warp2wave.workspace.generated import CMAKE_CACHE
 
 _TARGETS = ("test", "check")
 _CTEST_FILE = "CTestTestfile.cmake"
+_FRAMEWORKS = (b"InitGoogleTest", b"libgtest_main", b"5Catch7Session", b"7doctest7Context")
 _QUIET_TEST = re.compile(r"(\d+): Test timeout computed.*")
 _QUERY_LIMITS = 120, 256  # seconds and mebibytes
 
@@ -58,6 +62,15 @@ class Finder:
                 yield from self._make_suites(make_folder / subfolder, f"make -C {subfolder}" if subfolder else "make")
         if caches := sorted(self.port.rglob(CMAKE_CACHE), key=lambda path: (len(path.parts), path)):
             yield from self._cmake_suites(caches[0].parent)
+        yield from self._unlisted_suites()
+
+    def _unlisted_suites(self) -> Iterator[Suite]:
+        """A program of a test framework needs no arguments, and its status tells how its tests went."""
+        built = built_with(self.port, *_FRAMEWORKS)
+        programs = sorted(path for path in built if os.access(path, os.X_OK) and ".so" not in path.suffixes)
+        if programs:
+            command = " && ".join(shlex.quote(f"./{path.relative_to(self.port)}") for path in programs)
+            yield self._suite(some_of([path.name for path in programs], 3), command, self.port)
 
     def _make_suites(self, folder: Path, shown: str) -> Iterator[Suite]:
         # No rule makes `:`, so make prints all its rules and runs none.

@@ -81,11 +81,16 @@ def _holds(binary: Path, section: bytes) -> bool:
         return contents.find(section) >= 0
 
 
-def has_built_gpu_code(copy: Path) -> bool:
-    """What was copied in has no time of its own, and CMake's trials of the compiler are not the project's."""
+def built_with(copy: Path, *marks: bytes) -> Iterator[Path]:
+    """The binaries that a build has made and that hold one of the marks."""
     files = (path for path in copy.rglob("*") if path.is_file() and not path.is_symlink())
+    # What was copied in has no time of its own, and CMake's trials of the compiler are not the project's.
     made = (path for path in files if path.stat().st_mtime > 1 and "CMakeFiles" not in path.parts)
-    return any(product_kind(path) and _holds(path, _HIP_SECTION) for path in made)
+    return (path for path in made if product_kind(path) and any(_holds(path, mark) for mark in marks))
+
+
+def has_built_gpu_code(copy: Path) -> bool:
+    return any(built_with(copy, _HIP_SECTION))
 
 
 def _copy_inputs(source: Path, folder: Path, copy: Path, command: str) -> None:

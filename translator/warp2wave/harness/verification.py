@@ -10,6 +10,7 @@ from pathlib import Path
 from warp2wave.core.errors import UsageError
 from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.core.phrases import counted
+from warp2wave.engine.unused_code import LOCAL_RULES
 from warp2wave.harness.build_errors import build_errors
 from warp2wave.harness.device_findings import device_findings
 from warp2wave.harness.diagnostics import PortFolder
@@ -55,7 +56,18 @@ class Verification:
         verdict.seconds = time.monotonic() - start
         return verdict
 
-    @cached_property
+    def verify_all(self) -> list[Verdict]:
+        """An error that stops the compiler cannot lie in what every case has built and passed with."""
+        verdicts = [self.verify(case) for case in self.plan.cases]
+        errors = self._translated.findings
+        passed = (verdict.has_passed("build", "run", "compare") for verdict in verdicts)
+        if errors and all(passed) and all(each.rule in LOCAL_RULES for each in errors):
+            self.subject.translation.unbuilt = frozenset(errors)
+            for verdict in verdicts:
+                verdict.stages["translate"] = self._translated
+        return verdicts
+
+    @property
     def _translated(self) -> Stage:
         """The later stages are tried even after an error, which may lie in code that a case does not build."""
         translation = self.subject.translation

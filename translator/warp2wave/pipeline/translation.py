@@ -48,6 +48,7 @@ class Translation:
     reached: list[str]  # those sources, and every other file of the tree that they include
     tree_findings: list[Finding]
     build_files: dict[str, FileResult] = field(default_factory=dict)
+    unbuilt: frozenset[Finding] = frozenset()  # errors in code that a build has shown to be left out
 
     @property
     def all_results(self) -> dict[str, FileResult]:
@@ -56,7 +57,8 @@ class Translation:
     @property
     def findings(self) -> list[Finding]:
         own = (each for each in self._reported if not each.is_fixed_by_port)
-        return sorted(graded([*self.tree_findings, *own], self.project.tree.settings))
+        found = graded([*self.tree_findings, *own], self.project.tree.settings)
+        return sorted(_as_unbuilt(each) if each in self.unbuilt else each for each in found)
 
     @property
     def findings_fixed_by_port(self) -> list[Finding]:
@@ -146,6 +148,10 @@ def _translate_files(settings: Settings, texts: Mapping[str, str]) -> dict[str, 
             (root / name).write_bytes(text.encode("latin-1"))
         settings = replace(settings, exclude=(), include_dirs=(root,), portable=False)
         return _translate_sources(find_files([root], root, settings))
+
+
+def _as_unbuilt(error: Finding) -> Finding:
+    return replace(error, severity=Severity.WARNING, message=f"{error.message} (in code that this build leaves out)")
 
 
 def as_it_stands(tree: Tree, progress: Progress = no_progress) -> Translation:

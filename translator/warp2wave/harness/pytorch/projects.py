@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from warp2wave.harness.own_build import contents, find_builds, is_foreign
+from warp2wave.harness.own_build import OwnBuild, contents, find_builds, is_foreign
 from warp2wave.meaning.torch import BUILDER
 
 _PACKAGE_TABLE = re.compile(rb"(?m)^\[(?:project|build-system)\]")
@@ -42,10 +42,11 @@ def verified_by_pytest(root: Path) -> TorchProject | None:
     """Unless Make or CMake builds it too, and either has tests of its own or is the main build."""
     if not (project := _find(root)):
         return None
-    builds = find_builds(root)
-    if builds and (project.script != Path("setup.py") or any(build.has_tests for build in builds)):
-        return None
-    return project
+
+    def is_main(build: OwnBuild) -> bool:
+        return project.script.name != "setup.py" or build.file.parent in project.script.parent.parents
+
+    return None if any(build.has_tests or is_main(build) for build in find_builds(root)) else project
 
 
 def _building_scripts(root: Path) -> list[Path]:
