@@ -139,3 +139,13 @@ def test_on_the_host(judge, host):
 def test_what_all_threads_read_from_one_place(judge, body, index, mark):
     body = body.replace("INDEX", index).replace("MARK", mark)
     judge(f"struct S {{ int bin; }};\n__global__ void k(int* out) {{ __shared__ S one, s[64];\n{body}\n}}")
+
+
+def test_a_source_that_is_included_sees_what_its_includer_declares(judge):
+    judge(
+        {
+            "a_helpers.cu": "__device__ void lock(int* l) { while (atomicCAS(l, 0, 1)) {} }\n",
+            "b_kernels.cu": "__global__ void k(int* l) {\nlock(l); // error spin-lock\n__syncthreads(); *l = 0; }\n",
+            "main.cu": '#include "a_helpers.cu"\n#include "b_kernels.cu"\nvoid run(int* l) { k<<<1, 64>>>(l); }\n',
+        }
+    )

@@ -157,8 +157,9 @@ class Index:
     def _roots(self) -> dict[str, list[str]]:
         included = {target for path in self.outlines for _, target in self.includes(path) if target != path}
         roots = defaultdict(list)
-        for path in self.outlines:
-            # A .cu or .cpp file may be compiled alone even if another includes it.
+        for path in sorted(self.outlines, key=included.__contains__):
+            # A .cu or .cpp file may be compiled alone even if another includes it. Its includers come first, as it
+            # may rely on what they declare.
             if path not in included or (has_source_suffix(path) and language_suffix(path) not in HEADER_SUFFIXES):
                 for reached in self.closure(path):
                     roots[reached].append(path)
