@@ -316,10 +316,6 @@ class Model:
     def device_code(self) -> DeviceCode:
         return DeviceCode(self)
 
-    def reaches_device(self, token: Token) -> bool:
-        """Whether the GPU can run it, which for a macro or a `constexpr` function depends on who uses that."""
-        return any(user.in_device_code(use) for user, use in self.uses_of_holder(token))
-
     def holder_of(self, token: Token) -> str | None:
         """The name of the macro or `constexpr` function that holds it."""
         if token.run is not self.file.code:

@@ -126,7 +126,7 @@ class AddressFollower:
             elif before.text == "return":
                 yield from self._returned(path, name)
             elif not before and not after and directive:
-                yield from self._expanded(path, directive.subject, trail)
+                yield from self._expanded(directive.subject, trail)
             elif before.text in ("<", ",") and _template_around(first):
                 yield from self._as_template_argument(path, name, first, trail)
             elif before.text in ("(", "{", ",") and after.text in (")", "}", ","):
@@ -162,7 +162,7 @@ class AddressFollower:
             yield from self._into_macro(path, callee, place_among(listed(opener, is_macro=True), first), trail)
         elif (variable := model.variables.declarator(callee)) and variable is not callee:
             yield from self._into_lambda(path, callee, variable, place, trail)
-        elif functions := self._functions(path, callee.text):
+        elif functions := self._functions(callee.text):
             for home, function in functions:
                 if function.takes(len(listed(opener))):
                     yield from self._into(Handover(path, callee), home, function.parameters, place, trail)
@@ -173,7 +173,7 @@ class AddressFollower:
 
     def _as_template_argument(self, path: str, name: Token, first: Token, trail: Trail) -> Ends:
         callee = _template_around(first.previous if first.previous.text == "&" else first)
-        functions = self._functions(path, callee.text) if callee and len(trail) < _DEEPEST else []
+        functions = self._functions(callee.text) if callee and len(trail) < _DEEPEST else []
         heads = [(home, word.next) for home, each in functions for word in each.specifiers if word.text == "template"]
         if not heads or len(heads) != len(functions):
             yield Escape(path, name)
@@ -220,7 +220,7 @@ class AddressFollower:
             for use in (each for each in body if each.text == parameters[place]):
                 yield from self.follow(placed.path, use, (*trail, Handover(path, callee)))
 
-    def _expanded(self, path: str, macro: Token, trail: Trail) -> Ends:
+    def _expanded(self, macro: Token, trail: Trail) -> Ends:
         """The address is the whole of a macro's expansion."""
         is_handed = bool(trail) and trail[-1].callee.text == macro.text
         takes_arguments = macro.next.text == "(" and macro.next.start == macro.end
@@ -316,7 +316,7 @@ class AddressFollower:
             file = self.model(path).file
             yield from ((path, token) for token in file.names[name] if not file.arm(token).is_dead)
 
-    def _functions(self, path: str, name: str) -> list[tuple[str, Function]]:
+    def _functions(self, name: str) -> list[tuple[str, Function]]:
         """With a kernel among them there are none, as the device's launches cannot be guarded."""
         found = [(home, self.model(home).file.function_of(use), use) for home, use in self._everywhere(name)]
         functions = [(home, function) for home, function, use in found if function and function.name is use]

@@ -44,11 +44,11 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
                     f"line {line} reads the old contents of this copy's target, which a port may overwrite at once"
                 )
                 yield error(copy, message, _HELP)
-            elif depth := _depth_of_use(together, use, nest):
+            elif depth := _depth_of_use(use, nest):
                 yield from _separate(unit, copy, nest, depth)
 
 
-def _depth_of_use(together: Together, use: SharedUse, nest: list[Statement]) -> int:
+def _depth_of_use(use: SharedUse, nest: list[Statement]) -> int:
     """Which of the statements around the copy is the innermost to follow a use of shared memory. 0 for none."""
     for depth in range(len(nest) - 1, 0, -1):
         outer, inner = nest[depth - 1], nest[depth]
