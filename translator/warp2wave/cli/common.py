@@ -13,7 +13,7 @@ from warp2wave.report.as_text import print_report, summary_lines
 from warp2wave.report.lines import print_lines
 from warp2wave.report.summary import Report
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
+Command = TypeVar("Command", bound=Callable[..., Any])
 _SHOWS_ALL = "warp2wave.all-findings"
 
 arch_option = click.option("--arch", metavar="GFX", help="The AMD GPU to port to.  [default: gfx942]")
@@ -28,7 +28,7 @@ sanitize_option = click.option(
 )
 
 
-def _format_option(*formats: str) -> Callable[[_Command], _Command]:
+def _format_option(*formats: str) -> Callable[[Command], Command]:
     return click.option(
         "--format",
         "output_format",
@@ -42,7 +42,7 @@ def _format_option(*formats: str) -> Callable[[_Command], _Command]:
 format_option = _format_option("text", "json")
 
 
-def formats_option(*formats: str) -> Callable[[_Command], _Command]:
+def formats_option(*formats: str) -> Callable[[Command], Command]:
     """For a command whose text shortens the list of findings. `shows_all_findings` reads the flag."""
     all_findings = click.option(
         "--all-findings",

@@ -4,19 +4,16 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
+from warp2wave.cli.common import Command
 from warp2wave.report.as_diff import MAKES_EXECUTABLE
 from warp2wave.report.printable import printable
 from warp2wave.report.summary import Report
 from warp2wave.workspace.git import repository_of
 from warp2wave.workspace.tree import folder_of, locate
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def destination_options(command: Command) -> Command:

@@ -4,19 +4,16 @@ import shlex
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
-from warp2wave.cli.common import cuda_arch_option
+from warp2wave.cli.common import Command, cuda_arch_option
 from warp2wave.harness.processes import Watch
 from warp2wave.report.printable import printable
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def _words(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str]:

@@ -7,11 +7,11 @@ pipeline whose last copies nothing waits for: on NVIDIA those have arrived befor
 from enum import Enum
 
 from warp2wave.flow.shared_use import Effect, shared_use_in
-from warp2wave.flow.together import LOOPS, Statement, together_in
+from warp2wave.flow.together import Statement, together_in
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.ways import ways_to
 from warp2wave.syntax.brackets import closing
-from warp2wave.syntax.control import lambda_body
+from warp2wave.syntax.control import LOOP_KEYWORDS, lambda_body
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.marks import PTX_ASYNC_COPY, PTX_COPY_COMMIT, PTX_COPY_WAIT
 from warp2wave.syntax.tokens import Token
@@ -61,10 +61,12 @@ class _Walk:
             return groups
         if not any(part[-1].text == "}" for part in parts):
             return self._after_whole(statement, groups, is_in_block) | groups
-        if first.text in LOOPS and self._leads_to(COMMITS, statement):  # its first turn is treated as later ones are
+        if first.text in LOOP_KEYWORDS and self._leads_to(
+            COMMITS, statement
+        ):  # its first turn is treated as later ones are
             groups = _aged(groups)
         ends = frozenset[Group]().union(*(self.after(part, groups) for part in parts))
-        if first.text not in LOOPS:
+        if first.text not in LOOP_KEYWORDS:
             return ends if len(parts) > 1 else ends | groups
         while not ends <= self._seen[parts[0][0]]:
             ends |= self.after(parts[0], ends)
@@ -90,7 +92,11 @@ class _Walk:
         return groups
 
     def _is_pipeline(self, statement: Statement) -> bool:
-        return statement[0].text in LOOPS and self._leads_to(STARTS, statement) and self._leads_to(WAITS, statement)
+        return (
+            statement[0].text in LOOP_KEYWORDS
+            and self._leads_to(STARTS, statement)
+            and self._leads_to(WAITS, statement)
+        )
 
     def _leads_to(self, words: frozenset[str], statement: Statement) -> bool:
         return bool(ways_to(self._model, words).among(statement))

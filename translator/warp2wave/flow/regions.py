@@ -9,9 +9,9 @@ from tree_sitter import Node
 
 from warp2wave.core.edits import Copy
 from warp2wave.flow.declarators import declared_names, last_name, read_declarator
-from warp2wave.flow.summary import LOOPS, summary_of
+from warp2wave.flow.summary import summary_of
 from warp2wave.meaning.model import Model
-from warp2wave.syntax.bodies import descendants, part, text_of
+from warp2wave.syntax.bodies import LOOP_NODES, descendants, part, text_of
 from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.c_types import size_of
 from warp2wave.syntax.functions import Function
@@ -207,7 +207,11 @@ class Regions:
     def _find_jumps(self, region: Region, owner: Node) -> bool:
         """Whether all can be made again after the region."""
         hidden = self._model.words_of(filter(region.stretch.holds, self._body.undecided))
-        for keyword, holders in (("break", (*LOOPS, "switch_statement")), ("continue", LOOPS), ("return", ())):
+        for keyword, holders in (
+            ("break", (*LOOP_NODES, "switch_statement")),
+            ("continue", LOOP_NODES),
+            ("return", ()),
+        ):
             jumps = (node for node in _own_nodes(region.statements) if node.type == f"{keyword}_statement")
             target = _holder(region.statements[0], (*holders, *_CALLABLES))
             is_possible = keyword == "return" or target != owner

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.brackets import closing, enclosing, last_before, statement_start
+from warp2wave.syntax.control import LOOP_KEYWORDS
 from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.lexed import LexedFile
@@ -17,7 +18,6 @@ from warp2wave.syntax.variables import type_before
 _BRANCHES = frozenset({"if", "else", "switch", "?", "&&", "||"})
 _COUNTED = re.compile(r"for \([^;]*; \w+ [<>]=? [^;&|]*; \S")
 _JUMP_IN_PTX = re.compile(r'".*(?:\b|\\[nt])bra\b')
-_LOOPS = frozenset({"while", "do", "for"})
 
 
 def may_branch_to(model: Model, kernel: Function, words: frozenset[str]) -> bool:
@@ -38,7 +38,7 @@ def may_repeat(model: Model, kernel: Function, words: frozenset[str]) -> bool:
         headers = (" ".join(token.text for token in head.through(closing(head.next))) for head in heads)
         return bool(heads) and bool(counts["break"] or counts["return"] or not all(map(_COUNTED.match, headers)))
 
-    return _any_on_the_way(model, kernel, words, _LOOPS, repeats)
+    return _any_on_the_way(model, kernel, words, LOOP_KEYWORDS, repeats)
 
 
 def _any_on_the_way(

@@ -7,6 +7,7 @@ from functools import cache
 from warp2wave.flow.barrier_objects import OBJECT_WAITS
 from warp2wave.flow.together import HEADS, Statement, head_of, place_among, together_in
 from warp2wave.meaning.model import Model
+from warp2wave.meaning.shared_variables import SHARED
 from warp2wave.meaning.ways import near_ways_to
 from warp2wave.syntax.brackets import (
     after_template_arguments,
@@ -26,7 +27,6 @@ from warp2wave.syntax.variables import declared_after, declared_type
 
 COPIES = frozenset({PTX_ASYNC_COPY, "__pipeline_memcpy_async", "memcpy_async"})
 _SHARED_PTX = re.compile(r"(?:ld|st)matrix|\b(?:ld|st)\.[\w.]*shared")
-_SHARED = frozenset({"__shared__"})
 
 
 class Effect(Enum):
@@ -137,7 +137,7 @@ class SharedUse:
     def _of_calls(self, statement: Statement) -> Effect:
         model, function = self._model, self._model.file.function_of(statement[0])
         is_handed = not (function and model.is_kernel(function)) or any(map(self.is_shared, statement))
-        declaring, effects = model.near_reach.leading_to(_SHARED | self._outer_arrays()).names, set()
+        declaring, effects = model.near_reach.leading_to(SHARED | self._outer_arrays()).names, set()
         for call in (token for token in statement if token.next.text in "(<" and not self.is_in_copy(token)):
             for owner, body in self._together.bodies(call):
                 effect = shared_use_in(owner).effect(body.through(closing(body)))
@@ -181,9 +181,9 @@ class SharedUse:
             own = (token for token in parameters if not token.text.startswith("w2w_"))
             kinds = ((token.text, declared_type(token)) for token in own if token.next.text in ",)[=")
             names |= {name for name, kind in kinds if kind and (kind.indirections or not size_of(kind.name))}
-        giving = model.project.standing_for(_SHARED) | model.near_reach.leading_to(_SHARED).names
+        giving = model.project.standing_for(SHARED) | model.near_reach.leading_to(SHARED).names
         for token in function.body.until(function.last):
-            if token.text in model.project.standing_for(_SHARED):
+            if token.text in model.project.standing_for(SHARED):
                 names.update(declared_after(token))
             elif token.text in names or token.text in giving:
                 first = self._together.nest(token)[-1][0]

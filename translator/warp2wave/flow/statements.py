@@ -16,10 +16,9 @@ from warp2wave.flow.evaluation import ADDRESS, Evaluator
 from warp2wave.flow.events import Access, Branch, Call, Decided, Guard, Loop, Tag
 from warp2wave.flow.loop_steps import steps_to_end
 from warp2wave.flow.state import Block, Carried, Exit, Variable, closures, merged
-from warp2wave.flow.summary import LOOPS
 from warp2wave.flow.values import UNKNOWN, Spread, Value, constant, operate, unknown
 from warp2wave.meaning.frames import frames_in
-from warp2wave.syntax.bodies import part, text_of
+from warp2wave.syntax.bodies import LOOP_NODES, part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.control import is_idle_loop
 from warp2wave.syntax.functions import holding_class
@@ -45,7 +44,7 @@ class StatementWalker(Evaluator):
             return
         elif kind in ("declaration", "field_declaration"):
             self.walk_declaration(node)
-        elif kind in ("if_statement", "switch_statement", *LOOPS):
+        elif kind in ("if_statement", "switch_statement", *LOOP_NODES):
             with self.scope():
                 {"if_statement": self._if, "switch_statement": self._switch}.get(kind, self._loop)(node)
         elif kind.removesuffix("_statement") in ("return", "break", "continue", "throw", "goto"):
@@ -276,7 +275,7 @@ class StatementWalker(Evaluator):
 
     @contextmanager
     def _looping(self, node: Node, code: list[Node], label: str = "") -> Iterator[Loop]:
-        is_idle = POLL in self.focus.words and node.type in LOOPS and is_idle_loop(text_of(node).split())
+        is_idle = POLL in self.focus.words and node.type in LOOP_NODES and is_idle_loop(text_of(node).split())
         loop, first, outer = self.record(Loop, node, is_idle=is_idle), len(self.trace.events), self.loop
         before, self.loop = self._loosen(code, part(node, "condition"), loop), loop
         with self._leaving(loop, label):

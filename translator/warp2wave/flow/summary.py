@@ -13,15 +13,14 @@ from tree_sitter import Node
 from warp2wave.flow.declarators import declared_names, last_name, read_declarator, variable_of
 from warp2wave.flow.focus import DIVIDING, Focus
 from warp2wave.meaning.model import Model
-from warp2wave.syntax.bodies import Body, descendants, part, text_of
+from warp2wave.syntax.bodies import LOOP_NODES, Body, descendants, part, text_of
 from warp2wave.syntax.control import LONGEST_IDLE_LOOP, is_idle_loop
 from warp2wave.syntax.marks import POLL, marks_in
 from warp2wave.syntax.tokens import Token
 
-LOOPS = ("while_statement", "do_statement", "for_statement", "for_range_loop")
 NEVER_RETURN = frozenset({"exit", "abort", "__trap", "__builtin_trap", "__builtin_unreachable"})
 _HOLDERS = frozenset(
-    {*LOOPS, "compound_statement", "if_statement", "else_clause", "switch_statement", "case_statement"}
+    {*LOOP_NODES, "compound_statement", "if_statement", "else_clause", "switch_statement", "case_statement"}
     | {"labeled_statement", "try_statement", "catch_clause"}
 )
 _HEADER_PARTS = ("condition", "initializer", "update", "declarator", "right", "value")
@@ -185,11 +184,11 @@ class Summary:
             own, inner = _parts(node)
             text = " ".join(self.body.text[piece.start_byte : piece.end_byte] for piece in own) + " "
             statement = _Statement(node, parent, text, _words(text), set(self._set_by(own)))
-            if node.type in LOOPS and is_idle_loop(text_of(node).split(maxsplit=LONGEST_IDLE_LOOP)):
+            if node.type in LOOP_NODES and is_idle_loop(text_of(node).split(maxsplit=LONGEST_IDLE_LOOP)):
                 statement.words.add(POLL)
             if node.type in ("break_statement", "continue_statement", "case_statement"):
                 statement.sets.update(leaving.split())
-            elif node.type in (*LOOPS, "switch_statement"):  # it needs the jumps that it holds
+            elif node.type in (*LOOP_NODES, "switch_statement"):  # it needs the jumps that it holds
                 leaving = f"{node.id} {leaving * (node.type == 'switch_statement')}"
                 statement.words.add(str(node.id))
             elif node.type == "throw_statement" or not NEVER_RETURN.isdisjoint(statement.words):

@@ -12,14 +12,13 @@ from warp2wave.meaning.ranges import ranges
 from warp2wave.meaning.ways import near_ways_to
 from warp2wave.syntax.brackets import after_template_arguments, closing, enclosing, last_before, statement_start
 from warp2wave.syntax.c_types import BUILTIN_TYPES
-from warp2wave.syntax.control import body_of, lambda_body, statement_end, statements_in
+from warp2wave.syntax.control import LOOP_KEYWORDS, body_of, lambda_body, statement_end, statements_in
 from warp2wave.syntax.expressions import tokens_until, words
 from warp2wave.syntax.marks import PTX_BARRIER, PTX_NAMED_BARRIER, is_marked
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 Statement = list[Token]
-LOOPS = frozenset({"for", "while", "do"})
-HEADS = LOOPS | {"if", "switch"}
+HEADS = LOOP_KEYWORDS | {"if", "switch"}
 _OF_GROUPS = frozenset({"sync", "synchronize", "wait", "wait_prior"})
 _BLOCK_GROUP = frozenset({"this_thread_block", "thread_block"})
 _OF_THREADS = re.compile(r"(?i)threadIdx|thread_rank|meta_group_rank|lane_?id|warp_?id\w*")
@@ -55,7 +54,7 @@ def place_among(statements: list[Statement], token: Token) -> int:
 
 
 def outermost_loop(nest: list[Statement]) -> Statement | None:
-    return next((each for each in nest if each[0].text in LOOPS), None)
+    return next((each for each in nest if each[0].text in LOOP_KEYWORDS), None)
 
 
 class Together:

@@ -10,13 +10,13 @@ from warp2wave.flow.declarators import last_name, variable_of
 from warp2wave.flow.events import Site
 from warp2wave.flow.regions import Region, Regions, Stretch
 from warp2wave.flow.repeatable import variables_set
-from warp2wave.flow.summary import LOOPS
 from warp2wave.meaning.model import Model
-from warp2wave.syntax.bodies import descendants, part, text_of
+from warp2wave.syntax.bodies import CHANGE_NODES, LOOP_NODES, descendants, part, text_of
 from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.control import LOOP_KEYWORDS
 from warp2wave.syntax.tokens import Token
 
-_EFFECTS = ("assignment_expression", "update_expression", "call_expression", "gnu_asm_expression", *LOOPS)
+_EFFECTS = ("assignment_expression", "update_expression", "call_expression", "gnu_asm_expression", *LOOP_NODES)
 
 
 class Form(IntEnum):
@@ -83,7 +83,7 @@ def _through_call(model: Model, regions: Regions, call: Node, loop: Site) -> lis
     result = {token.text for token in function.first.until(name)}
     is_plain = head.isdisjoint({"...", "auto", "virtual", "override", "extern", "constexpr"}) and "&" not in result
     node, copy = _waiting(inner, loop.token), regions.copy_of(call)
-    test = _yield(inner, node) if node and node.type in LOOPS else None
+    test = _yield(inner, node) if node and node.type in LOOP_NODES else None
     takes_all = not function.takes(len(call.children[-1].named_children) + 1)
     if not (is_only_called and is_plain and takes_all and test and copy):
         return [None]
@@ -97,7 +97,7 @@ def _through_call(model: Model, regions: Regions, call: Node, loop: Site) -> lis
 
 def _waiting(regions: Regions, start: Token) -> Node | None:
     node: Node | None = regions.node_at(Stretch(start.start, start.end))
-    if start.text in ("while", "do", "for"):
+    if start.text in LOOP_KEYWORDS:
         return node and node.parent
     while node and not node.type.endswith("_statement"):
         node = node.parent
@@ -110,7 +110,7 @@ def _yield(regions: Regions, node: Node) -> Yield | None:
         is_wait = method.type == "field_expression" and last_name(method)[0] in ("wait", "acquire")
         copy = regions.copy_of(method.children[0]) if is_wait and regions.copy_of(method.children[-1]) else None
         return Yield(Form.METHOD, Stretch(copy.start, copy.end)) if copy else None
-    if node.type not in LOOPS or node.type == "for_range_loop":
+    if node.type not in LOOP_NODES or node.type == "for_range_loop":
         return None
     if not (test := part(node, "condition")):
         copy = regions.copy_of([each for each in node.children if each.type == ";"][-1])
@@ -123,8 +123,8 @@ def _yield(regions: Regions, node: Node) -> Yield | None:
 def _resumes(region: Region, loop: Node) -> bool:
     """Whether starting anew is just going on with the loop, whatever that has done so far."""
     earlier = (node for each in region.statements for node in descendants(each) if node.start_byte < loop.start_byte)
-    is_bare = loop.type in LOOPS and not part(loop, "initializer")
-    changes = (node for node in descendants(loop) if node.type in ("assignment_expression", "update_expression"))
+    is_bare = loop.type in LOOP_NODES and not part(loop, "initializer")
+    changes = (node for node in descendants(loop) if node.type in CHANGE_NODES)
     changed = {variable_of(node.named_children[0]) for node in changes}
     return is_bare and not any(node.type in _EFFECTS or text_of(node) in changed for node in earlier)
 
@@ -139,7 +139,7 @@ def _body_answers_test(model: Model, loop: Node) -> bool:
 def _repeated(region: Region, waits: set[Node]) -> Iterator[Node]:
     """All that may run before a thread gives up its turn."""
     last = max(waits, key=lambda each: each.end_byte)
-    loops = (node for each in region.statements for node in descendants(each) if node.type in LOOPS)
+    loops = (node for each in region.statements for node in descendants(each) if node.type in LOOP_NODES)
     outermost = next((loop for loop in loops if _holds(loop, last)), last)
     pending = list(region.statements)
     while pending:
@@ -159,7 +159,7 @@ def _is_past_waits(node: Node, outermost: Node, waits: set[Node]) -> bool:
     if not holder or any(_holds(node, wait) for wait in waits):
         return False
     loop: Node | None = holder
-    while loop and loop.type not in (*LOOPS, "switch_statement"):
+    while loop and loop.type not in (*LOOP_NODES, "switch_statement"):
         loop = loop.parent
     is_arm = holder.type == "if_statement" and node != part(holder, "condition")
     if is_arm and all(_holds(holder, wait) for wait in waits) and not _holds(outermost, holder):

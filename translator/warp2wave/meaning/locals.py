@@ -12,15 +12,13 @@ from warp2wave.meaning.intervals import INT, UNKNOWN, Number, Sort
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.written_types import WrittenTypes, written_before
 from warp2wave.syntax.brackets import closing, enclosing
-from warp2wave.syntax.expressions import ASSIGNMENTS, words
+from warp2wave.syntax.expressions import ASSIGNMENTS, MIRRORED, NEGATED, words
 from warp2wave.syntax.functions import Function, lambda_around
 from warp2wave.syntax.guards import Guard, guards_by_name, rest_of_block
 from warp2wave.syntax.operands import UNARY, Construct, Expression, Parser
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.variables import is_declared
 
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
-_NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _STEPS = {"++": "+=", "--": "-="}
 _MOST_CHANGES = _MOST_GUARDS = 40  # beyond these, only the type is known
 
@@ -151,9 +149,9 @@ class Locals:
                 pending += ((part, holds != (symbol == "!")) for part in test.parts)
             elif test.form is Construct.NAME and test.first.text == name:
                 number = intervals.compared(number, "!=" if holds else "==", INT.between(0, 0))
-            elif test.form is Construct.BINARY and symbol in _MIRRORED:
-                symbol = symbol if holds else _NEGATED[symbol]
-                for (own, other), seen in ((test.parts, symbol), (test.parts[::-1], _MIRRORED[symbol])):
+            elif test.form is Construct.BINARY and symbol in MIRRORED:
+                symbol = symbol if holds else NEGATED[symbol]
+                for (own, other), seen in ((test.parts, symbol), (test.parts[::-1], MIRRORED[symbol])):
                     if own.first is own.last and own.first.text == name:
                         limit = self._of(other)
                         # A NaN fails every comparison, so a failed one says nothing of a float.

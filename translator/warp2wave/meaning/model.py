@@ -38,15 +38,15 @@ from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.classes import DerivedType
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, Piece
 from warp2wave.syntax.expressions import tokens_until
-from warp2wave.syntax.functions import Function
-from warp2wave.syntax.parts import FilePart
+from warp2wave.syntax.functions import ACCESS, Function
+from warp2wave.syntax.parts import VIRTUAL, FilePart
 from warp2wave.syntax.templates import Templates
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import Variables, is_constant
 
 ORIGINAL = "W2W_ORIGINAL"  # the macro around code that only NVIDIA's compiler reads
 _SETTLED = (PICK, ORIGINAL, *(f"W2W_MISSING_{kind}" for kind in ("TYPE", "ENUM", "VALUE", "CALL")))
-_ACCESS = frozenset({"public", "protected", "private", "virtual"})
+_BEFORE_BASE = ACCESS | {"virtual"}
 
 
 class Use(NamedTuple):
@@ -155,7 +155,7 @@ class Model:
         heads = (
             each.function.first.run.texts[each.function.first.index : each.function.body.index] for each in candidates
         )
-        is_virtual = not all(map(frozenset({"virtual", "override", "final"}).isdisjoint, heads))
+        is_virtual = not all(map(VIRTUAL.isdisjoint, heads))
         clang = self._clang(any(each.path not in self.index.closure(self.path) for each in candidates))
         targets = None if is_virtual else clang.ask("callees", place)
         if targets is None:
@@ -278,7 +278,10 @@ class Model:
         owners = (
             self.remember((DerivedType, function.owner), lambda: self.classes(function.owner or "")) if function else ()
         )
-        return frozenset(base for each in owners if each.is_template and each.span[1] for base in each.bases) - _ACCESS
+        return (
+            frozenset(base for each in owners if each.is_template and each.span[1] for base in each.bases)
+            - _BEFORE_BASE
+        )
 
     def marks_device_code(self, specifiers: list[Token]) -> bool:
         return self._has_qualifier(specifiers, DEVICE_QUALIFIERS)

@@ -5,6 +5,7 @@ from functools import cache
 
 from warp2wave.core.graphs import reachable
 from warp2wave.meaning.call_graph import call_graph_of
+from warp2wave.meaning.kernel_heads import KERNEL
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.linking import only_declared
 from warp2wave.meaning.visible import Definition
@@ -13,7 +14,7 @@ from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import CLASS_MARK, SPECIFIER_MARK
 
-_DEVICE, _KERNEL = frozenset({"__device__"}), frozenset({"__global__"})
+_DEVICE = frozenset({"__device__"})
 
 
 def leads_within_kernel(model: Model, words: frozenset[str]) -> frozenset[str]:
@@ -21,7 +22,7 @@ def leads_within_kernel(model: Model, words: frozenset[str]) -> frozenset[str]:
 
     @cache
     def is_kernel(name: str) -> bool:
-        is_marked = not model.project.standing_for(_KERNEL).isdisjoint(model.visible.users_of(SPECIFIER_MARK + name))
+        is_marked = not model.project.standing_for(KERNEL).isdisjoint(model.visible.users_of(SPECIFIER_MARK + name))
         found = model.visible.definitions(name) if is_marked else []
         return is_marked and all(model.of_file(path).is_kernel(function) for path, function in found)
 

@@ -10,6 +10,7 @@ from warp2wave.core.edits import Edit
 from warp2wave.engine.suppressions import is_switched_off
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.copy_landings import COMMITS, STARTS, WAITS
+from warp2wave.meaning.kernel_heads import KERNEL
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.unknown import TooLargeError
@@ -43,7 +44,6 @@ _QUEUELESS = frozenset(
     | {"commit_group", "wait_group", "wait_all"}
 )
 _OF_GROUPS = frozenset({"wait", "wait_prior"})
-_KERNEL = frozenset({"__global__"})
 Place = tuple[str, int]  # a file, and an offset in it
 
 
@@ -77,7 +77,7 @@ def plans_through(model: Model) -> list[Plan]:
     """Those that may have a part in the file."""
 
     def find() -> list[Plan]:
-        paths = model.index.naming(model.index.compiled_with(model.path), *model.project.standing_for(_KERNEL))
+        paths = model.index.naming(model.index.compiled_with(model.path), *model.project.standing_for(KERNEL))
         return [plan for path in sorted(paths) for plan in plans_of(model.project, path).values() if not plan.obstacle]
 
     return model.remember(plans_through, find)

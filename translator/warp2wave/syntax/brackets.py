@@ -11,7 +11,7 @@ from warp2wave.syntax.tokens import NO_TOKEN, Run, Token
 OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
 _STEPS = dict.fromkeys(OPENERS, 1) | dict.fromkeys(CLOSERS, -1)
-_ANGLE_STEPS = {"<": 1, ">": -1, ">>": -2}
+ANGLE_STEPS = {"<": 1, ">": -1, ">>": -2}
 Word = TypeVar("Word")
 
 
@@ -90,7 +90,7 @@ def arguments(opener: Token) -> list[list[Token]] | None:
 
 def angle_depths(tokens: Iterable[Token]) -> Iterator[int]:
     """As `depths`, for the brackets of templates."""
-    return depths((token.text for token in tokens), _ANGLE_STEPS)
+    return depths((token.text for token in tokens), ANGLE_STEPS)
 
 
 def top_level(first: Token) -> Iterator[Token]:

@@ -8,6 +8,7 @@ from warp2wave.syntax.brackets import closing, depths, enclosing, last_before, s
 from warp2wave.syntax.expressions import CHANGING
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
+LOOP_KEYWORDS = frozenset({"for", "while", "do"})
 _HEADED = frozenset({"if", "for", "while", "switch"})
 _STEPS = CHANGING - {"="}
 LONGEST_IDLE_LOOP = 48  # tokens

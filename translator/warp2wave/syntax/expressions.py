@@ -6,6 +6,8 @@ from warp2wave.syntax.tokens import Token
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
 STEPS = frozenset({"++", "--"})
 CHANGING = ASSIGNMENTS | STEPS
+NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
 def tokens_until(start: Token, stops: frozenset[str]) -> list[Token]:

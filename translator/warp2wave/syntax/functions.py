@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from warp2wave.syntax.brackets import (
+    ANGLE_STEPS,
     after_template_arguments,
     angle_depths,
     arguments,
@@ -27,7 +28,8 @@ _ATTRIBUTES = frozenset(
     | {"W2W_UNAVAILABLE", "W2W_ORIGINAL", "W2W_MISSING_TYPE", "W2W_MISSING_ENUM", "W2W_MISSING_VALUE"}
 )
 _BEFORE_BLOCK = frozenset({"if", "for", "while", "switch", "constexpr", "else", "do", "try", "catch", *";{}:"})
-_CLASS_KEYS = frozenset({"struct", "class", "union", "enum"})
+CLASS_KEYS = frozenset({"struct", "class", "union", "enum"})
+ACCESS = frozenset({"public", "protected", "private"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,7 @@ def class_name(first: Token) -> str | None:
     """Of the class whose definition starts at `first`. None for anything else."""
     name = None
     while first and first.text not in ("{", ";", "=") and not (name is not None and first.text == ":"):
-        if first.text in _CLASS_KEYS:
+        if first.text in CLASS_KEYS:
             name = ""
         elif first.next.text == "(" and not (is_attribute(first.text) or first.text.isupper()):
             name = None
@@ -162,7 +164,7 @@ def _parameter_list(first: Token, brace: Token) -> Token:
     found, key, angles = NO_TOKEN, NO_TOKEN, 0
     for token in takewhile(lambda token: token.index < brace.index, top_level(first)):
         if key and not found and token.previous.text != "operator":
-            angles += {"<": 1, ">": -1, ">>": -2}.get(token.text, 0)
+            angles += ANGLE_STEPS.get(token.text, 0)
         if angles > 0:  # among the arguments of a specialisation or a base
             continue
         if token.text == "(" and not is_attribute(token.previous.text):
@@ -171,7 +173,7 @@ def _parameter_list(first: Token, brace: Token) -> Token:
                 found = token
         elif found and token.text in (":", "->"):
             break
-        elif token.text == "namespace" or (token.text in _CLASS_KEYS and token.previous.text not in ("<", ",")):
+        elif token.text == "namespace" or (token.text in CLASS_KEYS and token.previous.text not in ("<", ",")):
             found, key, angles = NO_TOKEN, token, 0
     return found
 

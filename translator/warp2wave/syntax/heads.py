@@ -16,12 +16,11 @@ from warp2wave.syntax.brackets import (
 )
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.compilers import Pass
-from warp2wave.syntax.functions import Function, class_name
+from warp2wave.syntax.functions import ACCESS, Function, class_name
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Kind, Token
 
 _NO_PART_OF_TYPE = frozenset({"const", "volatile", "struct", "class", "enum", "typename", "__restrict__", "__restrict"})
-_ACCESS = frozenset({"public", "protected", "private"})
 
 
 class Role(Enum):
@@ -142,7 +141,7 @@ def _place_of_qualifiers(file: LexedFile, function: Function, declarator: Token)
     while token and token.index < declarator.index:
         if token.text == "template":
             token = after_template_arguments(token)
-        elif token.text in _ACCESS or token.next.kind is Kind.STRING:
+        elif token.text in ACCESS or token.next.kind is Kind.STRING:
             token = token.next.next
         elif token.text == "[":
             token = closing(token).next

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from warp2wave.syntax.brackets import CLOSERS, closing, enclosing, top_level
+from warp2wave.syntax.brackets import ANGLE_STEPS, CLOSERS, closing, enclosing, top_level
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.expressions import ASSIGNMENTS, CHANGING
 from warp2wave.syntax.tokens import NO_TOKEN, Kind, Token
@@ -119,7 +119,7 @@ class Parser:
         for token in islice(top_level(name.next), _LONGEST_TEMPLATE_ARGUMENTS):
             if token.text in CLOSERS or token.text in (";", "||", "?") or (token.text == "&&" and token.next.is_name):
                 break
-            depth += {"<": 1, ">": -1, ">>": -2}.get(token.text, 0)
+            depth += ANGLE_STEPS.get(token.text, 0)
             if depth <= 0:
                 return NO_TOKEN if token.next.is_name or token.next.kind is Kind.NUMBER else token
         return NO_TOKEN

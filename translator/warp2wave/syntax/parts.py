@@ -21,7 +21,7 @@ from warp2wave.syntax.brackets import (
     enclosing,
 )
 from warp2wave.syntax.c_types import BUILTIN_TYPES
-from warp2wave.syntax.functions import class_name, is_attribute, name_before
+from warp2wave.syntax.functions import ACCESS, CLASS_KEYS, class_name, is_attribute, name_before
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
@@ -29,7 +29,6 @@ Words = tuple[str, ...]
 ALWAYS = ""  # a name that every program uses
 ALL_MEMBERS = "all of "  # and a class's name: a word that uses each of its members
 IN_CLASS, GENERIC, INTERNAL = "in a class", "template", "static"  # among a part's specifiers
-_CLASS_KEYS = ("struct", "class", "union", "enum")
 # The language, the standard library or torch calls these with no word in the program.
 _CALLED_UNSEEN = frozenset(
     {"operator", "begin", "end", "get", "swap", "size", "data", "allocate", "deallocate", "construct", "destroy"}
@@ -119,7 +118,7 @@ class _Scanner:
         while first and first.index < end:
             if first.text in (";", "}") or not self._texts[first.index]:
                 first = first.next
-            elif (first.next.text == ":" and first.text in ("public", "protected", "private")) or (
+            elif (first.next.text == ":" and first.text in ACCESS) or (
                 first.text == "W2W_ORIGINAL" and first.next.next.text in ("namespace", "using")
             ):
                 first = first.next.next
@@ -204,7 +203,7 @@ class _Scanner:
         self, rest: list[Token], first: Token, last: Token, name: str, brace: Token, scope: _Scope
     ) -> Iterator[FilePart]:
         """Its data and aliases are one part with it, and each member function is another."""
-        key = next((token for token in rest if token.text in _CLASS_KEYS), rest[0])
+        key = next((token for token in rest if token.text in CLASS_KEYS), rest[0])
         colon = next((token for token in rest if token.text == ":" and token.index < brace.index), brace)
         declared = [token.text for token in rest if token.index > brace.index and token.is_name]
         names, needs = [name, *declared] if name else declared, scope.needs
@@ -228,8 +227,8 @@ class _Scanner:
         has_object = declared and rest[0].text != "typedef"
         form = PartKind.OTHER if scope.owner is not None or has_object or not names else PartKind.CLASS
         bases = (token for token in rest if colon.index < token.index < brace.index and token.next.text != "::")
-        specifiers = tuple(t.text for t in bases if t.is_name and t.text not in ("public", "protected", "private"))
-        place = (key.next if key.next.text in _CLASS_KEYS else key).next.start if name and not is_special else 0
+        specifiers = tuple(t.text for t in bases if t.is_name and t.text not in ACCESS)
+        place = (key.next if key.next.text in CLASS_KEYS else key).next.start if name and not is_special else 0
         yield FilePart(form, first.start, last.end, tuple(words), tuple(names), needs, specifiers, place)
 
 
@@ -317,8 +316,8 @@ def _declaration(part: FilePart, rest: list[Token], is_generic: bool) -> FilePar
     specialised = (token.text for token in rest if is_generic and token.next.text == "<")
     names = tuple(declarators[False]) or tuple(specialised)[:1]
     runs_code = "typedef" not in texts and not is_generic and "constexpr" not in texts and _calls(rest)
-    if not names or runs_code or (len(rest) == 3 and texts[0] in _CLASS_KEYS and not is_generic):
+    if not names or runs_code or (len(rest) == 3 and texts[0] in CLASS_KEYS and not is_generic):
         return part._replace(form=PartKind.ALIAS, names=names) if names and not runs_code else part
     form = PartKind.ALIAS if "typedef" in texts or is_generic or "constexpr" in texts else PartKind.VARIABLE
-    is_forward = not set(_CLASS_KEYS).isdisjoint(texts[:1])
+    is_forward = not CLASS_KEYS.isdisjoint(texts[:1])
     return part._replace(form=form, names=names, attribute_at=0 if is_forward else rest[0].start)

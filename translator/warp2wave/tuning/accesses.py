@@ -9,12 +9,10 @@ from tree_sitter import Node
 
 from warp2wave.flow.declarators import Declarator, is_member_access, last_name, read_declarator
 from warp2wave.meaning.model import Model
-from warp2wave.syntax.bodies import descendants, part, text_of
+from warp2wave.syntax.bodies import CHANGE_NODES, descendants, part, text_of
 from warp2wave.syntax.c_types import size_of
 from warp2wave.syntax.tokens import integer_value
 from warp2wave.syntax.variables import declared_after
-
-_CHANGES = ("assignment_expression", "update_expression")
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def find_arrays(model: Model, function: Node, loop: Node, counter: str) -> Array
     uses = defaultdict[str, list[_Use]](list)
     for node in code:
         name = text_of(node)
-        if node.type in _CHANGES and not _has_plain_target(node, own, {*parameters, *variables}):
+        if node.type in CHANGE_NODES and not _has_plain_target(node, own, {*parameters, *variables}):
             return None
         if node.type == "call_expression" and last_name(node.children[0])[0] in hiding:
             return None
@@ -148,7 +146,7 @@ def _fate(model: Model, element: Node, is_object: bool = False) -> tuple[bool, b
         declarator = read_declarator(holder)
         is_lent = is_address or declarator.is_pointer or declarator.is_reference
         return is_lent, is_lent
-    is_target = holder.type in _CHANGES and holder.named_children[0] == element
+    is_target = holder.type in CHANGE_NODES and holder.named_children[0] == element
     is_called = holder.type == "call_expression"
     return is_address or is_target or is_called, is_address
 
@@ -156,7 +154,7 @@ def _fate(model: Model, element: Node, is_object: bool = False) -> tuple[bool, b
 class _Indices:
     def __init__(self, loop: Node, counter: str) -> None:
         code = [*descendants(part(loop, "body") or loop)]
-        changed = {text_of(node.named_children[0]) for node in code if node.type in _CHANGES}
+        changed = {text_of(node.named_children[0]) for node in code if node.type in CHANGE_NODES}
         declared = [(text_of(each.name), each.value) for each in _declared(code)]
         names = [name for name, _ in declared]
         self._counter, self._varying = counter, {counter, *names}

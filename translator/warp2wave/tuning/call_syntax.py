@@ -3,14 +3,13 @@
 import re
 from itertools import repeat
 
-from warp2wave.syntax.brackets import after_template_arguments, closing, split
+from warp2wave.syntax.brackets import ANGLE_STEPS, after_template_arguments, closing, split
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 # One with a configuration takes that first, and the kernel second.
 LAUNCHER = re.compile(r"hip(?:Ext)?LaunchKernelGGL|(?:cuda|hip|w2w)Launch(?:Cooperative)?Kernel(?P<config>ExC?)?")
-_ANGLES = {"<": 1, ">": -1, ">>": -2}
 
 
 def listed(opener: Token, is_macro: bool = False) -> list[list[Token]]:
@@ -20,7 +19,7 @@ def listed(opener: Token, is_macro: bool = False) -> list[list[Token]]:
     """
     if opener.text == "<":
         closer = after_template_arguments(opener.previous).previous or opener.run[-1]
-        closer = closer.next if sum(map(_ANGLES.get, words(opener.until(closer)), repeat(0))) > 0 else closer
+        closer = closer.next if sum(map(ANGLE_STEPS.get, words(opener.until(closer)), repeat(0))) > 0 else closer
     else:
         closer = closing(opener)
     items: list[list[Token]] = []

@@ -10,7 +10,7 @@ from warp2wave.flow.declarators import last_name, read_declarator, variable_of
 from warp2wave.flow.summary import Summary, summary_of
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.visible import Definition
-from warp2wave.syntax.bodies import descendants, part, text_of
+from warp2wave.syntax.bodies import CHANGE_NODES, descendants, part, text_of
 from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.functions import holding_class
@@ -212,5 +212,5 @@ def _may_carry(node: Node, own: set[str], outer: set[str]) -> bool:
     if node.type == "call_expression":
         return variable_of(node.children[0]) in outer and last_name(node.children[0])[0] not in ("size", "stride")
     target = part(node, "left") or part(node, "argument")
-    is_change = node.type in ("assignment_expression", "update_expression")
+    is_change = node.type in CHANGE_NODES
     return is_change and own.isdisjoint(text_of(target).split())

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from warp2wave.flow.shared_requests import TWO_FORMS, lds_of
 from warp2wave.flow.values import WARP_SIZE
-from warp2wave.meaning.kernel_heads import Parameter, kernels_in
+from warp2wave.meaning.kernel_heads import KERNEL, Parameter, kernels_in
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.shared_variables import shared_variables
 from warp2wave.meaning.tree.project import Project
@@ -139,7 +139,7 @@ def _grant_lds(model: Model, kernel: Kernel) -> None:
 
 
 def _definitions(project: Project) -> Iterator[Definition]:
-    marks = project.standing_for(frozenset({"__global__"}))
+    marks = project.standing_for(KERNEL)
     for path, outline in project.index.outlines.items():
         if not marks.isdisjoint(outline.outer_names):
             model = Model(project, path)

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from warp2wave.syntax.conditions import OPERATORS
 
-COMPARISONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}  # each with its opposite
-MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _LARGEST = 2**31 - 1
 
 

@@ -8,8 +8,6 @@ from math import inf
 from tree_sitter import Node
 
 from warp2wave.flow.extent.bounds import (
-    COMPARISONS,
-    MIRRORED,
     Pointer,
     Range,
     UnboundedError,
@@ -36,6 +34,7 @@ from warp2wave.flow.extent.variables import (
 )
 from warp2wave.syntax.bodies import part, text_of
 from warp2wave.syntax.c_types import size_of
+from warp2wave.syntax.expressions import MIRRORED, NEGATED
 from warp2wave.syntax.tokens import integer_value
 
 CASTS = ("static_cast", "reinterpret_cast", "const_cast")
@@ -87,7 +86,7 @@ class Expressions(ABC):
                 return exactly(kind == "true")
             case "qualified_identifier" | "template_function":
                 return self._outer(node)
-            case "binary_expression" | "unary_expression" if _symbol(node) in ("&&", "||", "!", *COMPARISONS):
+            case "binary_expression" | "unary_expression" if _symbol(node) in ("&&", "||", "!", *NEGATED):
                 when_true, when_false = self.test(node)
                 self.values = joined(when_true, when_false) or {}
                 return _TRUTH if when_true is not None and when_false is not None else exactly(when_false is None)
@@ -225,11 +224,11 @@ class Expressions(ABC):
                 going_on, also_decided = self.test(children[1])[::order]
                 decided = joined(decided, also_decided)
             return (going_on, decided) if symbol == "&&" else (decided, going_on)
-        is_comparison = symbol in COMPARISONS
+        is_comparison = symbol in NEGATED
         left = self._side(children[0] if is_comparison else node)
         right = self._side(children[1]) if is_comparison else (None, exactly(0))
         symbol = symbol if is_comparison else "!="
-        return self._where(left, symbol, right), self._where(left, COMPARISONS[symbol], right)
+        return self._where(left, symbol, right), self._where(left, NEGATED[symbol], right)
 
     def _side(self, node: Node) -> tuple[Variable | None, Value]:
         place = self.place(node) if node.type in ("identifier", "field_expression") else Temporary(self.value(node))

@@ -39,7 +39,7 @@ _WIDEST_ACCESS = 16  # bytes that one thread's copy or instruction moves
 _BY_VALUE = re.compile(rf"__\w+|atomic\w+|make_\w+\d|printf|assert|abs|{FLOATING_FUNCTION.pattern}")
 _ACCESSES = re.compile(r"\b(?:cp\.async\.c[ag]|(?:ld|st)matrix|(?:ld|st|atom|red)\.[\w.]*shared)\b")
 _CONSTANT = frozenset({"const", "constexpr"})
-_LOOPS = ("for_statement", "while_statement", "do_statement")
+_LOOPS_WITH_TEST = ("for_statement", "while_statement", "do_statement")
 
 
 def body_of(model: Model, function: Function) -> Body:
@@ -86,7 +86,7 @@ class Walker(Expressions):
         if node and kind in ("compound_statement", "else_clause"):
             with self._scope():
                 return all(map(self.walk, children))
-        if node and kind in ("if_statement", *_LOOPS):
+        if node and kind in ("if_statement", *_LOOPS_WITH_TEST):
             with self._scope():
                 return self._if(node) if kind == "if_statement" else self._loop(node)
         if kind in ("break_statement", "continue_statement", "return_statement"):

@@ -11,7 +11,7 @@ from warp2wave.flow.proof.facts import ANYTHING, Cell, Code, Context, Fact, Shap
 from warp2wave.flow.proof.spelling import cast_in, integer_in, is_integer, is_number, may_load, meanings, root_of
 from warp2wave.flow.values import Spread
 from warp2wave.meaning.unknown import TooLargeError
-from warp2wave.syntax.bodies import part, text_of
+from warp2wave.syntax.bodies import CHANGE_NODES, part, text_of
 from warp2wave.syntax.tokens import NO_TOKEN
 
 _CONSTANTS = frozenset(
@@ -85,7 +85,7 @@ class Expressions(ABC):
             return self._field(context, node)
         if kind in ("binary_expression", "conditional_expression"):
             return self._operation(context, node)
-        if kind in ("assignment_expression", "update_expression"):
+        if kind in CHANGE_NODES:
             spread = self.spread(context, *parts)
             self.assign(context, parts[0], spread)
             return Fact(spread)
@@ -122,7 +122,7 @@ class Expressions(ABC):
         if kind == "subscript_expression":
             is_in_memory = (whole := context.scope.get(text_of(parts[0]))) and whole.is_pointer
             return [] if is_in_memory else self._change(context, parts[0], max(spread, self.spread(context, parts[1])))
-        if kind in ("assignment_expression", "update_expression") or is_member_access(target):
+        if kind in CHANGE_NODES or is_member_access(target):
             return self._change(context, parts[0], spread, is_now)
         if not (cell := context.scope.get(text_of(target))) or not cell.is_own:
             return []

@@ -11,13 +11,13 @@ from warp2wave.flow.events import Site
 from warp2wave.flow.proof.calls import Calls, operands_of
 from warp2wave.flow.proof.facts import Cell, Context, Shapes, UnprovedError
 from warp2wave.flow.proof.spelling import root_of
-from warp2wave.flow.proof.statements import LOOPS, Region
+from warp2wave.flow.proof.statements import Region
 from warp2wave.flow.values import Spread
 from warp2wave.meaning.call_graph import call_graph_of
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.meaning.visible import Definition
-from warp2wave.syntax.bodies import part, text_of
+from warp2wave.syntax.bodies import LOOP_NODES, part, text_of
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.marks import PTX_EXIT, PTX_MATRIX_LOAD, PTX_PRODUCT, is_marked
 from warp2wave.syntax.tokens import Token
@@ -82,7 +82,11 @@ class _Prover(Calls):
             self._product(context, node, listed.named_children[:1], is_predicated=False)
         elif is_marked(code, PTX_PRODUCT):
             self._product(context, node, operands_of(node, "output"), is_predicated="@" in code)
-        if name in self._loads or is_marked(code, PTX_MATRIX_LOAD) or (node.type in LOOPS and ". x [" in text_of(node)):
+        if (
+            name in self._loads
+            or is_marked(code, PTX_MATRIX_LOAD)
+            or (node.type in LOOP_NODES and ". x [" in text_of(node))
+        ):
             as_it_is = context._replace(scope=ChainMap(dict(context.scope)))
             self.proof.visits.append(Visit(as_it_is, node, self.control(), self.shapes))
 
@@ -90,7 +94,7 @@ class _Prover(Calls):
         if self.control() > Spread.WAVE or is_predicated:
             self.proof.doubt = self.proof.doubt or Site(context.model.path, context.body.origin(node))
         cells = [cell.storage for each in sums if (cell := root_of(context, each))]
-        for loop in (region for region in self.open if region.code.node.type in LOOPS):
+        for loop in (region for region in self.open if region.code.node.type in LOOP_NODES):
             keyword = loop.code.context.body.origin(loop.code.node)
             kept = (cell.declarator for cell in cells if _outlives(cell, loop))
             self.proof.sums.setdefault(keyword, {}).update(dict.fromkeys(kept))

@@ -10,9 +10,8 @@ from warp2wave.flow.proof.expressions import Expressions
 from warp2wave.flow.proof.facts import ANYTHING, Cell, Code, Context, Fact, Shapes
 from warp2wave.flow.proof.spelling import is_plain_class, returns_reference, root_of
 from warp2wave.flow.values import Spread
-from warp2wave.syntax.bodies import descendants, part, text_of
+from warp2wave.syntax.bodies import LOOP_NODES, descendants, part, text_of
 
-LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _INERT = frozenset(
     {"static_assert_declaration", "alias_declaration", "type_definition", "using_declaration", "enum_specifier"}
     | {"namespace_alias_definition"}
@@ -80,7 +79,7 @@ class Statements(Expressions):
             with self.under(Spread.BLOCK if is_constant else self._condition(inner, part(node, "condition"))):
                 self.statement(inner, part(node, "consequence"))
                 self.statement(inner, part(node, "alternative"))
-        elif node.type in (*LOOPS, "switch_statement"):
+        elif node.type in (*LOOP_NODES, "switch_statement"):
             self._loop(context.inner(), node)
         elif node.type in ("break_statement", "continue_statement", "return_statement"):
             self._jump(context, node)
@@ -146,7 +145,7 @@ class Statements(Expressions):
         loop.spread = max(loop.spread, spread)
 
     def _jump(self, context: Context, node: Node) -> None:
-        ends = {"break_statement": (*LOOPS, "switch_statement"), "continue_statement": LOOPS}.get(node.type)
+        ends = {"break_statement": (*LOOP_NODES, "switch_statement"), "continue_statement": LOOP_NODES}.get(node.type)
         ends = ends or ("function_definition", "lambda_expression")
         places = [place for place, region in enumerate(self.open) if region.code.node.type in ends]
         if not places:

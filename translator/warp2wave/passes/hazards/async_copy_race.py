@@ -16,11 +16,12 @@ from operator import attrgetter
 from warp2wave.core.outcomes import Change, Problem, error, note, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.shared_use import COPIES, Effect, SharedUse, shared_use_in
-from warp2wave.flow.together import LOOPS, Statement, Together, head_of, outermost_loop, together_in
+from warp2wave.flow.together import Statement, Together, head_of, outermost_loop, together_in
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.ways import near_ways_to
 from warp2wave.passes.barriers import with_barrier
 from warp2wave.syntax.brackets import after_subscripts, after_template_arguments, closing
+from warp2wave.syntax.control import LOOP_KEYWORDS
 from warp2wave.syntax.expressions import CHANGING, STEPS, words
 from warp2wave.syntax.marks import PTX_ASYNC_COPY
 from warp2wave.syntax.tokens import Token, is_name
@@ -52,7 +53,7 @@ def _depth_of_use(use: SharedUse, nest: list[Statement]) -> int:
     """Which of the statements around the copy is the innermost to follow a use of shared memory. 0 for none."""
     for depth in range(len(nest) - 1, 0, -1):
         outer, inner = nest[depth - 1], nest[depth]
-        if outer[0].text in LOOPS and use.effect(inner) is Effect.USES:  # in the turn before
+        if outer[0].text in LOOP_KEYWORDS and use.effect(inner) is Effect.USES:  # in the turn before
             return depth + (inner[0].text == "{")
         effect = use.effect_before(outer, inner) if outer[0].text == "{" else use.last_effect([head_of(outer)])
         if effect is not Effect.NONE:

@@ -10,12 +10,13 @@ from itertools import takewhile
 from warp2wave.core.outcomes import Change, Problem, note
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.shared_use import shared_use_in
-from warp2wave.flow.together import LOOPS, Statement, head_of, place_among, together_in
+from warp2wave.flow.together import Statement, head_of, place_among, together_in
 from warp2wave.flow.wide_waves import SHUFFLES
 from warp2wave.meaning.meetings import BLOCK_BARRIERS
 from warp2wave.meaning.ways import ways_to
 from warp2wave.passes.barriers import with_barrier
 from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.control import LOOP_KEYWORDS
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.tokens import Token
 
@@ -36,7 +37,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         at = place_among(parts, nest[-1][0])
         if not at or not unit.is_translated((store := parts[at - 1])[0]) or not (slots := _stored(unit, store)):
             continue
-        repeats = len(nest) > 2 and nest[-3][0].text in LOOPS
+        repeats = len(nest) > 2 and nest[-3][0].text in LOOP_KEYWORDS
         earlier = reversed([*parts[at:] * repeats, *parts[: at - 1]])
         if read := _read_before_shuffles(unit, earlier, slots):
             yield with_barrier(unit, [*nest[:-1], store])

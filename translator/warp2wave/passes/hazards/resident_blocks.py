@@ -14,10 +14,11 @@ from warp2wave.flow.events import Call, Event, Launch, Loop, Operation, Tag, Tra
 from warp2wave.flow.extent.instances import extents_of
 from warp2wave.flow.focus import Focus
 from warp2wave.flow.screening import may_repeat
+from warp2wave.flow.static_shared import STATIC
 from warp2wave.flow.traces import Traces, traces_of
 from warp2wave.flow.values import WARP_SIZE, Value
 from warp2wave.flow.waits import ATOMIC_TYPES, find_waits, polling_focus, whole_focus
-from warp2wave.meaning.kernel_heads import kernels_in
+from warp2wave.meaning.kernel_heads import KERNEL, kernels_in
 from warp2wave.meaning.model import Model
 from warp2wave.passes.interleaving import lane_map_of
 from warp2wave.syntax.functions import Function
@@ -26,7 +27,6 @@ from warp2wave.syntax.usage import SPECIFIER_MARK
 
 TRIGGERS_IN_VIEW = (POLL, "volatile", "this_grid", *ATOMIC_TYPES)
 SPARES_LIBRARIES = True
-_STATIC = Focus(frozenset({"__shared__"}), is_sliced=True)
 _GRID_GROUP = frozenset({"this_grid"})
 _HELP = "size the grid with `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, or split the kernel at the barrier"
 
@@ -66,7 +66,7 @@ def _spins(model: Model, kernel: Function) -> bool:
 
 
 def _is_kernel(unit: Unit, name: str) -> bool:
-    qualifiers = unit.project.standing_for(frozenset({"__global__"}))
+    qualifiers = unit.project.standing_for(KERNEL)
     return not qualifiers.isdisjoint(unit.visible.users_of(SPECIFIER_MARK + name))
 
 
@@ -74,7 +74,7 @@ def _room(traces: Traces, launch: Launch) -> tuple[int, str]:
     """How many blocks one compute unit holds at most, and what sets that."""
     target = traces.target
     threads = prod(axis.constant or 1 for axis in launch.block)
-    shared = (launch.shared_bytes.constant or 0) + sum(r.trace.shared_bytes for r in traces.launched(launch, _STATIC))
+    shared = (launch.shared_bytes.constant or 0) + sum(r.trace.shared_bytes for r in traces.launched(launch, STATIC))
     kernels = traces.model.visible.definitions(launch.kernel)
     is_spread = any(lane_map_of(traces.model.of_file(path), kernel) in ("spread", "lone") for path, kernel in kernels)
     waves = ceil(threads / (WARP_SIZE if is_spread else target["wavefront"]))

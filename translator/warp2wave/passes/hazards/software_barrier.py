@@ -12,6 +12,7 @@ from warp2wave.engine.unit import Unit
 from warp2wave.flow.barrier_objects import unanswered_arrivals
 from warp2wave.flow.traces import traces_of
 from warp2wave.meaning.call_graph import call_graph_of
+from warp2wave.meaning.kernel_heads import KERNEL
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.visible import Definition
 from warp2wave.passes.adapting import opening
@@ -74,7 +75,5 @@ def _first(unit: Unit, *words: str) -> Token | None:
 
 
 def _has_kernel(unit: Unit) -> bool:
-    files = unit.index.naming(
-        unit.index.compiled_with(unit.path), *unit.project.standing_for(frozenset({"__global__"}))
-    )
+    files = unit.index.naming(unit.index.compiled_with(unit.path), *unit.project.standing_for(KERNEL))
     return any(_reaching(unit.of_file(path)) for path in files)

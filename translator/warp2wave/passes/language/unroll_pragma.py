@@ -10,6 +10,7 @@ from warp2wave.core.edits import insert
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.outline import Placed
+from warp2wave.syntax.control import LOOP_KEYWORDS
 from warp2wave.syntax.directives import Directive, Macro
 from warp2wave.syntax.tokens import Token
 
@@ -28,7 +29,7 @@ def _unrolls(definitions: list[Placed[Macro]]) -> bool:
 
 
 def _is_no_loop(unit: Unit, statement: Token) -> bool:
-    return statement.text not in ("for", "while", "do") and not _may_be_macro(unit, statement)
+    return statement.text not in LOOP_KEYWORDS and not _may_be_macro(unit, statement)
 
 
 def _directives(unit: Unit) -> Iterator[Change]:
