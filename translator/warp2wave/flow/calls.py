@@ -18,7 +18,7 @@ from warp2wave.flow.summary import summary_of
 from warp2wave.flow.values import UNKNOWN, Value, either, unknown
 from warp2wave.meaning.clang.places import Instance, Place
 from warp2wave.meaning.visible import Definition
-from warp2wave.syntax.bodies import descendants, part, text_of
+from warp2wave.syntax.bodies import parameters_in, part, text_of
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.functions import Function
 
@@ -342,8 +342,4 @@ def _any_constant(value: Value) -> Value:
 
 
 def _parameters(definition: Node) -> list[Node]:
-    declarator = part(definition, "declarator")
-    listed = (
-        next((node for node in descendants(declarator) if node.type == "parameter_list"), None) if declarator else None
-    )
-    return [node for node in (listed.named_children if listed else ()) if text_of(node) != "void"]
+    return [node for node in parameters_in(part(definition, "declarator")) if text_of(node) != "void"]

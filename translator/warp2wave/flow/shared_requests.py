@@ -17,7 +17,14 @@ from warp2wave.meaning.shared_variables import SHARED, shared_variables
 from warp2wave.meaning.tree.linking import behind_prototypes, definers, device_linked, only_declared
 from warp2wave.meaning.tree.project import Project
 from warp2wave.meaning.unknown import TooLargeError
-from warp2wave.syntax.brackets import after_template_arguments, call_arguments, closing, enclosing, last_before
+from warp2wave.syntax.brackets import (
+    after_template_arguments,
+    call_arguments,
+    closing,
+    enclosing,
+    inside_of,
+    last_before,
+)
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import lambda_around
@@ -168,7 +175,7 @@ def _pointer_sources(project: Project, path: str, kernels: set[str]) -> list[str
     for attribute in file.occurrences(project.standing_for(frozenset(OPT_INS), in_blocks=True)):
         opener = attribute.next if attribute.next.text == "(" else enclosing(attribute)
         function = file.function_of(attribute)
-        if function and kernels.isdisjoint(words(opener.until(closing(opener)))):
+        if function and kernels.isdisjoint(words(inside_of(opener))):
             used.update(token.text for token in function.body.through(function.last) if token.is_name)
     if not used:
         return []

@@ -5,7 +5,7 @@ from enum import Enum
 from functools import cache
 
 from warp2wave.flow.barrier_objects import OBJECT_WAITS
-from warp2wave.flow.together import HEADS, Statement, head_of, place_among, together_in
+from warp2wave.flow.together import HEADS, Statement, head_of, statement_place, together_in
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.shared_variables import SHARED
 from warp2wave.meaning.ways import near_ways_to
@@ -14,6 +14,7 @@ from warp2wave.syntax.brackets import (
     before_template_arguments,
     closing,
     enclosing,
+    inside_of,
     last_before,
     statement_start,
 )
@@ -92,7 +93,7 @@ class SharedUse:
     def effect_before(self, block: Statement, statement: Statement) -> Effect:
         """The last effect of those before it in its block."""
         parts, effect = self._together.parts(block), Effect.NONE
-        for at in reversed(range(place_among(parts, statement[0]))):
+        for at in reversed(range(statement_place(parts, statement[0]))):
             effect = self.last_effect([parts[at]])
             if effect is not Effect.NONE or parts[at][0] in self._effects_before:
                 effect = self._effects_before[parts[at][0]] if effect is Effect.NONE else effect
@@ -177,7 +178,7 @@ class SharedUse:
     def _find_addresses(self, function: Function) -> set[str]:
         model, names = self._model, set(self._outer_arrays())
         if not model.is_kernel(function):
-            parameters = function.parameters.until(closing(function.parameters))
+            parameters = inside_of(function.parameters)
             own = (token for token in parameters if not token.text.startswith("w2w_"))
             kinds = ((token.text, declared_type(token)) for token in own if token.next.text in ",)[=")
             names |= {name for name, kind in kinds if kind and (kind.indirections or not size_of(kind.name))}

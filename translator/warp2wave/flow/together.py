@@ -48,7 +48,7 @@ def head_of(statement: Statement) -> list[Token]:
     return statement[0].until(body_of(statement[0])) if statement[0].text in HEADS else []
 
 
-def place_among(statements: list[Statement], token: Token) -> int:
+def statement_place(statements: list[Statement], token: Token) -> int:
     """Of the last that starts no later than the token, or -1."""
     return bisect_right(statements, token.index, key=lambda each: each[0].index) - 1
 
@@ -78,7 +78,7 @@ class Together:
         nest = [self._whole(function.body, function.last)]
         while True:
             parts = self.parts(nest[-1])
-            if (at := place_among(parts, token)) >= 0 and token.index <= parts[at][-1].index:
+            if (at := statement_place(parts, token)) >= 0 and token.index <= parts[at][-1].index:
                 nest.append(parts[at])
                 continue
             bodies = (lambda_body(each) for each in nest[-1][: token.index - nest[-1][0].index] if each.text == "[")

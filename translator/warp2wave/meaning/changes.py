@@ -8,7 +8,15 @@ from typing import NamedTuple
 from warp2wave.meaning.intervals import Sort
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.written_types import WrittenTypes, written_before
-from warp2wave.syntax.brackets import CLOSERS, OPENERS, arguments, before_template_arguments, closing, enclosing
+from warp2wave.syntax.brackets import (
+    OPENERS,
+    arguments,
+    before_template_arguments,
+    closing,
+    enclosing,
+    place_among,
+    previous_at_level,
+)
 from warp2wave.syntax.c_types import FLOATING_FUNCTION
 from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.expressions import ASSIGNMENTS, STEPS, tokens_until, words
@@ -173,7 +181,7 @@ class Changes:
         if opener.text == "[" or callee.text in _HEADS:
             return _READ
         if opener.text == "(" and self._model.visible.macros(callee.text):
-            at = sum(bool(each) and each[-1].index < first.index for each in arguments(opener) or ())
+            at = place_among(arguments(opener) or (), first)
             return self._in_macro(callee.text, at, depth)
         return _READ if self._takes_values(callee, opener) else LENT
 
@@ -229,5 +237,5 @@ def _body_start(token: Token) -> int:
 
 def _choice_around(first: Token, last: Token, start: int) -> tuple[Token, Token]:
     while first and first.index != start and first.previous.text not in _BEFORE_CHOICE:
-        first = enclosing(first.previous) if first.previous.text in CLOSERS else first.previous
+        first = previous_at_level(first)
     return first, [last, *tokens_until(last.next, frozenset(";,"))][-1]

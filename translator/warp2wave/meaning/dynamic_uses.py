@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.shared_variables import extern_names, is_in_scope, is_operand, shared_variables
-from warp2wave.syntax.brackets import closing, enclosing, statement_start
+from warp2wave.syntax.brackets import closing, enclosing, inside_of, statement_start
 from warp2wave.syntax.expansion import Piece
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import class_name
@@ -176,7 +176,7 @@ def _outside_functions(first: Token, name: Token) -> Iterator[Use]:
         if bracket.text == "{" and "enum" in words(head.through(bracket)):
             return
         is_value |= "=" in before or (bracket.text == "{" and not is_class and not is_namespace)
-        is_body = bracket.text == "{" and ";" in words(bracket.until(closing(bracket)))
+        is_body = bracket.text == "{" and ";" in words(inside_of(bracket))
         is_body &= not is_class and not is_namespace
         is_member = is_class and "static" not in before
         if (bracket.text == "(" and "=" in before) or (is_value and is_member) or is_body:

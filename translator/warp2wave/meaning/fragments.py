@@ -7,9 +7,10 @@ from warp2wave.syntax.brackets import (
     after_subscripts,
     after_template_arguments,
     arguments,
-    closing,
     enclosing,
+    inside_of,
     last_before,
+    place_among,
     top_level,
 )
 from warp2wave.syntax.control import read_loop
@@ -118,11 +119,11 @@ class _Reader:
         opener = enclosing(use)
         if use.previous.text not in ("(", ",") or after.text not in (",", ")") or opener.text != "(":
             return False
-        place = sum(each[-1].index < use.index for each in arguments(opener) or () if each)
+        place = place_among(arguments(opener) or (), use)
         if opener.previous.text in _FUNCTIONS:
             return place in range(*_FUNCTIONS[opener.previous.text])
         found = self._model.visible.definitions(opener.previous.text) if opener.previous.is_name else []
-        lists = ([*split_parameters(each.parameters.until(closing(each.parameters)))] for _, each in found)
+        lists = ([*split_parameters(inside_of(each.parameters))] for _, each in found)
         return bool(found) and all(
             any(not self._variables.keys().isdisjoint(p) for p in each[place : place + 1]) for each in lists
         )

@@ -13,6 +13,7 @@ from warp2wave.syntax.brackets import (
     before_template_arguments,
     closing,
     enclosing,
+    inside_of,
     last_before,
     split,
     statement_start,
@@ -73,7 +74,7 @@ class Frames:
             extents, opener = [], name.next
             while opener.text == "[":
                 listed = arguments(opener.next.next.next) if opener.next.next.next.text == "{" else None
-                extents.append(self.value(opener.until(closing(opener))) or (listed and len(listed)) or None)
+                extents.append(self.value(inside_of(opener)) or (listed and len(listed)) or None)
                 opener = closing(opener).next
             if kind.indirections > len(extents) or name.previous.text == "&":
                 size: int | None = 8
@@ -102,7 +103,7 @@ class Frames:
         for path, token in [] if visible.is_common(name) else visible.outer_uses(name):
             if token.previous.text in ("struct", "class") and token.next.text in ("{", ":", "final"):
                 brace = next((each for each in token.following() if each.text == "{"), token)
-                own = (t for t in brace.until(closing(brace)) if t.next.text in "[;,={" and enclosing(t) is brace)
+                own = (t for t in inside_of(brace) if t.next.text in "[;,={" and enclosing(t) is brace)
                 sizes.append(sum(each.size for each in frames_in(self._model.of_file(path))._stored(own, depth)))
         return sizes
 

@@ -34,7 +34,7 @@ from warp2wave.meaning.unknown import TooLargeError, Type, Unknown
 from warp2wave.meaning.visible import Definition, Visible
 from warp2wave.support.headers import PICK
 from warp2wave.syntax.arms import Side
-from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.brackets import closing, inside_of
 from warp2wave.syntax.classes import DerivedType
 from warp2wave.syntax.expansion import Expansion, ExpansionLimitError, Piece
 from warp2wave.syntax.expressions import tokens_until
@@ -238,7 +238,7 @@ class Model:
     def _picked(self) -> set[int]:
         """Where the tokens start that an earlier translation has spelled for each vendor."""
         calls = (name for name in self.file.occurrences(_SETTLED) if name.next.text == "(")
-        return {token.start for name in calls for token in name.next.until(closing(name.next))}
+        return {token.start for name in calls for token in inside_of(name.next)}
 
     def tokens(self, *names: str) -> list[Token]:
         """The translated tokens with one of these spellings."""

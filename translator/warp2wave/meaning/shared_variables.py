@@ -17,6 +17,8 @@ from warp2wave.syntax.brackets import (
     closing,
     depths,
     enclosing,
+    enclosing_brace,
+    inside_of,
     last_before,
     statement_start,
 )
@@ -75,7 +77,7 @@ class SharedVariables:
         frames, kind = frames_in(self._model), statement.type[-1]
         element = 8 if declarator.before else frames.size_of_type(kind[0].text)
         openers = (each for each in declarator.extents if each.text == "[" and enclosing(each).text != "[")
-        extents = [frames.value(each.until(closing(each))) for each in openers]
+        extents = [frames.value(inside_of(each)) for each in openers]
         return Size((element or 1) * prod(each or 1 for each in extents), bool(element) and None not in extents)
 
     def static_size(self, kernel: Function) -> Size:
@@ -221,7 +223,4 @@ def is_operand(name: Token) -> bool:
 
 
 def is_in_scope(declaration: Token, use: Token) -> bool:
-    brace = enclosing(declaration)
-    while brace and brace.text != "{":
-        brace = enclosing(brace)
-    return use.start < closing(brace).start
+    return use.start < closing(enclosing_brace(declaration)).start

@@ -7,7 +7,7 @@ from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.model import Model
 from warp2wave.support.headers import PORTABLE
-from warp2wave.syntax.brackets import after_template_arguments, closing
+from warp2wave.syntax.brackets import after_template_arguments, inside_of
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.functions import BOUND_ATTRIBUTES, Function
 from warp2wave.syntax.templates import split_parameters
@@ -69,11 +69,11 @@ def address_of(unit: Model, kernel: Function) -> tuple[str, list[Edit]]:
     name = spelled(kernel.name.through(kernel.parameters.previous)) + (f"<{', '.join(given)}>" if given else "")
     # A prototype that does not match its kernel is an overload too.
     lists = (use.next for use in unit.visible.outside_bodies(kernel.name.text) if use.next.text == "(")
-    forms = {tuple(token.text for token in opener.until(closing(opener))) for opener in lists}
+    forms = {tuple(token.text for token in inside_of(opener)) for opener in lists}
     if len(forms) < 2 and len(unit.visible.definitions(kernel.name.text)) < 2 and not is_deduced:
         return name, naming
     # Other rules may rename a parameter's type, and not its name.
-    parameters = split_parameters(kernel.parameters.until(closing(kernel.parameters)))
+    parameters = split_parameters(inside_of(kernel.parameters))
     types = (_type_of(part) for part in parameters)
     return f"static_cast<void (*)({', '.join(types)})>({name})", naming
 

@@ -6,7 +6,14 @@ from warp2wave.core.edits import Edit, insert, replace
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.visible import Definition
-from warp2wave.syntax.brackets import after_template_arguments, arguments, closing, enclosing, statement_start
+from warp2wave.syntax.brackets import (
+    after_template_arguments,
+    arguments,
+    closing,
+    enclosing,
+    inside_of,
+    statement_start,
+)
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function, holding_class
 from warp2wave.syntax.templates import split_parameters
@@ -18,7 +25,7 @@ _BEFORE_CALL = ("else", "return", "do")
 def can_gain_parameter(model: Model, function: Function) -> bool:
     is_free = holding_class(function.first) is None and function.name.previous.text != "::"
     is_uniform = not model.file.arms.changes_between(function.name.start, function.body.start)
-    is_fixed = is_uniform and function.body.text == "{" and "..." not in model.words_of(_listed(function.parameters))
+    is_fixed = is_uniform and function.body.text == "{" and "..." not in model.words_of(inside_of(function.parameters))
     return is_free and is_fixed and model.is_device_function(function) and not model.is_kernel(function)
 
 
@@ -36,7 +43,7 @@ def is_plain_call(name: Token, found: list[Definition]) -> bool:
 def parameter_added(unit: Unit, function: Function, declaration: str) -> Edit:
     is_specialisation = words(function.specifiers[:3]) == ["template", "<", ">"]
     code = declaration + " = {}" * (not is_specialisation)
-    if words(_listed(function.parameters)) == ["void"]:
+    if words(inside_of(function.parameters)) == ["void"]:
         return replace(function.parameters.next, unit.on_amd(code))
     return appended(unit, function.parameters, code)
 
@@ -48,7 +55,7 @@ def appended(unit: Unit, opener: Token, code: str) -> Edit:
 
 def omitted_defaults(model: Model, opener: Token, found: list[Definition]) -> list[str] | None:
     """What a call must spell before it can give a further argument. None if that is not plain."""
-    lists, given = [_parameters(each.function) for each in found], _listed(opener)
+    lists, given = [_parameters(each.function) for each in found], inside_of(opener)
     if all(part[-1].next.text != "=" for parts in lists for part in parts):
         return []
     count = len(arguments(opener) or ())
@@ -65,12 +72,8 @@ def _is_literal(value: Token) -> bool:
 
 def _parameters(function: Function) -> list[list[Token]]:
     """Without one that an earlier translation has added."""
-    parts = split_parameters(_listed(function.parameters))
+    parts = split_parameters(inside_of(function.parameters))
     return [part for part in parts if not part[-1].text.startswith("w2w_")]
-
-
-def _listed(opener: Token) -> list[Token]:
-    return opener.until(closing(opener))
 
 
 def _namespaces(function: Function) -> Iterator[str]:

@@ -28,7 +28,7 @@ from warp2wave.passes.inlining import NOT_INLINED
 from warp2wave.portable.spelling import ON_NVIDIA
 from warp2wave.ptx.statements import brackets
 from warp2wave.syntax.arms import Side
-from warp2wave.syntax.brackets import after_template_arguments, closing, enclosing, statement_start
+from warp2wave.syntax.brackets import after_template_arguments, enclosing, inside_of, statement_start
 from warp2wave.syntax.control import lambda_body
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function, class_name
@@ -222,7 +222,7 @@ class _Planner:
 
 
 def _has_queue(opener: Token) -> bool:
-    return QUEUE in words(opener.until(closing(opener)))
+    return QUEUE in words(inside_of(opener))
 
 
 def _is_out_of_scope(token: Token, title: Token) -> bool:

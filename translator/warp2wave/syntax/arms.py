@@ -120,6 +120,11 @@ class Arm:
         """Whether no compilation of the port builds it."""
         return not self._built_by(*Pass, amd=True)
 
+    @property
+    def is_never_built(self) -> bool:
+        """For AMD: it is dead, or NVIDIA's alone."""
+        return self.is_dead or self.side is Side.NVIDIA
+
     @cached_property
     def is_certain(self) -> bool:
         """Whether both of hipcc's passes build it, whatever the flags."""

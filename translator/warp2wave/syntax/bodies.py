@@ -7,7 +7,7 @@ from itertools import accumulate, groupby, takewhile
 
 from tree_sitter import Node
 
-from warp2wave.syntax.arms import Arm, Side
+from warp2wave.syntax.arms import Arm
 from warp2wave.syntax.brackets import group_length
 from warp2wave.syntax.declarations import cuda_parser
 from warp2wave.syntax.directives import Macro
@@ -71,7 +71,7 @@ class Body:
     @cached_property
     def all_choices(self) -> range:
         """Those that give each text that may be built. It is empty where several `#if` choose among their arms."""
-        arms = (inner for arm, _ in self._by_arm if not _is_never_built(arm) for inner in self._inner(arm))
+        arms = (inner for arm, _ in self._by_arm if not arm.is_never_built for inner in self._inner(arm))
         chains = [len(chain) for chain in {tuple(_choices(arm)) for arm in arms} if len(chain) > 1]
         return range(0 if len(chains) > 1 else max(chains, default=1))
 
@@ -79,7 +79,7 @@ class Body:
         """Those that take an arm which holds one of the words."""
         marked = {token for word in words & self._file.marks.keys() for token in self._file.marks[word]}
         arms = {arm for arm, run in self._by_arm if any(token.text in words or token in marked for token in run)}
-        return {_choices(inner).index(inner) for arm in arms if not _is_never_built(arm) for inner in self._inner(arm)}
+        return {_choices(inner).index(inner) for arm in arms if not arm.is_never_built for inner in self._inner(arm)}
 
     def origin(self, node: Node) -> Token:
         """The token that it starts with, or the use of the macro that gave that."""
@@ -107,7 +107,7 @@ class Body:
 
     def _is_settled(self, arm: Arm) -> bool:
         inner = self._inner(arm)
-        return _is_never_built(arm) or all(a.is_certain or (not a.condition and _choices(a) == [a]) for a in inner)
+        return arm.is_never_built or all(a.is_certain or (not a.condition and _choices(a) == [a]) for a in inner)
 
 
 def text_of(node: Node | None) -> str:
@@ -126,12 +126,14 @@ def descendants(node: Node) -> Iterator[Node]:
         pending += reversed(node.named_children)
 
 
-def _is_never_built(arm: Arm) -> bool:
-    return arm.is_dead or arm.side is Side.NVIDIA
+def parameters_in(node: Node | None) -> list[Node]:
+    """Those of the first list of parameters in it."""
+    lists = (each for each in descendants(node) if each.type == "parameter_list") if node else ()
+    return next((each.named_children for each in lists), [])
 
 
 def _choices(arm: Arm) -> list[Arm]:
-    return [sibling for sibling in arm.chain if not _is_never_built(sibling)]
+    return [sibling for sibling in arm.chain if not sibling.is_never_built]
 
 
 def _make_unambiguous(words: list[str]) -> None:

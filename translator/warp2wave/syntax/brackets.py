@@ -64,6 +64,24 @@ def enclosing(token: Token) -> Token:
     return brackets.open_after[bisect_left(brackets.places, token.index) - 1]
 
 
+def inside_of(opener: Token) -> list[Token]:
+    """The tokens between `opener` and its partner."""
+    return opener.until(closing(opener))
+
+
+def enclosing_brace(token: Token) -> Token:
+    """The nearest `{` that is still open at `token`, or NO_TOKEN."""
+    brace = enclosing(token)
+    while brace and brace.text != "{":
+        brace = enclosing(brace)
+    return brace
+
+
+def previous_at_level(token: Token) -> Token:
+    """The token before it, or the partner of that if it closes a bracket."""
+    return enclosing(token.previous) if token.previous.text in CLOSERS else token.previous
+
+
 def depths(words: Iterable[str], steps: dict[str, int] = _STEPS) -> Iterator[int]:
     """How many brackets are open after each word."""
     return accumulate(map(steps.get, words, repeat(0)))
@@ -86,6 +104,11 @@ def arguments(opener: Token) -> list[list[Token]] | None:
     """The comma-separated parts between `opener` and its partner, split as a macro call is. None if never closed."""
     closer = closing(opener)
     return None if not closer else split(opener.until(closer)) if closer is not opener.next else []
+
+
+def place_among(parts: Iterable[list[Token]], token: Token) -> int:
+    """How many of the parts end before `token`. An empty one does not count."""
+    return sum(part[-1].index < token.index for part in parts if part)
 
 
 def angle_depths(tokens: Iterable[Token]) -> Iterator[int]:

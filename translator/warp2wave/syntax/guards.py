@@ -4,7 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from warp2wave.syntax.brackets import CLOSERS, OPENERS, closing, enclosing, last_before, statement_start
+from warp2wave.syntax.brackets import (
+    OPENERS,
+    closing,
+    enclosing,
+    last_before,
+    previous_at_level,
+    statement_start,
+)
 from warp2wave.syntax.control import body_of, statement_end
 from warp2wave.syntax.expressions import ASSIGNMENTS
 from warp2wave.syntax.functions import Function
@@ -44,7 +51,7 @@ def rest_of_block(statement: Token) -> Token:
 def _of_choice(mark: Token, parser: Parser) -> Iterator[Guard]:
     first = mark
     while first and first.previous.text not in _BEFORE_CONDITION:
-        first = enclosing(first.previous) if first.previous.text in CLOSERS else first.previous
+        first = previous_at_level(first)
     choice = parser.at(first)
     if choice and choice.form is Construct.CHOICE and choice.mark is mark:
         condition, *arms = choice.parts

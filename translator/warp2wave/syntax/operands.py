@@ -9,7 +9,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from warp2wave.syntax.brackets import ANGLE_STEPS, CLOSERS, closing, enclosing, top_level
+from warp2wave.syntax.brackets import ANGLE_STEPS, CLOSERS, closing, enclosing, previous_at_level, top_level
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.expressions import ASSIGNMENTS, CHANGING
 from warp2wave.syntax.tokens import NO_TOKEN, Kind, Token
@@ -84,7 +84,7 @@ class Parser:
         """The longest such expression that ends just before the token."""
         starts, first = list[Token](), mark
         while len(starts) < _LONGEST_OPERAND and first.previous.text not in _BEFORE_OPERAND:
-            first = enclosing(first.previous) if first.previous.text in CLOSERS else first.previous
+            first = previous_at_level(first)
             if not first or _is_head(first):
                 break
             starts.append(first)

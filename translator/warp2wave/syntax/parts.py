@@ -11,7 +11,6 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import (
     after_template_arguments,
     angle_depths,
@@ -83,7 +82,7 @@ class _Scanner:
         self._functions = {function.body: function for function in file.blocks.functions}
         self._texts = list(file.code.texts)
         for arm in file.arms.all:
-            if arm.is_dead or arm.side is Side.NVIDIA:
+            if arm.is_never_built:
                 low, high = (bisect_left(file.code, at, key=attrgetter("start")) for at in (arm.start, arm.end))
                 self._texts[low:high] = [""] * (high - low)
         qualified = file.occurrences(members & self._names)
@@ -92,7 +91,7 @@ class _Scanner:
     def parts(self) -> Iterator[FilePart]:
         for macro in self._file.macros.values():
             arm, body = self._file.arms.at(macro.start), macro.body
-            if not (arm.is_dead or arm.side is Side.NVIDIA):
+            if not arm.is_never_built:
                 triples = zip(body, body[1:], body[2:], strict=False)
                 qualified = (f"{a}::{b}" for a, colons, b in triples if colons == "::" and b in self._members)
                 words = {*body, *qualified}.difference(macro.parameters or ())

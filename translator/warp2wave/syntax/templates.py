@@ -9,6 +9,8 @@ from warp2wave.syntax.brackets import (
     before_template_arguments,
     closing,
     enclosing,
+    enclosing_brace,
+    inside_of,
     last_before,
     statement_start,
 )
@@ -23,10 +25,7 @@ class Templates:
 
     def dependent_names(self, token: Token) -> frozenset[str]:
         """The parameters of the templates around it, and the aliases and variables there that are made of them."""
-        brace = enclosing(token)
-        while brace and brace.text != "{":
-            brace = enclosing(brace)
-        return self._within(brace).union(parameters_of(statement_start(token)))
+        return self._within(enclosing_brace(token)).union(parameters_of(statement_start(token)))
 
     def depends(self, tokens: Iterable[Token], at: Token) -> bool:
         return not self.dependent_names(at).isdisjoint(token.text for token in tokens)
@@ -39,7 +38,7 @@ class Templates:
         names = {*self.dependent_names(first), *parameters_of(first)}
         if not names:
             return frozenset()
-        parameters = function.parameters.until(closing(function.parameters)) if function else []
+        parameters = inside_of(function.parameters) if function else []
         names |= {each.text for part in split_parameters(parameters) for each in part[-1:] if _spells(part, names)}
         statement = brace.next
         while statement and statement is not closing(brace):

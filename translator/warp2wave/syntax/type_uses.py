@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from warp2wave.syntax.brackets import arguments, closing, enclosing, statement_start
+from warp2wave.syntax.brackets import arguments, closing, enclosing, inside_of, statement_start
 from warp2wave.syntax.directives import macro_body
 from warp2wave.syntax.expressions import tokens_until
 from warp2wave.syntax.lexed import LexedFile
@@ -84,7 +84,7 @@ class _Reader:
             return
         function = self._file.function_at(keyword.start)
         is_free = function is None or function.is_global or len(arguments(opener) or ()) == 2
-        for token in opener.until(closing(opener)):
+        for token in inside_of(opener):
             if token.is_name and token.previous.text != "<" and token.next.text != ">":  # `T`, and not `Pair<T>`
                 word = self._type_name(token) if is_free else token.text
                 yield TypeUse(frozenset({word}), (token.start, token.text))

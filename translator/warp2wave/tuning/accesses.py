@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from warp2wave.flow.declarators import Declarator, is_member_access, last_name, read_declarator
 from warp2wave.meaning.model import Model
-from warp2wave.syntax.bodies import CHANGE_NODES, descendants, part, text_of
+from warp2wave.syntax.bodies import CHANGE_NODES, descendants, parameters_in, part, text_of
 from warp2wave.syntax.c_types import size_of
 from warp2wave.syntax.tokens import integer_value
 from warp2wave.syntax.variables import declared_after
@@ -40,8 +40,7 @@ class _Use(NamedTuple):
 
 def find_arrays(model: Model, function: Node, loop: Node, counter: str) -> Arrays | None:
     """None unless every array that is written is used only at an index that no other turn has."""
-    listed = next(each for each in descendants(function) if each.type == "parameter_list").named_children
-    parameters = {text_of(read_declarator(part(each, "declarator")).name): each for each in listed}
+    parameters = {text_of(read_declarator(part(each, "declarator")).name): each for each in parameters_in(function)}
     code = [*descendants(part(function, "body") or loop)]
     own = {text_of(each.name): each for each in _declared(code)}
     variables = _device_variables(model)

@@ -15,6 +15,7 @@ from warp2wave.syntax.brackets import (
     before_template_arguments,
     closing,
     enclosing,
+    place_among,
 )
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.directives import macro_body
@@ -24,7 +25,7 @@ from warp2wave.syntax.operands import NAMED_CASTS
 from warp2wave.syntax.templates import object_before, qualifiers_before, split_parameters
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import BEFORE_EXPRESSION, declared_type, is_declared
-from warp2wave.tuning.call_syntax import LAUNCHER, declared_name, listed, place_among
+from warp2wave.tuning.call_syntax import LAUNCHER, declared_name, listed
 
 # What asks about a kernel or sets its attributes, or only looks at a value.
 _HARMLESS = re.compile(

@@ -3,7 +3,7 @@
 import re
 from itertools import repeat
 
-from warp2wave.syntax.brackets import ANGLE_STEPS, after_template_arguments, closing, split
+from warp2wave.syntax.brackets import ANGLE_STEPS, after_template_arguments, closing, inside_of, split
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.tokens import NO_TOKEN, Token
@@ -34,14 +34,10 @@ def listed(opener: Token, is_macro: bool = False) -> list[list[Token]]:
     return items
 
 
-def place_among(items: list[list[Token]], token: Token) -> int:
-    return sum(item[-1].index < token.index for item in items)
-
-
 def declared_name(parameter: list[Token]) -> Token:
     """NO_TOKEN if it has none."""
     pointer = next((token for token in parameter if token.text == "(" and token.next.text in ("*", "&")), None)
-    inner = pointer.until(closing(pointer)) if pointer else parameter[1:]
+    inner = inside_of(pointer) if pointer else parameter[1:]
     end = next((at for at, token in enumerate(inner) if token.text == "["), len(inner))
     last = inner[end - 1] if end else NO_TOKEN
     return last if last.is_name and last.text not in BUILTIN_TYPES and last.previous.text != "::" else NO_TOKEN

@@ -10,7 +10,7 @@ from warp2wave.flow.declarators import last_name, read_declarator, variable_of
 from warp2wave.flow.summary import Summary, summary_of
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.visible import Definition
-from warp2wave.syntax.bodies import CHANGE_NODES, descendants, part, text_of
+from warp2wave.syntax.bodies import CHANGE_NODES, descendants, parameters_in, part, text_of
 from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.c_types import is_floating, size_of
 from warp2wave.syntax.functions import holding_class
@@ -166,8 +166,7 @@ def _guard(function: Node, statements: list[Node], values: dict[str, str]) -> tu
 
 
 def _parameters(function: Node) -> Iterator[str]:
-    listed = next(each for each in descendants(function) if each.type == "parameter_list")
-    return (text_of(read_declarator(part(each, "declarator")).name) for each in listed.named_children)
+    return (text_of(read_declarator(part(each, "declarator")).name) for each in parameters_in(function))
 
 
 def _stride_counter(summary: Summary, loop: Node, values: dict[str, str], outer: set[str]) -> str | None:

@@ -15,7 +15,6 @@ from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.meaning.visible import Definition
 from warp2wave.passes.adapting import address_of, is_opened_with
 from warp2wave.passes.spreading import OPENER, SPREAD_BOUNDS
-from warp2wave.syntax.arms import Side
 from warp2wave.syntax.brackets import after_template_arguments, statement_start
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import BOUND_ATTRIBUTES
@@ -145,7 +144,7 @@ def _definitions(project: Project) -> Iterator[Definition]:
             model = Model(project, path)
             for function in filter(model.is_kernel, model.file.blocks.functions):
                 arm = model.file.arm(function.name)
-                if not arm.is_dead and arm.side is not Side.NVIDIA and function.name.text not in project.index.macros:
+                if not arm.is_never_built and function.name.text not in project.index.macros:
                     yield Definition(path, function)
 
 
@@ -175,7 +174,7 @@ def _find_uses(project: Project, finder: LaunchFinder, kernel: Kernel, others: s
         (path, token)
         for path in sorted(index.naming(own | outside, kernel.name))
         for token in project.read(path).names[kernel.name]
-        if not project.read(path).arm(token).is_dead and project.read(path).side(token) is not Side.NVIDIA
+        if not project.read(path).arm(token).is_never_built
     ]
     is_type_too = any(token.previous.text in _BEFORE_TYPE and token.next.text != "::" for _, token in uses)
     for path, token in uses:

@@ -28,7 +28,7 @@ from warp2wave.flow.extent.variables import (
 )
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.bodies import Body, descendants, part, text_of
-from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.brackets import inside_of
 from warp2wave.syntax.c_types import FLOATING_FUNCTION, size_of
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
@@ -253,7 +253,7 @@ class Walker(Expressions):
         if is_handed or visible.takes_reference(name) or not found:
             self.hand_over(*given)
         for function in (each.function for each in found):
-            parameters = split_parameters(function.parameters.until(closing(function.parameters)))
+            parameters = split_parameters(inside_of(function.parameters))
             for parameter, place in zip(map(words, parameters), given, strict=False):
                 self._give_as("auto" if {"*", "["} & {*parameter} else plain(" ".join(parameter[:-1])), [place])
         for place in given:

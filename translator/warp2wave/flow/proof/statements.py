@@ -10,7 +10,7 @@ from warp2wave.flow.proof.expressions import Expressions
 from warp2wave.flow.proof.facts import ANYTHING, Cell, Code, Context, Fact, Shapes
 from warp2wave.flow.proof.spelling import is_plain_class, returns_reference, root_of
 from warp2wave.flow.values import Spread
-from warp2wave.syntax.bodies import LOOP_NODES, descendants, part, text_of
+from warp2wave.syntax.bodies import LOOP_NODES, descendants, parameters_in, part, text_of
 
 _INERT = frozenset(
     {"static_assert_declaration", "alias_declaration", "type_definition", "using_declaration", "enum_specifier"}
@@ -41,12 +41,11 @@ class Statements(Expressions):
         """The spread of its result. A kernel is given None, as its arguments are the same for all."""
         if len(context.calls) > _DEEPEST:
             raise context.doubt(function)
-        head, region = part(function, "declarator"), Region(Code(context, function), len(self.conditions))
-        listed = next((each for each in descendants(head) if each.type == "parameter_list"), None) if head else None
+        region = Region(Code(context, function), len(self.conditions))
         self.open.append(region)
         try:
             with self.under(Spread.BLOCK):
-                for place, parameter in enumerate(listed.named_children if listed else ()):
+                for place, parameter in enumerate(parameters_in(part(function, "declarator"))):
                     self._parameter(context, parameter, None if given is None else given[place:])
                 self.statement(context, part(function, "body"))
         finally:

@@ -20,7 +20,7 @@ from warp2wave.flow.together import Statement, Together, head_of, outermost_loop
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.ways import near_ways_to
 from warp2wave.passes.barriers import with_barrier
-from warp2wave.syntax.brackets import after_subscripts, after_template_arguments, closing
+from warp2wave.syntax.brackets import after_subscripts, after_template_arguments, closing, inside_of
 from warp2wave.syntax.control import LOOP_KEYWORDS
 from warp2wave.syntax.expressions import CHANGING, STEPS, words
 from warp2wave.syntax.marks import PTX_ASYNC_COPY
@@ -85,14 +85,14 @@ def _separate(unit: Unit, copy: Token, nest: list[Statement], depth: int) -> Ite
 def _target(copy: Token) -> Token:
     """The first array among a call's arguments."""
     opener = after_template_arguments(copy)
-    arguments = opener.until(closing(opener)) if opener.text == "(" else []
+    arguments = inside_of(opener) if opener.text == "(" else []
     return next((token for token in arguments if token.is_name and token.next.text == "["), copy)
 
 
 def _subscripts(array: Token) -> list[list[str]]:
     found, opener = [], array.next
     while opener.text == "[" and closing(opener):
-        found.append(words(opener.until(closing(opener))))
+        found.append(words(inside_of(opener)))
         opener = closing(opener).next
     return found
 

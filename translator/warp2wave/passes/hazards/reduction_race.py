@@ -10,7 +10,7 @@ from itertools import takewhile
 from warp2wave.core.outcomes import Change, Problem, note
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.shared_use import shared_use_in
-from warp2wave.flow.together import Statement, head_of, place_among, together_in
+from warp2wave.flow.together import Statement, head_of, statement_place, together_in
 from warp2wave.flow.wide_waves import SHUFFLES
 from warp2wave.meaning.meetings import BLOCK_BARRIERS
 from warp2wave.meaning.ways import ways_to
@@ -34,7 +34,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         if nest[-2][0].text != "{" or not together.is_barrier(nest[-1]):
             continue
         parts = together.parts(nest[-2])
-        at = place_among(parts, nest[-1][0])
+        at = statement_place(parts, nest[-1][0])
         if not at or not unit.is_translated((store := parts[at - 1])[0]) or not (slots := _stored(unit, store)):
             continue
         repeats = len(nest) > 2 and nest[-3][0].text in LOOP_KEYWORDS

@@ -20,7 +20,7 @@ from warp2wave.meaning.device_launches import QUEUED_CALLS, device_launches, ker
 from warp2wave.meaning.tree.project import Project
 from warp2wave.passes.adapting import is_opened_with, opened_with
 from warp2wave.support.headers import PORTABLE
-from warp2wave.syntax.brackets import before_template_arguments, closing, enclosing
+from warp2wave.syntax.brackets import before_template_arguments, enclosing, inside_of
 from warp2wave.syntax.compilers import Pass
 from warp2wave.syntax.control import lambda_body
 from warp2wave.syntax.expressions import words
@@ -115,7 +115,7 @@ def _obstacle(unit: Unit, at: Token, kernel: list[Token]) -> tuple[str, str] | N
 def _is_given_lambda(unit: Unit, at: Token) -> bool:
     launch = next(each for each in unit.file.launches if each.opener[0] is at)
     opener = launch.closer[-1].next
-    given = opener.until(closing(opener)) if opener.text == "(" else []
+    given = inside_of(opener) if opener.text == "(" else []
     values = (unit.variables.declarator(token).next.next if token.is_name else token for token in given)
     return any(value.text == "[" and lambda_body(value) for value in values)
 

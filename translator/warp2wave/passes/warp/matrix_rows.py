@@ -26,6 +26,7 @@ from warp2wave.syntax.brackets import (
     before_template_arguments,
     closing,
     enclosing,
+    inside_of,
     statement_start,
 )
 from warp2wave.syntax.expressions import initialiser, words
@@ -130,7 +131,7 @@ def _operands(opener: Token) -> list[list[Token]]:
     if "asm" not in _first(opener).text:
         return [each for each in arguments(opener) or () if each]
     inputs = [each for each in opener.until(last) if each.text in ('"r"', '"l"') and each.next.text == "("]
-    return [each.next.until(closing(each.next)) for each in inputs]
+    return [inside_of(each.next) for each in inputs]
 
 
 def _handed(unit: Unit, opener: Token, address: list[Token], steps: list[Token]) -> Change:
