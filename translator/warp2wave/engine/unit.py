@@ -6,6 +6,7 @@ from warp2wave.core.tables import read_table
 from warp2wave.meaning.model import Model, Use
 from warp2wave.portable.names import is_mappable, name_mapping
 from warp2wave.portable.spelling import ON_AMD, respell
+from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.tokens import SPLICE, Token
 
 
@@ -26,8 +27,12 @@ class Unit(Model):
         return str(read_table("portable.toml")["wrappers"][name]) if self.is_portable else name
 
     def on_amd(self, code: str) -> str:
-        """Added code, which a portable source hides from nvcc. That needs the header PORTABLE."""
+        """Added code, which a portable source hides from nvcc. Its change must include `on_amd_headers`."""
         return f"{ON_AMD}({code})" if self.is_portable else code
+
+    @property
+    def on_amd_headers(self) -> list[str]:
+        return [PORTABLE] if self.is_portable else []
 
     def rename(self, token: Token, name: str, include: str | None = None) -> Change:
         """Gives the token another spelling on AMD."""

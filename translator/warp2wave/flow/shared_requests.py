@@ -46,6 +46,7 @@ _MOST_STATIC = 48 * 1024  # that nvcc allows
 _TAKING_LDS = frozenset({PTX_NAMED_BARRIER, *(f"__syncthreads_{kind}" for kind in ("count", "and", "or"))})
 _OF_HELPERS = 1024
 _AFTER_ARGUMENT = (",", ")", ">>", ">")
+_LDS_STEP = 1280
 
 Found = TypeVar("Found")
 KernelName = tuple[str, str]  # the file that defines it, and its name
@@ -64,6 +65,11 @@ class Request(NamedTuple):
 
 def lds_of(project: Project) -> int:
     return int(gpu_targets()[project.tree.settings.arch]["block_lds"])
+
+
+def backed_share(project: Project, lds: int) -> int:
+    """The bytes of the LDS that each block of a backed form takes, as `backed_launch.h` works them out."""
+    return lds // project.assumptions.backed_blocks // _LDS_STEP * _LDS_STEP
 
 
 def opt_in(call: Call) -> Value | None:

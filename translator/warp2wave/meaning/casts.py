@@ -154,7 +154,7 @@ class CastReader:
         source = self._ranges.of(conversion.value).sort
         if source is Sort.FLOATING and target.sort is Sort.INTEGER:
             return True
-        if source in (Sort.INTEGER, Sort.OTHER) or self._is_port:
+        if source in (Sort.INTEGER, Sort.OTHER) or self._model.is_in_port:
             return False
         if source is Sort.UNKNOWN:
             is_typed = any((self._model.path, first.start) in each.operands for each in self._casts)
@@ -168,10 +168,6 @@ class CastReader:
             target.type_name in ("scalar_t", "accscalar_t") and self._dispatches_only_floats
         )
         return bool(function and not is_floating and self._has_unseen_instances(function))
-
-    @cached_property
-    def _is_port(self) -> bool:
-        return not self._model.project.ported_files.isdisjoint(self._model.index.compiled_with(self._model.path))
 
     @cached_property
     def _dispatches_only_floats(self) -> bool:

@@ -185,9 +185,19 @@ class Model:
         return self.project.has_logical_warps(self.path)
 
     @cached_property
+    def is_in_port(self) -> bool:
+        """Whether it is compiled with a file that warp2wave wrote."""
+        return not self.project.ported_files.isdisjoint(self.index.compiled_with(self.path))
+
+    @property
+    def has_separable_code(self) -> bool:
+        """Whether a translation unit with this file is built as relocatable device code."""
+        return any(map(self.project.build.is_separable, self.index.roots(self.path)))
+
+    @cached_property
     def includes_hip(self) -> bool:
         """Whether the file is meant for hipcc as it stands, and was not written by warp2wave."""
-        if not self.project.ported_files.isdisjoint(self.index.compiled_with(self.path)):
+        if self.is_in_port:
             return False
 
         def includes(path: str) -> bool:

@@ -6,7 +6,6 @@ from warp2wave.core.edits import Edit
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.model import Model
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, inside_of
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.functions import BOUND_ATTRIBUTES, Function
@@ -37,7 +36,7 @@ def opening(unit: Unit, kernel: Function, macro: str, header: str, *arguments: s
     edit = Edit(kernel.body.end, kernel.body.end, f" {statement}", FIRST_RANK + 1 + OPENERS.index(macro))
     # A portable tree lists its headers anew in each translation.
     edits = [] if is_opened_with(kernel, macro) else [edit]
-    return Change(kernel.body, edits, header, also_includes=[PORTABLE] * unit.is_portable)
+    return Change(kernel.body, edits, header, also_includes=unit.on_amd_headers)
 
 
 def marking(unit: Unit, kernel: Function, attributes: str) -> Edit:

@@ -6,7 +6,6 @@ from warp2wave.core.edits import Edit, replace
 from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.flow.together import Statement
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.tokens import Token
 
 _BARRIER = "__syncthreads();"
@@ -18,7 +17,7 @@ def with_barrier(unit: Unit, nest: list[Statement]) -> Change:
         edits = [put_before(unit, first, barrier)]
     else:
         edits = [replace(first.previous, f"{first.previous.text} {{ {barrier}"), replace(last, f"{last.text} }}")]
-    return Change(first, edits, also_includes=[PORTABLE] * unit.is_portable)
+    return Change(first, edits, also_includes=unit.on_amd_headers)
 
 
 def put_before(unit: Unit, first: Token, code: str, rank: int = 0) -> Edit:

@@ -7,7 +7,6 @@ from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.lasting import FORCING_INLINE, is_forced_inline
 from warp2wave.meaning.ways import Ways
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments, closing
 from warp2wave.syntax.control import lambda_body
 from warp2wave.syntax.functions import Function
@@ -30,7 +29,7 @@ def inline_with_callees(unit: Unit, function: Function) -> Iterator[Change]:
     if unit.words_of(function.specifiers).isdisjoint(NOT_INLINED):
         mark = next(token for token in function.specifiers if unit.marks_device_code([token]))
         edit = insert(mark.end, f" {unit.on_amd('__attribute__((always_inline, flatten))')}")
-        yield Change(mark, [edit], also_includes=[PORTABLE] * unit.is_portable)
+        yield Change(mark, [edit], also_includes=unit.on_amd_headers)
 
 
 def inline_lambdas(unit: Unit, function: Function, ways: Ways | None = None) -> Iterator[Change]:
@@ -46,4 +45,4 @@ def inline_lambdas(unit: Unit, function: Function, ways: Ways | None = None) -> 
 
 def _inlined_after(unit: Unit, token: Token) -> Change:
     attribute = unit.on_amd(_INLINED)
-    return Change(token, [replace(token, f"{token.text} {attribute}")], also_includes=[PORTABLE] * unit.is_portable)
+    return Change(token, [replace(token, f"{token.text} {attribute}")], also_includes=unit.on_amd_headers)

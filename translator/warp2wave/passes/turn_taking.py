@@ -10,7 +10,6 @@ from warp2wave.flow.critical_sections import Taker
 from warp2wave.flow.regions import Spelling, Stretch
 from warp2wave.flow.turns import BEGIN, END, Turn
 from warp2wave.flow.yielding import Form, Yield
-from warp2wave.support.headers import PORTABLE
 
 _HEADER = "warp2wave/turns.h"
 _OPENING, _CLOSING = -sys.maxsize * 5 // 8, -sys.maxsize * 7 // 8  # outside the brackets of other rules
@@ -68,7 +67,7 @@ def in_turns(unit: Unit, turn: Turn) -> Change:
     end = _end_of_line(unit, stretch.end) if before_closing != " " else stretch.end
     edits.append(Edit(end, end, "".join(before_closing + each for each in closing), _CLOSING + size))
     edits += (edit for each in sorted(turn.retry.yields) for edit in _yielding(unit, each))
-    return Change(unit.file.code_after(start), edits, _HEADER, also_includes=[PORTABLE] * unit.is_portable)
+    return Change(unit.file.code_after(start), edits, _HEADER, also_includes=unit.on_amd_headers)
 
 
 def _yielding(unit: Unit, wait: Yield) -> list[Edit]:

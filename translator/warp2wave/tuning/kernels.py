@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from warp2wave.flow.shared_requests import TWO_FORMS, lds_of
+from warp2wave.flow.shared_requests import TWO_FORMS, backed_share, lds_of
 from warp2wave.flow.values import WARP_SIZE
 from warp2wave.meaning.kernel_heads import KERNEL, Parameter, kernels_in
 from warp2wave.meaning.model import Model
@@ -132,7 +132,7 @@ def _grant_lds(model: Model, kernel: Kernel) -> None:
     if static + kernel.dynamic_lds > lds:
         rows = model.file.between("touches", function.body, function.last)
         touched = [integer_value(row.next.next.text) or 0 for row in rows if row.previous.previous.text == "w2w"]
-        share = lds // model.project.assumptions.backed_blocks // 1280 * 1280
+        share = backed_share(model.project, lds)
         kernel.is_backed = not touched
         kernel.granted_lds = max(touched, default=max(share - static, 0))
 

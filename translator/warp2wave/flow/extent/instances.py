@@ -51,8 +51,7 @@ def _is_all_in_view(model: Model) -> bool:
     marked = (
         path for path in model.index.compiled_with(model.path) if PTX_SHARED in model.index.outlines[path].other_names
     )
-    is_separable = any(map(model.project.build.is_separable, model.index.roots(model.path)))
-    is_linked = is_separable or bool(device_linked(model.project, model.path))
+    is_linked = model.has_separable_code or bool(device_linked(model.project, model.path))
     return not is_linked and not any("_smem_size" in model.project.read(path).source.text for path in marked)
 
 

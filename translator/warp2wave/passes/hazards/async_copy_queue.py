@@ -14,7 +14,6 @@ from warp2wave.passes.adapting import is_opened_with, opening
 from warp2wave.passes.barriers import put_before
 from warp2wave.passes.copy_queues import HANDED, OPENER, QUEUE, plans_of, plans_through
 from warp2wave.passes.inlining import inline_function, inline_lambdas
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.functions import Function
 
 TRIGGERS_IN_VIEW = (*sorted(HANDED), "memcpy_async")
@@ -29,7 +28,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         return
     own, plans = plans_of(unit.project, unit.path), plans_through(unit)
     for edit in sorted({edit for plan in plans for path, edit in plan.edits if path == unit.path}):
-        yield Change(edit, [edit], _HEADER, also_includes=[PORTABLE] * unit.is_portable)
+        yield Change(edit, [edit], _HEADER, also_includes=unit.on_amd_headers)
     bodies = {start for plan in plans for path, start in plan.functions if path == unit.path}
     for function in unit.file.blocks.functions:
         plan, title = own.get(function.body.start), function.title
@@ -56,4 +55,4 @@ def _land(unit: Unit, function: Function) -> Iterator[Change]:
     for first, is_begun in landings(unit, function).items():
         call = unit.on_amd(f"w2w::{'land_group' if is_begun else 'land_copies'}({QUEUE});")
         edit = put_before(unit, first, call, rank=-1)  # and before a barrier that is added there
-        yield Change(first, [edit], _HEADER, also_includes=[PORTABLE] * unit.is_portable)
+        yield Change(first, [edit], _HEADER, also_includes=unit.on_amd_headers)

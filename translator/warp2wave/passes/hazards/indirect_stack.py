@@ -14,7 +14,6 @@ from warp2wave.engine.unit import Unit
 from warp2wave.meaning.call_graph import call_graph_of
 from warp2wave.meaning.frames import Storage, frames_in
 from warp2wave.meaning.visible import Definition
-from warp2wave.support.headers import PORTABLE
 
 TRIGGERS = ("__global__",)
 _DEFAULT = 1024  # ROCm's, which stays on top for saved registers and small variables
@@ -35,7 +34,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         room = gpu_targets()[unit.tables.arch]["stack"] - stack.size(own) - _DEFAULT
         call = f"w2w::reserve_stack<{min(total - stack.size(own) + _DEFAULT, room) // 16 * 16 + 16}>();"
         edit = replace(kernel.body, f"{{ {unit.on_amd(call)}")
-        yield Change(kernel.body, [edit], "warp2wave/stack.h", also_includes=[PORTABLE] * unit.is_portable)
+        yield Change(kernel.body, [edit], "warp2wave/stack.h", also_includes=unit.on_amd_headers)
         if vague := next((v.name.text for f in reached - {own} for v in stack.variables(f) if not v.is_known), None):
             message = f"`{vague}` may lie behind an indirect call, and its size is taken to be {_UNKNOWN:,} bytes"
             yield warning(kernel.name, message, "if it is larger, raise `cudaLimitStackSize`")

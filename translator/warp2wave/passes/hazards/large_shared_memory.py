@@ -114,7 +114,7 @@ def _note(unit: Unit, requests: list[Request]) -> Problem:
 
 
 def _change(unit: Unit, at: Token, edits: list[Edit], composite: Composite | None = None) -> Change:
-    return Change(at, edits, _HEADER, composite=composite, also_includes=[PORTABLE] * unit.is_portable)
+    return Change(at, edits, _HEADER, composite=composite, also_includes=unit.on_amd_headers)
 
 
 def _two_forms(unit: Unit, kernel: Kernel, is_dynamic: bool) -> Iterator[Change]:

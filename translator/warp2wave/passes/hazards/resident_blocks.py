@@ -14,6 +14,7 @@ from warp2wave.flow.events import Call, Event, Launch, Loop, Operation, Tag, Tra
 from warp2wave.flow.extent.instances import extents_of
 from warp2wave.flow.focus import Focus
 from warp2wave.flow.screening import may_repeat
+from warp2wave.flow.shared_requests import backed_share
 from warp2wave.flow.static_shared import STATIC
 from warp2wave.flow.traces import Traces, traces_of
 from warp2wave.flow.values import WARP_SIZE, Value
@@ -90,7 +91,7 @@ def _lds_of_large(traces: Traces, launch: Launch) -> int:
     models = (traces.model.of_file(each.path) for each in traces.model.visible.definitions(launch.kernel))
     kernels = ((model, each) for model in models for each in kernels_in(model) if each.name == launch.kernel)
     touched = [extent.bytes for each in kernels for extent in extents_of(*each)] or [None]
-    backed = traces.target["block_lds"] // traces.model.project.assumptions.backed_blocks // 1280 * 1280
+    backed = backed_share(traces.model.project, traces.target["block_lds"])
     return min(backed if each is None else each for each in touched)
 
 

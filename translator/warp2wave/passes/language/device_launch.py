@@ -19,7 +19,6 @@ from warp2wave.flow.waits import Wait, find_waits, search_waits
 from warp2wave.meaning.device_launches import QUEUED_CALLS, device_launches, kernel_named, linked_launchers
 from warp2wave.meaning.tree.project import Project
 from warp2wave.passes.adapting import is_opened_with, opened_with
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import before_template_arguments, enclosing, inside_of
 from warp2wave.syntax.compilers import Pass
 from warp2wave.syntax.control import lambda_body
@@ -93,7 +92,7 @@ def _queued(unit: Unit, launch: Chevrons) -> Iterator[Change | Problem]:
     edits = [Edit(kernel[0].start, kernel[0].start, "W2W_DEVICE_LAUNCH(", -1)]
     edits += (replace(token, "" if token is not at else ")(") for token in launch.opener)
     edits += (Edit(offset, offset + 1, ")" * (offset == closer[0])) for offset in closer)
-    yield Change(kernel[0], edits, _HEADER, also_includes=[PORTABLE] * unit.is_portable)
+    yield Change(kernel[0], edits, _HEADER, also_includes=unit.on_amd_headers)
     yield note(at, _COST, _FASTER)
 
 

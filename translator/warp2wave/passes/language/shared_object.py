@@ -16,7 +16,6 @@ from warp2wave.meaning.kernel_heads import kernels_in
 from warp2wave.meaning.reach import BY_NAME_ALONE
 from warp2wave.meaning.shared_variables import shared_variables
 from warp2wave.portable.spelling import ON_AMD, ON_NVIDIA
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_template_arguments
 from warp2wave.syntax.c_types import size_of
 from warp2wave.syntax.expressions import words
@@ -40,8 +39,10 @@ def check(unit: Unit) -> Iterator[Change]:
             ]
             if unit.is_portable:
                 parts = [f"{ON_NVIDIA}(", Copy(first.start, end.end), f") {ON_AMD}(", *parts, ")"]
-            composite, vendor = Composite(first.start, end.end, tuple(parts)), [PORTABLE] * unit.is_portable
-            yield Change(mark, include="warp2wave/unconstructed.h", composite=composite, also_includes=vendor)
+            composite = Composite(first.start, end.end, tuple(parts))
+            yield Change(
+                mark, include="warp2wave/unconstructed.h", composite=composite, also_includes=unit.on_amd_headers
+            )
         elif unit.file.function_of(mark):
             yield from (unit.rename_everywhere(word, "") for word in first.through(end) if word.text == "__device__")
 
@@ -56,7 +57,7 @@ def _is_placed(unit: Unit, first: Token) -> bool:
 def _is_refused(unit: Unit, statement: Statement) -> bool:
     is_open = any(words(each.extents[:2]) == ["[", "]"] for each in statement.declarators)
     if statement.is_extern:
-        return not is_open and not any(map(unit.project.build.is_separable, unit.index.roots(unit.path)))
+        return not is_open and not unit.has_separable_code
     kind = [token for group in statement.type for token in group]
     is_plain = (kind[-1].text != "}" and size_of(" ".join(words(kind)))) or kind[-1].text in (
         "TempStorage",

@@ -27,8 +27,7 @@ def check(unit: Unit) -> Iterator[Change]:
         if not is_internal or not end or name.next.text == "(" or "template" in words or "constexpr" in words:
             continue
         alias = f"w2w_{name.text}_on_host"
-        is_separable = any(map(unit.project.build.is_separable, unit.index.roots(unit.path)))
-        if is_separable and alias not in unit.file.names and _is_used_by_host(unit, name.text):
+        if unit.has_separable_code and alias not in unit.file.names and _is_used_by_host(unit, name.text):
             text = f" [[maybe_unused]] static const volatile void* {alias} = &{name.text};"
             yield Change(name, [insert(end.end, text)])
 

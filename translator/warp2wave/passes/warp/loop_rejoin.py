@@ -18,7 +18,6 @@ from warp2wave.core.outcomes import Change
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.meetings import meeting_words
 from warp2wave.meaning.ways import ways_to
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import (
     after_template_arguments,
     before_template_arguments,
@@ -221,4 +220,4 @@ def _marked(unit: Unit, head: list[_Addition], way_back: Iterable[_Addition]) ->
         joined[token] = _Addition(token, old.before + before, old.after + after, spelling or old.spelling)
     edits = [Edit(t.start, t.start, before, _OUTERMOST) for t, before, _, _ in joined.values() if before]
     edits += [replace(t, (new or t.text) + after) for t, _, after, new in joined.values() if new or after]
-    yield Change(at, edits, _HEADER, also_includes=[PORTABLE] * unit.is_portable)
+    yield Change(at, edits, _HEADER, also_includes=unit.on_amd_headers)

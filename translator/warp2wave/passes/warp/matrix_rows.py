@@ -19,7 +19,6 @@ from warp2wave.passes.interleaving import choices, visits_to
 from warp2wave.passes.interleaving import context as context
 from warp2wave.passes.wrapping import is_one_statement
 from warp2wave.portable.spelling import ON_AMD
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import (
     after_template_arguments,
     arguments,
@@ -159,4 +158,4 @@ def _spelled(at: int, rank: int, before: str, address: list[Token], steps: list[
 
 
 def _change(unit: Unit, at: Token, edits: list[Edit]) -> Change:
-    return Change(at, edits, _HEADER, also_includes=[PORTABLE] * unit.is_portable)
+    return Change(at, edits, _HEADER, also_includes=unit.on_amd_headers)

@@ -14,7 +14,6 @@ from warp2wave.flow.together import head_of, together_in
 from warp2wave.meaning.meetings import meeting_words
 from warp2wave.meaning.tree.width import WARP_RULE
 from warp2wave.meaning.ways import ways_to
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import before_template_arguments, closing, enclosing, statement_start
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
@@ -30,7 +29,7 @@ def check(unit: Unit) -> Iterator[Change]:
             if unit.is_translated(declarator) and any(_is_handed_on(unit, u) and _may_be_unset(unit, u) for u in uses):
                 zero = " " * unit.is_portable + unit.on_amd("{}")
                 edit = replace(declarator.next, zero + declarator.next.text)
-                yield Change(declarator, [edit], also_includes=[PORTABLE] * unit.is_portable)
+                yield Change(declarator, [edit], also_includes=unit.on_amd_headers)
 
 
 def _set_by_some(unit: Unit, function: Function) -> Iterator[tuple[Token, list[Token]]]:

@@ -14,7 +14,6 @@ from warp2wave.passes.interleaving import TRIGGERS_IN_VIEW as TRIGGERS_IN_VIEW
 from warp2wave.passes.interleaving import choices
 from warp2wave.passes.interleaving import context as context
 from warp2wave.passes.wrapping import is_one_statement
-from warp2wave.support.headers import PORTABLE
 from warp2wave.syntax.brackets import after_subscripts, closing, enclosing
 from warp2wave.syntax.control import WrittenLoop, body_of, read_loop, statement_end
 from warp2wave.syntax.expressions import initialiser, words
@@ -103,4 +102,4 @@ def _wrapped(unit: Unit, loop: WrittenLoop, sums: list[str]) -> Change:
     else:
         head = closing(keyword.next)
         turns = [Edit(head.end, head.end, f" {{ {turn}", FIRST_RANK), *wrap(head, loop.last, "", " }")]
-    return Change(keyword, [first, closer, *turns], _HEADER, also_includes=[PORTABLE] * unit.is_portable)
+    return Change(keyword, [first, closer, *turns], _HEADER, also_includes=unit.on_amd_headers)
