@@ -19,6 +19,7 @@ from warp2wave.core.findings import Severity
 from warp2wave.workspace.tree import SUPPORT_FOLDER
 
 _RULE = "torch-build"
+_ABSENT_KEY = "no such key"  # finds only the flags that stand in no dictionary, which every key finds
 _CONCERNS_CUDA = re.compile(r"cpp_extension|get_device_(?:capability|properties)|w2w_torch")
 
 
@@ -107,8 +108,8 @@ def _review_call(script: Script, file: PythonFile, name: str, call: ast.Call) ->
     for word in words("extra_link_args") + words("extra_ldflags"):
         script.review_library(word, word.text.removeprefix("-l"))
     linking = [each for each in call.keywords if each.arg in ("dlink", "dlink_libraries") and _may_be_set(each.value)]
-    of_any_key = words("extra_compile_args", "no such key")  # as those of a plain list are
-    link_flags = (each for each in words("extra_compile_args", "nvcc_dlink") if each not in of_any_key)
+    unkeyed = words("extra_compile_args", _ABSENT_KEY)
+    link_flags = (each for each in words("extra_compile_args", "nvcc_dlink") if each not in unkeyed)
     for word in [*map(file.word, linking), *link_flags][:1]:
         message = "torch cannot link device code on ROCm, so this extension will not build"
         help = "include the device functions where they are called, and remove this and `-rdc`"

@@ -21,14 +21,14 @@ COMMITS = frozenset({PTX_COPY_COMMIT, "__pipeline_commit"})
 WAITS = frozenset({PTX_COPY_WAIT, "__pipeline_wait_prior"})
 
 
-class Group(Enum):
+class GroupState(Enum):
     NONE = "nothing is in flight"
     BEGUN = "it is not yet committed"
     FRESH = "it is committed"
     AGED = "shared memory has been used since"
 
 
-_IDLE = frozenset({Group.NONE})
+_IDLE = frozenset({GroupState.NONE})
 
 
 def landings(model: Model, function: Function) -> dict[Token, bool]:
@@ -43,11 +43,13 @@ def landings(model: Model, function: Function) -> dict[Token, bool]:
 class _Walk:
     def __init__(self, model: Model) -> None:
         self._model, self._together = model, together_in(model)
-        self._seen: dict[Token, frozenset[Group]] = {}
+        self._seen: dict[Token, frozenset[GroupState]] = {}
         self.found: dict[Token, bool] = {}
         self.after_pipelines: list[Token] = []
 
-    def after(self, statement: Statement, groups: frozenset[Group], is_in_block: bool = False) -> frozenset[Group]:
+    def after(
+        self, statement: Statement, groups: frozenset[GroupState], is_in_block: bool = False
+    ) -> frozenset[GroupState]:
         first, parts = statement[0], self._together.parts(statement)
         groups = self._seen[first] = groups | self._seen.get(first, groups)
         if first.text == "switch" or not parts or not self._leads_to(COMMITS | WAITS, statement):
@@ -65,29 +67,31 @@ class _Walk:
             COMMITS, statement
         ):  # its first turn is treated as later ones are
             groups = _aged(groups)
-        ends = frozenset[Group]().union(*(self.after(part, groups) for part in parts))
+        ends = frozenset[GroupState]().union(*(self.after(part, groups) for part in parts))
         if first.text not in LOOP_KEYWORDS:
             return ends if len(parts) > 1 else ends | groups
         while not ends <= self._seen[parts[0][0]]:
             ends |= self.after(parts[0], ends)
         return ends
 
-    def _after_whole(self, statement: Statement, groups: frozenset[Group], is_in_block: bool) -> frozenset[Group]:
+    def _after_whole(
+        self, statement: Statement, groups: frozenset[GroupState], is_in_block: bool
+    ) -> frozenset[GroupState]:
         if any(token.previous.text == "=" and lambda_body(token) for token in statement):
             return groups
         starts, commits, waits = (self._leads_to(words, statement) for words in (STARTS, COMMITS, WAITS))
         if starts:
-            lands = not groups.isdisjoint({Group.FRESH, Group.AGED})
+            lands = not groups.isdisjoint({GroupState.FRESH, GroupState.AGED})
         else:
-            is_due = Group.AGED in groups and Group.FRESH not in groups
+            is_due = GroupState.AGED in groups and GroupState.FRESH not in groups
             lands = is_due and (waits or self._together.may_hold_barrier(statement))
         self.found.pop(statement[0], None)
         if lands and is_in_block:
-            self.found[statement[0]] = Group.BEGUN in groups
-            groups = frozenset(each if each is Group.BEGUN else Group.NONE for each in groups)
+            self.found[statement[0]] = GroupState.BEGUN in groups
+            groups = frozenset(each if each is GroupState.BEGUN else GroupState.NONE for each in groups)
         if starts or commits:
-            return frozenset({Group.FRESH if commits else Group.BEGUN})
-        if Group.FRESH in groups and shared_use_in(self._model).effect(statement) is Effect.USES:
+            return frozenset({GroupState.FRESH if commits else GroupState.BEGUN})
+        if GroupState.FRESH in groups and shared_use_in(self._model).effect(statement) is Effect.USES:
             return _aged(groups)
         return groups
 
@@ -102,5 +106,5 @@ class _Walk:
         return bool(ways_to(self._model, words).among(statement))
 
 
-def _aged(groups: frozenset[Group]) -> frozenset[Group]:
-    return frozenset(Group.AGED if each is Group.FRESH else each for each in groups)
+def _aged(groups: frozenset[GroupState]) -> frozenset[GroupState]:
+    return frozenset(GroupState.AGED if each is GroupState.FRESH else each for each in groups)

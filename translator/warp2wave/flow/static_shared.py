@@ -9,7 +9,7 @@ from warp2wave.meaning.kernel_heads import Kernel
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.shared_variables import SHARED, shared_variables
 from warp2wave.syntax.brackets import enclosing
-from warp2wave.syntax.shared_declarations import Declarator, Statement
+from warp2wave.syntax.shared_declarations import SharedDeclarator, SharedStatement
 
 STATIC = Focus(SHARED, is_sliced=True)
 _WIDEST = 16  # bytes of an element whose type is a template's parameter
@@ -17,8 +17,8 @@ _WIDEST = 16  # bytes of an element whose type is a template's parameter
 
 class Overflow(NamedTuple):
     bytes: int
-    largest: Declarator
-    movable: list[Statement]  # the host's pass sees each of these, and each sees those before it
+    largest: SharedDeclarator
+    movable: list[SharedStatement]  # the host's pass sees each of these, and each sees those before it
     fixed: int  # the bytes of the others
 
 

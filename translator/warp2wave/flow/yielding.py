@@ -19,7 +19,7 @@ from warp2wave.syntax.tokens import Token
 _EFFECTS = ("assignment_expression", "update_expression", "call_expression", "gnu_asm_expression", *LOOP_NODES)
 
 
-class Form(IntEnum):
+class YieldForm(IntEnum):
     LOOP = auto()  # the stretch is its test, which may be empty
     METHOD = auto()  # `wait` or `acquire`; the stretch is its object
     # A function that waits takes one more parameter, by which its loops know when to return early.
@@ -29,7 +29,7 @@ class Form(IntEnum):
 
 
 class Yield(NamedTuple):
-    form: Form
+    form: YieldForm
     stretch: Stretch
     has_result: bool = False  # of the function that waits
 
@@ -89,9 +89,9 @@ def _through_call(model: Model, regions: Regions, call: Node, loop: Site) -> lis
         return [None]
     has_result, closer = "void" not in result or "*" in result, closing(function.parameters)
     return [
-        Yield(Form.CALL, Stretch(copy.start, copy.end), has_result),
-        Yield(Form.PARAMETERS, Stretch(closer.start, closer.start)),
-        Yield(Form.CALLED_LOOP, test.stretch, has_result),
+        Yield(YieldForm.CALL, Stretch(copy.start, copy.end), has_result),
+        Yield(YieldForm.PARAMETERS, Stretch(closer.start, closer.start)),
+        Yield(YieldForm.CALLED_LOOP, test.stretch, has_result),
     ]
 
 
@@ -109,15 +109,15 @@ def _yield(regions: Regions, node: Node) -> Yield | None:
         method = node.children[0]
         is_wait = method.type == "field_expression" and last_name(method)[0] in ("wait", "acquire")
         copy = regions.copy_of(method.children[0]) if is_wait and regions.copy_of(method.children[-1]) else None
-        return Yield(Form.METHOD, Stretch(copy.start, copy.end)) if copy else None
+        return Yield(YieldForm.METHOD, Stretch(copy.start, copy.end)) if copy else None
     if node.type not in LOOP_NODES or node.type == "for_range_loop":
         return None
     if not (test := part(node, "condition")):
         copy = regions.copy_of([each for each in node.children if each.type == ";"][-1])
-        return Yield(Form.LOOP, Stretch(copy.start, copy.start)) if copy else None
+        return Yield(YieldForm.LOOP, Stretch(copy.start, copy.start)) if copy else None
     test = test if node.type == "for_statement" else test.named_children[0]
     copy = regions.copy_of(test) if test.type not in ("declaration", "init_statement") else None
-    return Yield(Form.LOOP, Stretch(copy.start, copy.end)) if copy else None
+    return Yield(YieldForm.LOOP, Stretch(copy.start, copy.end)) if copy else None
 
 
 def _resumes(region: Region, loop: Node) -> bool:

@@ -9,13 +9,13 @@ from warp2wave.meaning.unknown import Type
 from warp2wave.syntax.brackets import arguments, closing, enclosing, statement_start
 from warp2wave.syntax.expressions import tokens_until, unbracketed
 from warp2wave.syntax.tokens import NO_TOKEN, Token
-from warp2wave.syntax.variables import BEFORE_EXPRESSION, DECORATIONS, Written, declared_type, type_before
+from warp2wave.syntax.variables import BEFORE_EXPRESSION, DECORATIONS, DeclaredType, declared_type, type_before
 
 
 @dataclass(frozen=True)
 class Signature:
-    result: Written | None
-    parameters: tuple[Written | None, ...]
+    result: DeclaredType | None
+    parameters: tuple[DeclaredType | None, ...]
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,11 @@ class ConversionReader:
                 source = self._type_of(value)
                 if source and source.name == "auto" and len(value) == 1:
                     deduced = self._model.type_at(self._model.place(value[0]))
-                    source = Written(deduced.name) if isinstance(deduced, Type) else None
+                    source = DeclaredType(deduced.name) if isinstance(deduced, Type) else None
                 if source and not source.indirections and source.name != target.name:
                     yield Conversion(value, source.name, target.name)
 
-    def _destinations(self, wanted: Set[str]) -> Iterator[tuple[list[Token], Written | None]]:
+    def _destinations(self, wanted: Set[str]) -> Iterator[tuple[list[Token], DeclaredType | None]]:
         file = self._file
         visible, is_declaring = self._model.visible, not wanted.isdisjoint(file.names)
         takers = {user for name in wanted for user in visible.users_of(name)}
@@ -70,18 +70,18 @@ class ConversionReader:
                     )
                     yield tokens_until(token.next, frozenset(";")), None if lambda_around else target
             elif token.text in wanted:
-                yield _cast_operand(token), Written(token.text)
+                yield _cast_operand(token), DeclaredType(token.text)
             elif token.next.text == "(" and not type_before(token):
                 yield from self._arguments(token)
         for launch in file.launches:
-            yield from ((value, Written("dim3")) for value in launch.dimensions)
+            yield from ((value, DeclaredType("dim3")) for value in launch.dimensions)
 
-    def _arguments(self, name: Token) -> Iterator[tuple[list[Token], Written | None]]:
+    def _arguments(self, name: Token) -> Iterator[tuple[list[Token], DeclaredType | None]]:
         values = arguments(name.next) or []
         lists = [each.parameters for each in self._signatures(name.text) if len(each.parameters) >= len(values)]
         yield from ((value, _agreed([each[index] for each in lists])) for index, value in enumerate(values))
 
-    def _type_assigned(self, equals: Token) -> Written | None:
+    def _type_assigned(self, equals: Token) -> DeclaredType | None:
         if declared := type_before(equals.previous):
             return declared
         first = statement_start(equals)
@@ -89,7 +89,7 @@ class ConversionReader:
             first = first.next if first.text == "else" else closing(first.next).next
         return self._type_of(first.run[first.index : equals.index])
 
-    def _type_of(self, value: list[Token]) -> Written | None:
+    def _type_of(self, value: list[Token]) -> DeclaredType | None:
         """For a variable, member, element or call, which may be dereferenced."""
         value = unbracketed(value)
         if not value:
@@ -105,7 +105,9 @@ class ConversionReader:
             callee = enclosing(last).previous.text
             signatures = self._signatures(callee)
             return (
-                _agreed([each.result for each in signatures]) if signatures else Written(callee.removeprefix("make_"))
+                _agreed([each.result for each in signatures])
+                if signatures
+                else DeclaredType(callee.removeprefix("make_"))
             )
         # For a member or a global, all the declarations outside functions must agree.
         local = self._model.variables.declarator(last)
@@ -114,24 +116,24 @@ class ConversionReader:
         )
 
 
-def _agreed(types: Sequence[Written | None]) -> Written | None:
+def _agreed(types: Sequence[DeclaredType | None]) -> DeclaredType | None:
     return types[0] if len(set(types)) == 1 else None
 
 
-def _element(pointer: Written | None) -> Written | None:
-    return Written(pointer.name, pointer.indirections - 1) if pointer and pointer.indirections else None
+def _element(pointer: DeclaredType | None) -> DeclaredType | None:
+    return DeclaredType(pointer.name, pointer.indirections - 1) if pointer and pointer.indirections else None
 
 
 def _ends_operand(token: Token) -> bool:
     return token.text in (")", "]") or (token.is_name and token.text not in BEFORE_EXPRESSION)
 
 
-def _parameter(tokens: list[Token]) -> Written | None:
+def _parameter(tokens: list[Token]) -> DeclaredType | None:
     tokens = tokens_until(tokens[0], frozenset("=,")) if tokens else []
     names = [token.text for token in tokens if token.is_name and token.text not in DECORATIONS]
     if len(names) not in (1, 2) or any(token.text in ("<", "::", "(") for token in tokens):
         return None
-    return Written(names[0], sum(token.text in ("*", "[") for token in tokens))
+    return DeclaredType(names[0], sum(token.text in ("*", "[") for token in tokens))
 
 
 def _postfix_end(first: Token) -> Token:

@@ -19,7 +19,7 @@ _UNEVALUATED = frozenset({"sizeof", "alignof", "decltype", "typeof", "__typeof__
 _BEFORE_DECLARATOR = ("*", "&", "&&", ">", ">>", "...")
 
 
-class Use(NamedTuple):
+class DynamicUse(NamedTuple):
     first: Token
     last: Token
     obstacle: str = ""  # why no call can stand around it
@@ -29,7 +29,7 @@ class Use(NamedTuple):
         return self.first.previous.text == "(" and self.first.previous.previous.text in _WRAPPERS
 
 
-def dynamic_uses(model: Model) -> list[Use]:
+def dynamic_uses(model: Model) -> list[DynamicUse]:
     """It lists too much, never too little: a name in doubt counts."""
     return list(dict.fromkeys(_finder(model).all()))
 
@@ -46,27 +46,29 @@ class _Finder:
         self._outer = {each.name for each in in_view if each.is_global}
         self._declaring = {token for _, token in self._variables.dynamic}
 
-    def all(self) -> Iterator[Use]:
+    def all(self) -> Iterator[DynamicUse]:
         model, variables = self._model, self._variables
         for name in variables.built(*self._names):
             if name not in self._declaring and name.run is model.file.code:
                 yield from self._written(name)
-        yield from (Use(use, use) for name in sorted(self._names) for use in variables.uses_in_macros(name))
+        yield from (DynamicUse(use, use) for name in sorted(self._names) for use in variables.uses_in_macros(name))
         yield from self._made_up
         yield from self._pasted()
-        yield from (Use(each, each, "its name cannot be read here") for name, each in variables.dynamic if not name)
+        yield from (
+            DynamicUse(each, each, "its name cannot be read here") for name, each in variables.dynamic if not name
+        )
 
-    def _written(self, name: Token) -> Iterator[Use]:
+    def _written(self, name: Token) -> Iterator[DynamicUse]:
         variables, function, first = self._variables, self._model.file.function_of(name), _with_qualifiers(name)
         if first.previous.text == "using":
             return
         own = [at for text, at in variables.dynamic if text == name.text and at.start < name.start]
         if variables.is_fragment:
-            yield from [Use(first, name)] * variables.means(name, (own or [name.run[0]])[-1])
+            yield from [DynamicUse(first, name)] * variables.means(name, (own or [name.run[0]])[-1])
         elif function and name.start > closing(function.parameters).start:
             visible = [at for at in own if self._model.file.function_of(at) is function and is_in_scope(at, name)]
             if (visible or name.text in self._outer) and variables.means(name, (visible or [function.first])[-1]):
-                yield Use(first, name)
+                yield DynamicUse(first, name)
         elif is_operand(name) and not variables.is_declared(name) and self._is_visible(name):
             yield from _outside_functions(first, name)
 
@@ -78,9 +80,9 @@ class _Finder:
         return declared[-1] in self._declaring if declared and name.previous.text != "::" else name.text in self._outer
 
     @cached_property
-    def _made_up(self) -> list[Use]:
+    def _made_up(self) -> list[DynamicUse]:
         """In the bodies of macros: a name that the macro declares from its arguments, or pastes."""
-        model, found = self._model, list[Use]()
+        model, found = self._model, list[DynamicUse]()
         for mark in (each for each in model.tokens(*self._variables.marks) if each.run is not model.file.code):
             macro, statement = model.file.macro_of(mark), statement_start(mark).through(mark.run[-1])
             for last in (statement[at] for at in extern_names(words(statement))):
@@ -88,14 +90,16 @@ class _Finder:
                 if len(name) > 1 or last.text in ((macro and macro.parameters) or ()):
                     later = (each for each in last.following() if each.text == last.text and each.next.text != "##")
                     uses = (
-                        Use(_with_pastes(each), each) for each in later if each.previous.text not in (".", "->", "#")
+                        DynamicUse(_with_pastes(each), each)
+                        for each in later
+                        if each.previous.text not in (".", "->", "#")
                     )
                     found += (use for use in uses if words(use.first.through(use.last)) == name)
         runs = (line.subject.run for line in model.file.directives if line.keyword == "define" and self._names)
         ends = (each for run in runs for each in run if each.previous.text == "##" and each.next.text != "##")
-        return found + list(filter(self._is_pasted_use, (Use(_with_pastes(each), each) for each in ends)))
+        return found + list(filter(self._is_pasted_use, (DynamicUse(_with_pastes(each), each) for each in ends)))
 
-    def _is_pasted_use(self, use: Use) -> bool:
+    def _is_pasted_use(self, use: DynamicUse) -> bool:
         """A macro that gives no more than a name may serve a declaration too, so its calls are wrapped instead."""
         model, macro, parts = self._model, self._model.file.macro_of(use.first), words(use.first.through(use.last))
         if not macro or len(parts) == len(macro.body) or set(parts) <= {"##", *(macro.parameters or ())}:
@@ -107,18 +111,18 @@ class _Finder:
             return False
         return any(not formed.isdisjoint(user.pasting.results) for user, _ in model.sites(use.first))
 
-    def _formed_by(self, use: Use) -> set[str]:
+    def _formed_by(self, use: DynamicUse) -> set[str]:
         macro = self._model.file.macro_of(use.first)
         given = {"##": ""} | dict.fromkeys((macro and macro.parameters) or (), r"\w*")
         pattern = "".join(given.get(word, re.escape(word)) for word in words(use.first.through(use.last)))
         return {name for name in self._names if re.fullmatch(pattern, name)}
 
-    def _pasted(self) -> Iterator[Use]:
+    def _pasted(self) -> Iterator[DynamicUse]:
         """The calls of macros that paste a name and leave it unwrapped."""
         model, variables = self._model, self._variables
         if self._names.isdisjoint(model.pasting.results):
             return
-        whole, loose = list[Use](), dict[Token, Token]()
+        whole, loose = list[DynamicUse](), dict[Token, Token]()
         for call in variables.built(*model.index.macros.keys() & model.file.names.keys()):
             if call.run is not model.file.code or any(call.start <= each.last.start for each in whole[-1:]):
                 continue
@@ -126,7 +130,7 @@ class _Finder:
             expansions = variables.expansions(call.through(last))
             places = [piece.place for pieces in expansions for piece in self._loose(pieces)]
             if places and all(len(each) == 1 for each in expansions):
-                whole.append(Use(_with_qualifiers(call), last))
+                whole.append(DynamicUse(_with_qualifiers(call), last))
             else:
                 loose |= dict.fromkeys(places, call)
         for use in whole:
@@ -136,7 +140,7 @@ class _Finder:
                 yield from [use] if is_inside else _outside_functions(use.first, use.last)
         for place, call in loose.items():
             if not any(each.first.start <= place.start <= each.last.start for each in whole):
-                yield Use(call, call, "this macro pastes its name")
+                yield DynamicUse(call, call, "this macro pastes its name")
 
     def _loose(self, pieces: list[Piece]) -> Iterator[Piece]:
         texts = ["", "", *(piece.text for piece in pieces)]
@@ -159,7 +163,7 @@ class _Finder:
         )
 
 
-def _outside_functions(first: Token, name: Token) -> Iterator[Use]:
+def _outside_functions(first: Token, name: Token) -> Iterator[DynamicUse]:
     """A default argument, a member's initialiser and a lambda run in a kernel. A global's initialiser does not."""
     at, is_value = first, False
     while True:
@@ -180,13 +184,13 @@ def _outside_functions(first: Token, name: Token) -> Iterator[Use]:
         is_body &= not is_class and not is_namespace
         is_member = is_class and "static" not in before
         if (bracket.text == "(" and "=" in before) or (is_value and is_member) or is_body:
-            yield Use(first, name)
+            yield DynamicUse(first, name)
             return
         if not bracket or is_class or is_namespace:
             break
         at = bracket
     if is_value or not (first.previous.is_name or first.previous.text in _BEFORE_DECLARATOR):
-        yield Use(first, name, "this takes its address before any kernel runs")
+        yield DynamicUse(first, name, "this takes its address before any kernel runs")
 
 
 def _with_qualifiers(name: Token) -> Token:

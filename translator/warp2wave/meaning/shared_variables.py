@@ -26,7 +26,7 @@ from warp2wave.syntax.c_types import BUILTIN_TYPES, size_of
 from warp2wave.syntax.expansion import ExpansionLimitError, Piece, variants
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
-from warp2wave.syntax.shared_declarations import STORAGE, Declarator, Statement, bounds_of, read_statement
+from warp2wave.syntax.shared_declarations import STORAGE, SharedDeclarator, SharedStatement, bounds_of, read_statement
 from warp2wave.syntax.tokens import Token, is_name
 from warp2wave.syntax.variables import BEFORE_EXPRESSION, DECORATIONS, declared_type
 
@@ -63,16 +63,16 @@ class SharedVariables:
         return {name for name in self._macros if STORAGE.issuperset(given[name])}
 
     @cached_property
-    def statements(self) -> list[Statement]:
+    def statements(self) -> list[SharedStatement]:
         """The declarations that are written out in the code."""
         marks = (mark for mark in self._model.tokens(*self.marks) if mark.run is self._model.file.code)
         return list(filter(None, (read_statement(*each, self.marks) for each in filter(None, map(bounds_of, marks)))))
 
-    def static_in(self, function: Function) -> list[Statement]:
+    def static_in(self, function: Function) -> list[SharedStatement]:
         inside = (each for each in self.statements if function.body.start < each.first.start < function.last.start)
         return [each for each in inside if "extern" not in self._model.words_of(each.first.through(each.end))]
 
-    def size(self, statement: Statement, declarator: Declarator) -> Size:
+    def size(self, statement: SharedStatement, declarator: SharedDeclarator) -> Size:
         """In the largest instance that is named."""
         frames, kind = frames_in(self._model), statement.type[-1]
         element = 8 if declarator.before else frames.size_of_type(kind[0].text)

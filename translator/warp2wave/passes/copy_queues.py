@@ -44,7 +44,7 @@ _QUEUELESS = frozenset(
     | {"commit_group", "wait_group", "wait_all"}
 )
 _OF_GROUPS = frozenset({"wait", "wait_prior"})
-Place = tuple[str, int]  # a file, and an offset in it
+Position = tuple[str, int]  # a file, and an offset in it
 
 
 class _ObstacleError(Exception):
@@ -52,17 +52,17 @@ class _ObstacleError(Exception):
 
 
 @dataclass
-class Plan:
+class QueuePlan:
     obstacle: str = ""
-    functions: set[Place] = field(default_factory=set)  # the kernel and all that it hands the queue, by their bodies
-    statements: set[Place] = field(default_factory=set)  # of PTX
+    functions: set[Position] = field(default_factory=set)  # the kernel and all that it hands the queue, by their bodies
+    statements: set[Position] = field(default_factory=set)  # of PTX
     edits: set[tuple[str, Edit]] = field(default_factory=set)  # that add a parameter or an argument
 
 
-def plans_of(project: Project, path: str) -> dict[int, Plan]:
+def plans_of(project: Project, path: str) -> dict[int, QueuePlan]:
     """For each kernel of the file that starts copies, by the offset of its body."""
 
-    def find() -> dict[int, Plan]:
+    def find() -> dict[int, QueuePlan]:
         unit = Unit(project, path)  # a new one, so that its limits do not depend on what other rules have asked
         starts = STARTS | {"memcpy_async", OPENER}
         may_copy = unit.is_cuda and not unit.is_of_library and unit.visible.mentions(*starts)
@@ -73,10 +73,10 @@ def plans_of(project: Project, path: str) -> dict[int, Plan]:
     return project.remember((plans_of, path), find)
 
 
-def plans_through(model: Model) -> list[Plan]:
+def plans_through(model: Model) -> list[QueuePlan]:
     """Those that may have a part in the file."""
 
-    def find() -> list[Plan]:
+    def find() -> list[QueuePlan]:
         paths = model.index.naming(model.index.compiled_with(model.path), *model.project.standing_for(KERNEL))
         return [plan for path in sorted(paths) for plan in plans_of(model.project, path).values() if not plan.obstacle]
 
@@ -90,23 +90,23 @@ def queue_of(model: Model, keyword: Token) -> str:
     return QUEUE * any((model.path, keyword.start) in plan.statements for plan in plans)
 
 
-def _plan(unit: Unit, kernel: Function) -> Plan | None:
+def _plan(unit: Unit, kernel: Function) -> QueuePlan | None:
     """None if it turns out to start no copy."""
     try:
         return _Planner(unit).plan(kernel)
     except (_ObstacleError, TooLargeError) as obstacle:
-        return Plan(str(obstacle))
+        return QueuePlan(str(obstacle))
 
 
 class _Planner:
     def __init__(self, unit: Unit) -> None:
-        self._unit, self._plan = unit, Plan()
+        self._unit, self._plan = unit, QueuePlan()
         self._words = HANDED | _QUEUELESS | {QUEUE}
         self._words |= _OF_GROUPS if unit.visible.mentions("cooperative_groups") else set()
         self._leads = leads_within_kernel(unit, self._words)
         self._found, self._followed = set[str](), set[str]()
 
-    def plan(self, kernel: Function) -> Plan | None:
+    def plan(self, kernel: Function) -> QueuePlan | None:
         unit = self._unit
         self._enter_function(unit, kernel)
         if not is_opened_with(kernel, OPENER):

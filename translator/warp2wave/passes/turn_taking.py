@@ -9,7 +9,7 @@ from warp2wave.engine.unit import Unit
 from warp2wave.flow.critical_sections import Taker
 from warp2wave.flow.regions import Spelling, Stretch
 from warp2wave.flow.turns import BEGIN, END, Turn
-from warp2wave.flow.yielding import Form, Yield
+from warp2wave.flow.yielding import Yield, YieldForm
 
 _HEADER = "warp2wave/turns.h"
 _OPENING, _CLOSING = -sys.maxsize * 5 // 8, -sys.maxsize * 7 // 8  # outside the brackets of other rules
@@ -72,13 +72,13 @@ def in_turns(unit: Unit, turn: Turn) -> Change:
 
 def _yielding(unit: Unit, wait: Yield) -> list[Edit]:
     start, end = stretch = wait.stretch
-    if wait.form is Form.PARAMETERS:
+    if wait.form is YieldForm.PARAMETERS:
         return [Edit(start, end, " W2W_TURNS_PARAMETER")]
-    if wait.form is Form.CALL:
+    if wait.form is YieldForm.CALL:
         brackets = ("W2W_TURNS_TRY ", " W2W_TURNS_TRIED") if wait.has_result else ("", " W2W_TURNS_CHECK")
         return [*wrap(stretch, stretch, *brackets), Edit(end - 1, end - 1, " W2W_TURNS_ARGUMENT")]
-    if wait.form is not Form.METHOD:
-        macro = "W2W_TURNS_YIELD" if wait.form is Form.LOOP else f"W2W_TURNS_GIVE_UP({'{}' * wait.has_result})"
+    if wait.form is not YieldForm.METHOD:
+        macro = "W2W_TURNS_YIELD" if wait.form is YieldForm.LOOP else f"W2W_TURNS_GIVE_UP({'{}' * wait.has_result})"
         return wrap(stretch, stretch, "(", f") {macro}") if start < end else [Edit(start, end, f" (true) {macro}")]
     access = unit.file.code_after(end)
     method, star = access.next.text, "*" * (access.text == "->")

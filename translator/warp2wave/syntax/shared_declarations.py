@@ -11,24 +11,24 @@ STORAGE = frozenset({"__shared__", "__device__", "static", "extern"})
 _ATTRIBUTES = frozenset({"__align__", "alignas", "__attribute__", "__builtin_align__"})
 
 
-class Declarator(NamedTuple):
+class SharedDeclarator(NamedTuple):
     before: list[Token]  # the marks of a pointer
     name: Token
     extents: list[Token]
 
 
-class Statement(NamedTuple):
+class SharedStatement(NamedTuple):
     first: Token
     end: Token
     storage: list[list[Token]]
     type: list[list[Token]]
-    declarators: list[Declarator]
+    declarators: list[SharedDeclarator]
 
     @property
     def is_extern(self) -> bool:
         return any(group[0].text == "extern" for group in self.storage)
 
-    def wrapped(self, declarator: Declarator, template: str) -> Iterator[Part]:
+    def wrapped(self, declarator: SharedDeclarator, template: str) -> Iterator[Part]:
         """The start of a declaration of that one variable, whose type is the first argument of the template."""
         kind = list(_copies(self.type))
         if any(group[0].text == "{" for group in self.type):  # a template's argument cannot define a class
@@ -47,7 +47,7 @@ def bounds_of(mark: Token) -> tuple[Token, Token] | None:
     return (first, end) if end.text == ";" and enclosing(mark).text != "(" else None
 
 
-def read_statement(first: Token, end: Token, marks: Set[str]) -> Statement | None:
+def read_statement(first: Token, end: Token, marks: Set[str]) -> SharedStatement | None:
     """`marks` are the macros that stand for words of storage."""
     token, storage, rest = first, list[list[Token]](), [list[list[Token]]()]
     while token and token is not end:
@@ -70,8 +70,8 @@ def read_statement(first: Token, end: Token, marks: Set[str]) -> Statement | Non
             return None
         kind = kind or groups[:stars]
         before, extents = ([t for group in part for t in group] for part in (groups[stars:at], groups[at + 1 :]))
-        declarators.append(Declarator(before, groups[at][0], extents))
-    return Statement(first, end, storage, kind, declarators) if kind else None
+        declarators.append(SharedDeclarator(before, groups[at][0], extents))
+    return SharedStatement(first, end, storage, kind, declarators) if kind else None
 
 
 def _copies(groups: list[list[Token]]) -> Iterator[Part]:

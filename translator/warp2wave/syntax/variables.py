@@ -19,7 +19,7 @@ _AFTER_DECLARATOR = frozenset("=;,()[{:>")
 _START = attrgetter("start")
 
 
-class Written(NamedTuple):
+class DeclaredType(NamedTuple):
     """A type as a declaration writes it."""
 
     name: str
@@ -89,7 +89,7 @@ def _end_of_scope(declarator: Token, function: Function) -> Token:
     return closing(bracket) or function.last
 
 
-def type_before(name: Token) -> Written | None:
+def type_before(name: Token) -> DeclaredType | None:
     """The type, if `name` is the first declarator of a declaration."""
     if not name.is_name:
         return None
@@ -98,25 +98,25 @@ def type_before(name: Token) -> Written | None:
         indirections += token.text == "*"
         token = token.previous
     if token.text in (">", ">>") and token.end == token.previous.end + len(token.text):  # a template, not a comparison
-        return Written(token.text, indirections)
+        return DeclaredType(token.text, indirections)
     is_type = token.is_name and token.text not in BEFORE_EXPRESSION
     is_product = indirections and not token.previous.is_name and token.previous.text not in _BEFORE_TYPE
-    return Written(token.text, indirections) if is_type and not is_product else None
+    return DeclaredType(token.text, indirections) if is_type and not is_product else None
 
 
 def _is_declarator(name: Token) -> bool:
     return name.next.text in _AFTER_DECLARATOR and declared_type(name) is not None
 
 
-def declared_type(name: Token) -> Written | None:
+def declared_type(name: Token) -> DeclaredType | None:
     written = type_before(name)
     if written is None and name.previous.text == "," and enclosing(name).text in ("{", ""):  # as in `dim3 a, b`
         stops = (each for each in top_level(statement_start(name)) if each.text in _AFTER_DECLARATOR)
         first = type_before(next((each for each in stops if not is_attribute(each.previous.text)), NO_TOKEN).previous)
-        written = Written(first.name) if first else None
+        written = DeclaredType(first.name) if first else None
     token = name.next
     while written and token.text == "[":
-        written, token = Written(written.name, written.indirections + 1), closing(token).next
+        written, token = DeclaredType(written.name, written.indirections + 1), closing(token).next
     return written
 
 

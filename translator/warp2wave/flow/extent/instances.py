@@ -8,7 +8,7 @@ from warp2wave.flow.builtins import AXES
 from warp2wave.flow.evaluation import SIZE
 from warp2wave.flow.events import Launch
 from warp2wave.flow.extent.bounds import Range, UnboundedError, exactly
-from warp2wave.flow.extent.statements import Walker, body_of
+from warp2wave.flow.extent.statements import Walker, readable_body
 from warp2wave.flow.extent.variables import Frame, Place, Variable
 from warp2wave.flow.shared_requests import found_once, lds_of
 from warp2wave.flow.traces import traces_of
@@ -73,7 +73,7 @@ def _given(kernel: Kernel, launch: Launch) -> Given:
 
 
 def _extent(model: Model, kernel: Kernel, given: Given, block: tuple[int, ...] | None, room: int) -> Extent:
-    body, constants = body_of(model, kernel.function), dict(given)
+    body, constants = readable_body(model, kernel.function), dict(given)
     sizes = {each.name: constants.get(f"sizeof({each.name})") for each in kernel.template_parameters}
     walker = Walker(Frame(model, body, ChainMap[str, Place](), sizes, True), room)
     for axis, size, most in zip(AXES, block or (None,) * 3, _LARGEST_BLOCK, strict=True):

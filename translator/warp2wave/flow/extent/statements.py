@@ -42,9 +42,11 @@ _CONSTANT = frozenset({"const", "constexpr"})
 _LOOPS_WITH_TEST = ("for_statement", "while_statement", "do_statement")
 
 
-def body_of(model: Model, function: Function) -> Body:
+def readable_body(model: Model, function: Function) -> Body:
     tokens = function.parameters.through(function.last)
-    body = model.remember((body_of, function), lambda: Body(model.file, [function.name, *tokens], model.visible.macro))
+    body = model.remember(
+        (readable_body, function), lambda: Body(model.file, [function.name, *tokens], model.visible.macro)
+    )
     if (
         model.includes_within(function)
         or body.undecided
@@ -283,7 +285,7 @@ class Walker(Expressions):
         return None
 
     def _call_function(self, model: Model, function: Function, given: list[Place]) -> Value:
-        body, own = body_of(model, function), list(parameters_of(function.first))
+        body, own = readable_body(model, function), list(parameters_of(function.first))
         self.entered[function] = model
         names = ChainMap[str, Place](dict.fromkeys(own), self._builtins)
         result = self._run(Frame(model, body, names, dict.fromkeys(own), False), body.function or body.root, given)

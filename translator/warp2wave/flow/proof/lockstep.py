@@ -11,7 +11,7 @@ from warp2wave.flow.events import Site
 from warp2wave.flow.proof.calls import Calls, operands_of
 from warp2wave.flow.proof.facts import Cell, Context, Shapes, UnprovedError
 from warp2wave.flow.proof.spelling import root_of
-from warp2wave.flow.proof.statements import Region
+from warp2wave.flow.proof.statements import JumpTarget
 from warp2wave.flow.values import Spread
 from warp2wave.meaning.call_graph import call_graph_of
 from warp2wave.meaning.model import Model
@@ -100,5 +100,5 @@ class _Prover(Calls):
             self.proof.sums.setdefault(keyword, {}).update(dict.fromkeys(kept))
 
 
-def _outlives(cell: Cell, loop: Region) -> bool:
+def _outlives(cell: Cell, loop: JumpTarget) -> bool:
     return cell.is_own and not cell.is_pointer and loop.code.context.scope.parents.get(cell.declarator.text) is cell

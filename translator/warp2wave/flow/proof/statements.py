@@ -20,7 +20,7 @@ _DEEPEST = 24  # calls
 
 
 @dataclass(eq=False)
-class Region:
+class JumpTarget:
     """A function's body, a loop or a `switch`: what a jump can leave."""
 
     code: Code
@@ -31,8 +31,8 @@ class Region:
 class Statements(Expressions):
     def __init__(self, shapes: Shapes) -> None:
         super().__init__(shapes)
-        self.open: list[Region] = []
-        self._loops: dict[Hashable, Region] = {}
+        self.open: list[JumpTarget] = []
+        self._loops: dict[Hashable, JumpTarget] = {}
 
     def visit(self, context: Context, node: Node) -> None:
         """Is told of each loop, call and `asm` statement."""
@@ -41,7 +41,7 @@ class Statements(Expressions):
         """The spread of its result. A kernel is given None, as its arguments are the same for all."""
         if len(context.calls) > _DEEPEST:
             raise context.doubt(function)
-        region = Region(Code(context, function), len(self.conditions))
+        region = JumpTarget(Code(context, function), len(self.conditions))
         self.open.append(region)
         try:
             with self.under(Spread.BLOCK):
@@ -123,7 +123,7 @@ class Statements(Expressions):
 
     def _loop(self, context: Context, node: Node) -> None:
         self.visit(context, node)
-        fresh = Region(Code(context, node), len(self.conditions))
+        fresh = JumpTarget(Code(context, node), len(self.conditions))
         loop = self._loops.setdefault((context.calls, context.body, node.start_byte), fresh)
         loop.code = fresh.code
         self.statement(context, part(node, "initializer"))
@@ -139,7 +139,7 @@ class Statements(Expressions):
             self.statement(context, part(node, "body"))
         self.open.pop()
 
-    def _leave(self, loop: Region, spread: Spread) -> None:
+    def _leave(self, loop: JumpTarget, spread: Spread) -> None:
         self.has_changed |= spread > loop.spread
         loop.spread = max(loop.spread, spread)
 

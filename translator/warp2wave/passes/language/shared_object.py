@@ -19,7 +19,7 @@ from warp2wave.portable.spelling import ON_AMD, ON_NVIDIA
 from warp2wave.syntax.brackets import after_template_arguments
 from warp2wave.syntax.c_types import size_of
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.shared_declarations import Declarator, Statement, bounds_of, read_statement
+from warp2wave.syntax.shared_declarations import SharedDeclarator, SharedStatement, bounds_of, read_statement
 from warp2wave.syntax.tokens import Token
 
 TRIGGERS_IN_VIEW = ("__shared__",)
@@ -54,7 +54,7 @@ def _is_placed(unit: Unit, first: Token) -> bool:
     return any(first is statement.first for each in overflows if each for statement in each.movable)
 
 
-def _is_refused(unit: Unit, statement: Statement) -> bool:
+def _is_refused(unit: Unit, statement: SharedStatement) -> bool:
     is_open = any(words(each.extents[:2]) == ["[", "]"] for each in statement.declarators)
     if statement.is_extern:
         return not is_open and not unit.has_separable_code
@@ -96,7 +96,7 @@ def _may_be_argument(unit: Unit, at: Token, constructed: set[str]) -> bool:
     return any(after.text in ("*", ">", ">>", ",") for after in uses)
 
 
-def _replacement(unit: Unit, statement: Statement, declarator: Declarator) -> Iterator[Part]:
+def _replacement(unit: Unit, statement: SharedStatement, declarator: SharedDeclarator) -> Iterator[Part]:
     name, linkage = declarator.name.text, "" if unit.file.function_of(declarator.name) else "static "
     extent, member = ("[]", "->value") if statement.is_extern else ("", ".value")
     yield from statement.wrapped(declarator, "w2w::unconstructed")

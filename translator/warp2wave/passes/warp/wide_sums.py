@@ -80,7 +80,7 @@ def _may_vary(unit: Unit, name: Token) -> bool:
     )
 
 
-def _after(unit: Unit, token: Token, keyword: Token, code: str, rank: int) -> Edit:
+def _put_after(unit: Unit, token: Token, keyword: Token, code: str, rank: int) -> Edit:
     """On a line of its own, if the token ends one, and as far in as the loop."""
     source = unit.source
     line = source.next_line(end_of_trivia(source, token.end))
@@ -95,9 +95,9 @@ def _wrapped(unit: Unit, loop: WrittenLoop, sums: list[str]) -> Change:
     opening = "{ " + unit.on_amd(f"{_SUMS}({', '.join(sums)});")
     first, closer = wrap(keyword, loop.last, f"{opening} ", " }")
     if "#" in unit.source.text[before.end : keyword.start]:  # a pragma must stay next to its loop
-        first = _after(unit, before, keyword, opening, first.rank)
+        first = _put_after(unit, before, keyword, opening, first.rank)
     if loop.body.text == "{":
-        closer = _after(unit, loop.last, keyword, "}", closer.rank)
+        closer = _put_after(unit, loop.last, keyword, "}", closer.rank)
         turns = [Edit(loop.body.end, loop.body.end, f" {turn}", FIRST_RANK)]
     else:
         head = closing(keyword.next)
