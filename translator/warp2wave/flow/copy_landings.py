@@ -21,14 +21,14 @@ COMMITS = frozenset({PTX_COPY_COMMIT, "__pipeline_commit"})
 WAITS = frozenset({PTX_COPY_WAIT, "__pipeline_wait_prior"})
 
 
-class GroupState(Enum):
+class Flight(Enum):
     NONE = "nothing is in flight"
     BEGUN = "it is not yet committed"
     FRESH = "it is committed"
     AGED = "shared memory has been used since"
 
 
-_IDLE = frozenset({GroupState.NONE})
+_IDLE = frozenset({Flight.NONE})
 
 
 def landings(model: Model, function: Function) -> dict[Token, bool]:
@@ -43,13 +43,11 @@ def landings(model: Model, function: Function) -> dict[Token, bool]:
 class _Walk:
     def __init__(self, model: Model) -> None:
         self._model, self._together = model, together_in(model)
-        self._seen: dict[Token, frozenset[GroupState]] = {}
+        self._seen: dict[Token, frozenset[Flight]] = {}
         self.found: dict[Token, bool] = {}
         self.after_pipelines: list[Token] = []
 
-    def after(
-        self, statement: Statement, groups: frozenset[GroupState], is_in_block: bool = False
-    ) -> frozenset[GroupState]:
+    def after(self, statement: Statement, groups: frozenset[Flight], is_in_block: bool = False) -> frozenset[Flight]:
         first, parts = statement[0], self._together.parts(statement)
         groups = self._seen[first] = groups | self._seen.get(first, groups)
         if first.text == "switch" or not parts or not self._leads_to(COMMITS | WAITS, statement):
@@ -63,48 +61,40 @@ class _Walk:
             return groups
         if not any(part[-1].text == "}" for part in parts):
             return self._after_whole(statement, groups, is_in_block) | groups
-        if first.text in LOOP_KEYWORDS and self._leads_to(
-            COMMITS, statement
-        ):  # its first turn is treated as later ones are
-            groups = _aged(groups)
-        ends = frozenset[GroupState]().union(*(self.after(part, groups) for part in parts))
+        if first.text in LOOP_KEYWORDS and self._leads_to(COMMITS, statement):
+            groups = _aged(groups)  # its first turn is treated as later ones are
+        ends = frozenset[Flight]().union(*(self.after(part, groups) for part in parts))
         if first.text not in LOOP_KEYWORDS:
             return ends if len(parts) > 1 else ends | groups
         while not ends <= self._seen[parts[0][0]]:
             ends |= self.after(parts[0], ends)
         return ends
 
-    def _after_whole(
-        self, statement: Statement, groups: frozenset[GroupState], is_in_block: bool
-    ) -> frozenset[GroupState]:
+    def _after_whole(self, statement: Statement, groups: frozenset[Flight], is_in_block: bool) -> frozenset[Flight]:
         if any(token.previous.text == "=" and lambda_body(token) for token in statement):
             return groups
         starts, commits, waits = (self._leads_to(words, statement) for words in (STARTS, COMMITS, WAITS))
         if starts:
-            lands = not groups.isdisjoint({GroupState.FRESH, GroupState.AGED})
+            lands = not groups.isdisjoint({Flight.FRESH, Flight.AGED})
         else:
-            is_due = GroupState.AGED in groups and GroupState.FRESH not in groups
+            is_due = Flight.AGED in groups and Flight.FRESH not in groups
             lands = is_due and (waits or self._together.may_hold_barrier(statement))
         self.found.pop(statement[0], None)
         if lands and is_in_block:
-            self.found[statement[0]] = GroupState.BEGUN in groups
-            groups = frozenset(each if each is GroupState.BEGUN else GroupState.NONE for each in groups)
+            self.found[statement[0]] = Flight.BEGUN in groups
+            groups = frozenset(each if each is Flight.BEGUN else Flight.NONE for each in groups)
         if starts or commits:
-            return frozenset({GroupState.FRESH if commits else GroupState.BEGUN})
-        if GroupState.FRESH in groups and shared_use_in(self._model).effect(statement) is Effect.USES:
+            return frozenset({Flight.FRESH if commits else Flight.BEGUN})
+        if Flight.FRESH in groups and shared_use_in(self._model).effect(statement) is Effect.USES:
             return _aged(groups)
         return groups
 
     def _is_pipeline(self, statement: Statement) -> bool:
-        return (
-            statement[0].text in LOOP_KEYWORDS
-            and self._leads_to(STARTS, statement)
-            and self._leads_to(WAITS, statement)
-        )
+        return statement[0].text in LOOP_KEYWORDS and all(self._leads_to(each, statement) for each in (STARTS, WAITS))
 
     def _leads_to(self, words: frozenset[str], statement: Statement) -> bool:
         return bool(ways_to(self._model, words).among(statement))
 
 
-def _aged(groups: frozenset[GroupState]) -> frozenset[GroupState]:
-    return frozenset(GroupState.AGED if each is GroupState.FRESH else each for each in groups)
+def _aged(groups: frozenset[Flight]) -> frozenset[Flight]:
+    return frozenset(Flight.AGED if each is Flight.FRESH else each for each in groups)

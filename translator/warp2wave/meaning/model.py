@@ -288,10 +288,8 @@ class Model:
         owners = (
             self.remember((DerivedType, function.owner), lambda: self.classes(function.owner or "")) if function else ()
         )
-        return (
-            frozenset(base for each in owners if each.is_template and each.span[1] for base in each.bases)
-            - _BEFORE_BASE
-        )
+        bases = (base for each in owners if each.is_template and each.span[1] for base in each.bases)
+        return frozenset(bases) - _BEFORE_BASE
 
     def marks_device_code(self, specifiers: list[Token]) -> bool:
         return self._has_qualifier(specifiers, DEVICE_QUALIFIERS)

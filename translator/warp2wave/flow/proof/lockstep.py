@@ -82,11 +82,8 @@ class _Prover(Calls):
             self._product(context, node, listed.named_children[:1], is_predicated=False)
         elif is_marked(code, PTX_PRODUCT):
             self._product(context, node, operands_of(node, "output"), is_predicated="@" in code)
-        if (
-            name in self._loads
-            or is_marked(code, PTX_MATRIX_LOAD)
-            or (node.type in LOOP_NODES and ". x [" in text_of(node))
-        ):
+        is_load = name in self._loads or is_marked(code, PTX_MATRIX_LOAD)
+        if is_load or (node.type in LOOP_NODES and ". x [" in text_of(node)):
             as_it_is = context._replace(scope=ChainMap(dict(context.scope)))
             self.proof.visits.append(Visit(as_it_is, node, self.control(), self.shapes))
 
