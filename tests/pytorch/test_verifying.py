@@ -9,6 +9,7 @@ import pytest
 from porting import read_tree, run, write_tree
 
 from warp2wave.harness.pytorch.projects import verified_by_pytest
+from warp2wave.harness.pytorch.suites import python_suites
 
 EXAMPLE = Path(__file__).parents[2] / "examples/torch_extension"
 SETUP = "from torch.utils.cpp_extension import CUDAExtension"
@@ -120,3 +121,9 @@ def test_nothing_is_built_behind_a_link_out_of_the_project(rocm, tmp_path):
 def test_what_pip_installs(files, packages, tmp_path):
     project = verified_by_pytest(write_tree(tmp_path, files))
     assert (project and list(map(str, project.packages))) == packages
+
+
+def test_tests_inside_an_installed_package_are_found(tmp_path):
+    module = {"__init__.py": "", "test.py": "def test_a(): pass"}
+    write_tree(tmp_path, {f"{top}/ops/{name}": text for top in ("torch", "other") for name, text in module.items()})
+    assert [suite.name for suite in python_suites(tmp_path, [Path("torch")])] == ["pytest", "pytest torch/ops/test.py"]

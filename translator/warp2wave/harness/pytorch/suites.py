@@ -3,7 +3,7 @@
 import re
 import shlex
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -17,11 +17,11 @@ _SCRIPTS = ("test.py", "tests.py", "test_*.py", "*_test.py")
 _LONGEST_LINE = 190
 
 
-def python_suites(port: Path) -> Iterator[Suite]:
+def python_suites(port: Path, packages: Sequence[Path]) -> Iterator[Suite]:
     """Where pytest finds nothing that launches a kernel, the tests may have other names, or be plain scripts."""
     results = port / "warp2wave-tests.xml"
     yield _pytest([], results)
-    scripts = scripts_in(port)
+    scripts = scripts_in(port, packages)
     with_tests = [path for path in scripts if re.search(rb"(?m)^\s*def test", contents(path))]
     if unseen := [str(path.relative_to(port)) for path in with_tests if path.stem in ("test", "tests")]:
         yield _pytest(unseen, results)
@@ -30,10 +30,12 @@ def python_suites(port: Path) -> Iterator[Suite]:
         yield Suite(commands[0] + " and others" * bool(commands[1:]), " && ".join(commands), port)
 
 
-def scripts_in(port: Path) -> list[Path]:
-    return sorted(
-        {path for folder in ("", "test", "tests") for name in _SCRIPTS for path in (port / folder).glob(name)}
-    )
+def scripts_in(port: Path, packages: Sequence[Path]) -> list[Path]:
+    """At the top and in what pip installs, in their folders of tests, and in the modules' own folders."""
+    tops = [port, *(port / package for package in packages)]
+    folders = [top / name for top in tops for name in ("", "test", "tests")]
+    folders += (file.parent for top in tops for file in top.glob("*/__init__.py"))
+    return sorted({path for folder in folders for name in _SCRIPTS for path in folder.glob(name)})
 
 
 def _pytest(files: list[str], results: Path) -> Suite:

@@ -72,7 +72,7 @@ class ExtensionVerification(OwnVerification):
         return [f"{_INSTALL} {shlex.join(packages)}"] if packages else []
 
     def _suites(self, case: Case, port: PortFolder, environment: dict[str, str]) -> Iterator[Suite]:
-        return python_suites(port.path)
+        return python_suites(port.path, self._project.packages)
 
     def _late_errors(self, port: PortFolder, suite: Suite, run: Run) -> list[Finding]:
         return port.compile_errors(run.finished.output) if run.finished.status else []
@@ -100,7 +100,8 @@ class ExtensionVerification(OwnVerification):
         self, case: Case, port: PortFolder, suite: Suite, run: Run, tests: list[Outcome], verdict: Verdict
     ) -> Stage:
         has_reference = self.stored.reference(case).results.stdout is not None or case.pass_pattern or case.fail_pattern
-        if not tests and not has_reference and not any(_CHECK.search(contents(path)) for path in scripts_in(port.path)):
+        scripts = scripts_in(port.path, self._project.packages)
+        if not tests and not has_reference and not any(_CHECK.search(contents(path)) for path in scripts):
             reason = f"`{suite.name}` asserts nothing"
             help = "let it fail on a wrong result, or give --expect its output"
             return Stage(Status.SKIPPED, reason, (self._finding("not-verified", reason, help, Severity.WARNING),))
