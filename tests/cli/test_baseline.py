@@ -63,6 +63,15 @@ def test_a_note_that_comes_to_life_is_new(project):
     assert places("--baseline", "base.json") == [("a.cu", 2)]
 
 
+def test_a_fault_that_becomes_a_note_is_still_accepted(project):
+    project({"a.cu": function("f")})
+    run("check", "--write-baseline", "base.json")
+    project({"a.cu": f"#if 0\n{function('f')}#endif\n"})
+    assert places("--baseline", "base.json") == []
+    project({"a.cu": f"#if 0\n{function('f')}{function('g')}#endif\n"})
+    assert len(places("--baseline", "base.json")) == 1
+
+
 def test_another_folder_and_another_checkout(accepted, monkeypatch):
     moved = Path(shutil.copytree(accepted, accepted.parent / "elsewhere"))
     monkeypatch.chdir(moved / "src")

@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from itertools import product
 from pathlib import Path
 
 from warp2wave.core.errors import UsageError
@@ -93,10 +94,11 @@ class Baseline:
         for row in self.rows:
             unused[row.key].append(row)
         left = [(finding, self._row(finding)) for finding in findings]
-        for must_be_in_place in (True, False):
+        # A fault's row also answers for the note that it has become.
+        for must_be_in_place, was_fault in product((True, False), (False, True)):
             pending, left = left, []
             for finding, row in pending:
-                copies = unused[row.key]
+                copies = unused[(replace(row, severity=Severity.ERROR) if was_fault else row).key]
                 if old := next((each for each in copies if each.near == row.near or not must_be_in_place), None):
                     copies.remove(old)
                 else:
