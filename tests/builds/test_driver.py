@@ -119,6 +119,11 @@ def test_lists_are_parted_as_nvcc_parts_them(passes, flags, macros):
         assert [macro for macro in given if macro[0] != "_" or "HALF" in macro] == macros
 
 
+def test_hipcc_is_not_told_that_it_is_nvcc(passes):
+    for words in passes("-D__CUDACC__ -D __NVCC__=1,KEPT")[:2]:
+        assert {"__CUDACC__", "__NVCC__=1", "KEPT"}.intersection(values(words, "-D")) == {"KEPT"}
+
+
 def test_folders_keep_their_order(passes, folder):
     (folder / "more.txt").write_bytes(b'-I"d e"\r\n-If\r\n')
     host = passes("-I b,c -Xcompiler -Ia --options-file more.txt").host

@@ -19,7 +19,11 @@ role_common() { common+=("${@:2}"); }
 role_valued() { common+=("$2$1"); }
 role_dependency() { common+=("$2" "$1"); }
 role_path() { local name=${1//\"/}; [[ $2 == -I ]] && common+=("-I$name") || common+=("$2" "$name"); }
-role_macro() { local name=${1%%=*}; common+=("$2${hip_macros[${name:-_}]:-$name}${1#"$name"}"); }
+role_macro() {
+  local name=${1%%=*}
+  # FindCUDA repeats what nvcc defines itself, and ROCm's headers would take hipcc for nvcc.
+  [[ $name =~ ^__(CUDACC|NVCC)__$ ]] || common+=("$2${hip_macros[${name:-_}]:-$name}${1#"$name"}")
+}
 role_host_flag() { host+=("$2"); }
 role_host_level() { host_level=-O$1; }
 role_host_compiler() {
