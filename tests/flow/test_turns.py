@@ -107,3 +107,22 @@ def test_a_wait_two_calls_deep_cannot_give_up_its_turn(port, step, is_ported):
 
 def test_hip_code_is_not_rewritten(judge):
     judge({"a.hip": kernel(f"{TAKE} // error spin-lock\n{FREE}", "#include <hip/hip_runtime.h>")})
+
+
+def test_a_retry_that_publishes_its_work_elsewhere_is_no_lock(judge):
+    retry = "int old; do { old = *(volatile int*)lock; } while (atomicCAS(lock, old, old * 3) != old);"
+    judge(kernel(f"{retry} __threadfence(); *data = old; {retry}"))
+
+
+def test_a_kernel_with_an_included_body_is_not_searched(judge):
+    source = (
+        f"__device__ void take(int* lock) {{ {TAKE} }}\n__global__ void k(int* lock) {{ // warning analysis-limit\n"
+    )
+    judge({"a.cu": source + '#include "body.inl"\n}\n', "body.inl": f"take(lock); {FREE}\n"})
+
+
+@pytest.mark.parametrize(("head", "name"), [("", "k"), ("template <int N>", "k<1>")])
+def test_a_launch_in_another_folder_counts(judge, head, name):
+    prototype = f"{head} __global__ void k(int* lock)"
+    own = f"{prototype} {{\n{TAKE} // note spin-lock\n{FREE} }}\nvoid alone(int* p) {{ {name}<<<4, 1>>>(p); }}\n"
+    judge({"src/k.cu": own, "app/a.cu": f"{prototype};\nvoid run(int* p) {{ {name}<<<1, 128>>>(p); }}\n"})

@@ -126,7 +126,12 @@ class Loop(Event):
     exits: set[Hashable] = field(default_factory=set)  # the tags of all that decides when it ends
     inside: list[Event] = field(default_factory=list)
     left_under: set[Guard] = field(default_factory=set)
+    ways_out: list[set[Guard]] = field(default_factory=list)  # the guards of each `break` or `return`
     gates: set[Hashable] = field(default_factory=set)  # the tags of the tests without which it gets no nearer its end
+
+    def is_on_way_out(self, event: Event) -> bool:
+        """Whether no thread goes round again after it. The compiler moves such code behind the loop."""
+        return any(way <= set(event.guards) for way in self.ways_out)
 
     def leave(self, condition: Value, truth: bool) -> None:
         """It may end where the condition has that truth."""

@@ -402,6 +402,8 @@ class StatementWalker(Evaluator):
             own[-1].threads |= self.threads
             exits = own[-1:] * (kind == "break")
         for leaving in exits:
+            if leaving.loop:
+                leaving.loop.ways_out.append(set(self.guards))
             for guard in self.guards[leaving.depth :]:
                 self._leave(leaving, guard)
         self.threads = 0

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 
 from warp2wave.flow.builtins import ATOMIC
 from warp2wave.flow.events import Access, Call, Event, Loop, Operation, Tag, Trace
@@ -18,6 +19,7 @@ _LOCKING = re.compile(r"(?i)CAS|exch|test_and_set|try_acquire|or(?:$|_block|_sys
 SEMAPHORES = ("counting_semaphore", "binary_semaphore")
 ATOMIC_TYPES = (*ATOMIC_CLASSES, *SEMAPHORES)
 _WRITES = frozenset({"store", "clear", "atomicExch", "atomicAdd", "atomicOr", "atomicMax", "fetch_add"})
+_FENCES = frozenset({"__threadfence", "__threadfence_block", "__threadfence_system", "atomic_thread_fence"})
 _SWAP = re.compile("CAS|compare_exchange")
 _LOADS = re.compile(r"load|test|__ld(?:cg|cv)|__(?:hip_|nv_)?atomic_load(?:_n)?")
 _ARITHMETIC = re.compile(r"(?i).*(?:add|sub|inc|dec|xor).*")
@@ -49,17 +51,24 @@ def polling_focus(model: Model) -> Focus:
 
 def whole_focus(model: Model) -> Focus:
     """The write that ends a wait may be anywhere."""
-    return Focus(polling_focus(model).words | _WRITES, watches_memory=True)
+    return Focus(polling_focus(model).words | _WRITES | _FENCES, watches_memory=True)
 
 
 def search_waits(traces: Traces, find: Callable[[KernelRun], Iterable[Found]]) -> Iterator[tuple[KernelRun, Found]]:
     if not (traces.all_kernels or traces.defined_by_macros):
         return
     focus = polling_focus(traces.model)
+    for kernel in filter(traces.model.includes_within, traces.all_kernels):
+        if traces.model.visible.mentions(POLL):
+            traces.model.give_up(
+                kernel.name, "a part of this kernel is in another file", "it is not searched for locks"
+            )
     has_library_waits = "load" in focus.words  # which need no loop
     kernels = traces.kernels(focus.words) if has_library_waits else traces.kernels(focus.words, may_repeat)
     for usual in traces.usual_runs(kernels, focus):
-        if any(find_waits(usual.trace)) or traces.may_differ(usual):
+        has_swap = any(_SWAP.search(call.name) for call in usual.trace.of(Call))
+        may_set_lock_bit = has_swap and usual.function in traces.model.near_reach.functions(_FENCES)
+        if may_set_lock_bit or any(find_waits(usual.trace)) or traces.may_differ(usual):
             yield from traces.search([usual.function], whole_focus(traces.model), find)
 
 
@@ -99,11 +108,13 @@ def _spins(trace: Trace) -> Iterator[Wait]:
         for poll in [each for each in deciding if not (isinstance(each, Access) and each.is_plain)] or deciding:
             operands = _operands(poll)
             is_gate = poll in loop.gates and (not isinstance(poll, Call) or _only_reads(poll))
-            if not (is_gate or (poll in loop.exits and not _makes_progress(loop, poll, operands))):
+            is_stuck = not _makes_progress(loop, poll, operands) or _sets_lock_bit(trace, loop, poll)
+            if not (is_gate or (poll in loop.exits and is_stuck)):
                 continue
             address = operands[0]
             writes = [each for each in loop.inside if each is not poll and _writes_to(each, address)]
-            is_released = bool(writes) and (_rejoins(loop) or _is_sweep(loop, poll, writes))
+            is_in_turn = not all(map(loop.is_on_way_out, writes)) and _rejoins(loop)
+            is_released = is_in_turn or (bool(writes) and _is_sweep(loop, poll, writes))
             is_taking = isinstance(poll, Call) and not _only_reads(poll)
             if isinstance(poll, Call) and is_taking and not _LOCKING.search(poll.name):
                 continue
@@ -149,6 +160,17 @@ def _makes_progress(loop: Loop, poll: Event, operands: list[Value]) -> bool:
     is_retry = any(loop in each.tags or (_was_read(each) and "CAS" in poll.name) for each in operands[1:2])
     is_retry |= any(poll in value.tags for each in loop.inside for value in _operands(each)[1:])  # it is put back
     return is_retry or (bool(_ARITHMETIC.fullmatch(poll.name)) and not _only_reads(poll))
+
+
+def _sets_lock_bit(trace: Trace, loop: Loop, poll: Event) -> bool:
+    """It looks like any retry of a swap, until the thread publishes its work and writes the word again."""
+    if not (isinstance(poll, Call) and _SWAP.search(poll.name)) or loop in poll.arguments[0].tags:
+        return False
+    later = dropwhile(lambda event: event is not poll, trace.events)
+    fenced = dropwhile(lambda event: not (isinstance(event, Call) and event.name in _FENCES), later)
+    write = next((each for each in fenced if _writes_to(each, poll.arguments[0])), None)
+    is_another_swap = isinstance(write, Call) and _SWAP.search(write.name)
+    return write is not None and not is_another_swap and not poll.parting_from(write)
 
 
 def _takes_permit(loop: Loop, poll: Call) -> bool:

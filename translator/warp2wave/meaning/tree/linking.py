@@ -1,5 +1,6 @@
 """The files of other translation units that a file's prototypes lead to."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Set
 
 from warp2wave.core.graphs import reachable
@@ -39,22 +40,26 @@ def definers(project: Project, path: str, names: Set[str]) -> list[str]:
 
 
 def foreign_launchers(project: Project, path: str) -> dict[str, list[str]]:
-    """For each of the file's plain kernels, the other translation units that name it and have only its prototype."""
+    """For each kernel that the file defines, the files of other translation units that name it by its prototype."""
+    return project.remember(foreign_launchers, lambda: _foreign_launchers(project)).get(path, {})
 
-    def find() -> dict[str, list[str]]:
-        index = project.index
-        others = [each for each in index.group(path) if each not in index.compiled_with(path)]
-        heads = _heads(project, path) if others and not project.is_header(path) else ()
-        makers = project.standing_for(KERNEL)
-        kernels = (head for head in heads if not makers.isdisjoint(word for word, _ in head.specifiers))
-        names = {head.title for head in kernels if head.role is Role.DEFINITION and not head.is_template}
-        return {name: [each for each in index.naming(others, name) if name in declared(each)] for name in sorted(names)}
 
-    def declared(other: str) -> set[str]:
-        key = foreign_launchers, project.index.compiled_with(other)
-        return project.remember(key, lambda: only_declared(project, other, project.standing_for(KERNEL)))
-
-    return project.remember((foreign_launchers, path), find)
+def _foreign_launchers(project: Project) -> dict[str, dict[str, list[str]]]:
+    index, makers = project.index, project.standing_for(KERNEL)
+    declaring, defining = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for path in index.naming(index.outlines.keys() - project.library_files, *makers):
+        for head in (head for head in _heads(project, path) if any(word in makers for word, _ in head.specifiers)):
+            (defining if head.role is Role.DEFINITION else declaring)[head.title].add(path)
+    found = defaultdict[str, dict[str, list[str]]](dict)
+    for name, declarers in declaring.items():
+        roots = {root for each in declarers for root in index.roots(each)}
+        for root in sorted(root for root in roots if defining[name].isdisjoint(index.closure(root))):
+            # A tree of many programs has namesakes, of which the near one is meant.
+            near = [each for each in defining[name] if index.group(each) is index.group(root)]
+            for definer in near or defining[name]:
+                known = found[definer].setdefault(name, [])
+                known += (each for each in index.naming(index.closure(root), name) if each not in known)
+    return found
 
 
 def _is_exported(head: Head, is_in_header: bool) -> bool:
