@@ -232,10 +232,13 @@ def test_a_program_of_a_test_framework_is_run_unasked(mode, expected, project, v
     [
         ("#ifdef WITH_GL\n#include <cuda_gl_interop.h>\n#endif\n", 0, "warning"),
         ("__global__ void k(int* p) { int huge[90000]; huge[*p] = 1; *p = huge[p[1]]; }\n", 1, "error"),
+        ("void f(unsigned long long* id) { cudaStreamGetId(0, id); }\n", 1, "error"),
     ],
 )
-def test_only_the_compiler_can_show_that_an_error_is_left_out(optional, status, severity, app, project, verify):
-    project({"Makefile": f"{NVCC}all:\ntest:\n\t@{app}\n", "optional.cu": optional})
+def test_which_errors_passing_tests_settle(optional, status, severity, app, project, verify):
+    project(
+        {"Makefile": f"{NVCC}all:\ntest:\n\t@{app}\n", "optional.cu": optional, "warp2wave.toml": "hip-version = 6.2"}
+    )
     found, report = verify(".")
     assert (found, [each["severity"] for each in report["findings"]]) == (status, [severity])
 

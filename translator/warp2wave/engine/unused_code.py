@@ -29,7 +29,7 @@ from warp2wave.syntax.tokens import Token
 UNUSED_RULE = "unused-code"
 _PTX_RULE = "inline-ptx"
 _NAME_RULES = frozenset({"no-counterpart", "newer-hip", "foreign-library"})
-# Each of their errors is about its own place, and stops the compiler there.
+# Each of their findings is about its own place. Another rule may report a cause once, at the first of its uses.
 LOCAL_RULES = _NAME_RULES | {_PTX_RULE, "device-launch"}
 # A foreign library is reported once, so that finding stands for its other uses too.
 _DOUBTED_RULES = LOCAL_RULES - {"foreign-library"}

@@ -28,6 +28,8 @@ from warp2wave.workspace.cases import Case
 
 DEBUGGING_HELP = "--work-dir keeps the port, to debug it"
 
+_SETTLED_BY_TESTS = LOCAL_RULES - {"newer-hip"}  # which is about another compiler than the one at hand
+
 
 @dataclass
 class Verification:
@@ -57,12 +59,12 @@ class Verification:
         return verdict
 
     def verify_all(self) -> list[Verdict]:
-        """An error that stops the compiler cannot lie in what every case has built and passed with."""
+        """If every case passes, they have not needed a name or an instruction that cannot be ported."""
         verdicts = [self.verify(case) for case in self.plan.cases]
         errors = self._translated.findings
         passed = (verdict.has_passed("build", "run", "compare") for verdict in verdicts)
-        if errors and all(passed) and all(each.rule in LOCAL_RULES for each in errors):
-            self.subject.translation.unbuilt = frozenset(errors)
+        if errors and all(passed) and all(each.rule in _SETTLED_BY_TESTS for each in errors):
+            self.subject.translation.unneeded = frozenset(errors)
             for verdict in verdicts:
                 verdict.stages["translate"] = self._translated
         return verdicts
