@@ -171,12 +171,15 @@ def test_probes_that_are_mended(port, printed):
         ("subprocess.check_output(['nvcc', '-V'], text=True)", "release 12.4"),
         ("os.popen('/usr/local/cuda/bin/nvcc --version').read()", "release 12.4"),
         ("shutil.which(tool) + shutil.which(tool)", "toolkit/bin/nvidia-smi"),
+        ("subprocess.check_output(['which', 'nvcc'])", "toolkit/bin/nvcc"),
+        ("os.popen('command -v nvcc').read()", "toolkit/bin/nvcc"),
         ("os.environ['CUDA_HOME']", "warp2wave/toolkit"),
+        ("'CUDA_PATH' in os.environ", "True"),
         ("os.getenv('CUDA_PATH', default='/usr')", "warp2wave/toolkit"),
     ],
 )
 def test_a_build_finds_the_stand_ins_for_the_toolkit(port, printed, probe, answer):
-    script = f"{IMPORTS}import os, shutil, subprocess\ntool = 'nvidia-smi'\nCUDAExtension\nprint(repr({probe}))"
+    script = f"{IMPORTS}import os, shutil, subprocess\ntool = 'nvidia-smi'\nCUDAExtension\nprint(repr(str({probe})))"
     result = port({"setup.py": script})
     assert (answer in printed(result), result.problems) == (True, [])
 

@@ -19,7 +19,7 @@ _MENDED = {
     _PROPERTIES: f"{STAND_IN}.get_device_properties",
 }
 _ROCM_NAME = re.compile(r"(?i)ROCM_HOME|HIP_HOME|IS_HIP_EXTENSION|_?is_(?:hip|rocm)\w*")
-_TOOL = re.compile(r"(?:/usr/local/cuda[\w.-]*/bin/)?(nvcc|nvidia-smi)(?: -.*)?")
+_TOOL = re.compile(r"(?:which |command -v )?(?:/usr/local/cuda[\w.-]*/bin/)?(nvcc|nvidia-smi)(?: -.*)?")
 _RUNS_PROGRAMS = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|shutil\.which")
 _VARIABLES = ("CUDA_HOME", "CUDA_PATH")
 
@@ -37,9 +37,8 @@ def mend_probes(script: Script, file: PythonFile) -> None:
         elif command := _tool_named(file, node):
             word = file.word(command)
             script.replace(word, f"{STAND_IN}.command({word.text})")
-        elif isinstance(node, ast.Call | ast.Subscript) and _variable_read(file, node) in _VARIABLES:
-            word = file.word(node.value if isinstance(node, ast.Subscript) else node.func)
-            script.replace(word, f"{STAND_IN}.environment()" + ".get" * isinstance(node, ast.Call))
+        elif reader := _reading_toolkit_variable(file, node):
+            script.replace(file.word(reader), f"{STAND_IN}.environment()" + ".get" * isinstance(node, ast.Call))
 
 
 def review_build_probes(script: Script, file: PythonFile) -> None:
@@ -53,8 +52,8 @@ def review_build_probes(script: Script, file: PythonFile) -> None:
     for node in (each for each in file.nodes if isinstance(each, ast.expr)):
         if has_rocm_branch and (command := _tool_named(file, node)):
             report(command, "this looks for a tool of NVIDIA's, which a ROCm machine lacks")
-        elif has_rocm_branch and (variable := _variable_read(file, node)) in _VARIABLES:
-            report(node, f"the variable {variable} is not set on a ROCm machine")
+        elif has_rocm_branch and _reading_toolkit_variable(file, node):
+            report(node, "this variable is not set on a ROCm machine")
         elif isinstance(node, ast.Call) and file.meaning(node.func) == "torch.cuda.get_arch_list":
             report(node, "on ROCm, this lists names such as gfx942")
         elif isinstance(node, ast.Call) and fetches_wheels and file.meaning(node.func) == "urllib.request.urlretrieve":
@@ -87,15 +86,17 @@ def _capability_probes(file: PythonFile) -> Iterator[ast.expr]:
 def _tool_named(file: PythonFile, node: ast.AST) -> ast.expr | None:
     """The string with which a call runs one of NVIDIA's tools, or looks for it."""
     if isinstance(node, ast.Call) and node.args and _RUNS_PROGRAMS.fullmatch(file.meaning(node.func)):
-        return next((each for each in file.strings(node.args[0])[:1] if _TOOL.fullmatch(text_of(each))), None)
+        return next((each for each in file.strings(node.args[0])[:2] if _TOOL.fullmatch(text_of(each))), None)
     return None
 
 
-def _variable_read(file: PythonFile, node: ast.expr) -> str:
-    if isinstance(node, ast.Subscript):
-        return (
-            text_of(node.slice) if file.meaning(node.value) == "os.environ" and isinstance(node.ctx, ast.Load) else ""
-        )
-    if isinstance(node, ast.Call) and node.args and file.meaning(node.func) in ("os.getenv", "os.environ.get"):
-        return text_of(node.args[0])
-    return ""
+def _reading_toolkit_variable(file: PythonFile, node: ast.AST) -> ast.expr | None:
+    """`os.environ` or its getter, where that is asked for one of the toolkit's variables."""
+    match node:
+        case (
+            ast.Subscript(value=reader, slice=name, ctx=ast.Load())
+            | ast.Call(func=reader, args=[name, *_])
+            | ast.Compare(left=name, ops=[ast.In() | ast.NotIn()], comparators=[reader])
+        ) if text_of(name) in _VARIABLES and file.meaning(reader) in ("os.environ", "os.getenv", "os.environ.get"):
+            return reader
+    return None

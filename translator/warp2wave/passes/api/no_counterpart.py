@@ -32,4 +32,4 @@ def check(unit: Unit) -> Iterator[Problem]:
 
 def _declares_itself(at: Span) -> bool:
     """`struct Name*` needs no header."""
-    return isinstance(at, Token) and at.previous.text == "struct" and at.next.text in ("*", ";")
+    return isinstance(at, Token) and at.previous.text == "struct" and at.next.text in ("*", ";", "const")

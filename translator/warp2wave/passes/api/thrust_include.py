@@ -9,6 +9,7 @@ from functools import cache
 from warp2wave.core.outcomes import Change
 from warp2wave.core.tables import read_table
 from warp2wave.engine.unit import Unit
+from warp2wave.passes.inclusion import missing_include
 
 TRIGGERS = ("thrust",)
 SPARES_LIBRARIES = True
@@ -25,10 +26,11 @@ def check(unit: Unit) -> Iterator[Change]:
         return
 
     def included(root: str) -> set[str]:
-        return {row.name for path in unit.index.closure(root) for _, row in unit.project.toolkit_headers(path)}
+        headers = (each for path in unit.index.closure(root) for each in unit.project.toolkit_headers(path))
+        return {row.name for placed, row in headers if placed.is_certain}
 
     everywhere = set.intersection(*map(included, unit.index.roots(unit.path)))
     for token in unit.tokens("thrust"):
         header = _headers().get(token.next.next.text) if token.next.text == "::" else None
-        if header and header not in everywhere:
+        if header and header not in everywhere and missing_include(unit, token, header):
             yield Change(token, include=header)
