@@ -145,3 +145,9 @@ def test_a_shipped_generated_file_is_not_made_again(tmp_path, shell):
     assert run("translate", source, "-o", tmp_path / "out").exit_code == 0
     assert (tmp_path / "out/z.y").stat().st_mtime == 1_000_000
     assert "up to date" in shell(tmp_path / "out", "make")
+
+
+@pytest.mark.parametrize("prefix", ["-", "+", "@-", "-@ "])
+def test_a_command_may_have_prefixes(port, prefix):
+    result = port({"Makefile": f"a: a.cu\n\t{prefix}nvcc a.cu -o a\n"})
+    assert (f"\t{prefix}$(W2W_NVCC) a.cu" in result.text, result.findings) == (True, [])

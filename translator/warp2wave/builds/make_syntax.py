@@ -15,7 +15,7 @@ REFERENCE = re.compile(r"\$[({](\w+)[)}]")
 
 
 class Line(NamedTuple):
-    """With its continuations, and without its comment."""
+    """With its continuations, without its comment, and with blanks for a command's prefixes."""
 
     text: str
     start: int
@@ -45,6 +45,8 @@ def read_lines(source: Source) -> Iterator[Line]:
         if not text.strip():
             continue
         is_command = in_rule and text.startswith("\t")
+        if is_command:  # its prefixes are no part of its first word
+            text = re.sub(r"(?<=\A\t)[ @+-]+", lambda prefixes: " " * len(prefixes[0]), text)
         assignment = None if is_command or _CONDITION.match(text) else _ASSIGNMENT.match(text)
         if assignment:
             in_rule = False
