@@ -28,13 +28,24 @@ def private_cache(tmp_path_factory, pytestconfig):
         yield
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help=f"also run the long tests, and those with HIP {OLDER_HIP}")
+
+
 def pytest_configure(config):
+    config.addinivalue_line("markers", "long: takes so long that it runs only with --long")
     config.addinivalue_line("markers", f"both_hips: runs with the default toolchain, and again with HIP {OLDER_HIP}")
 
 
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_hips") and "rocm" in metafunc.fixturenames:
-        metafunc.parametrize("rocm", [None, OLDER_HIP], ids=["default", f"hip{OLDER_HIP}"], indirect=True)
+        older = pytest.param(OLDER_HIP, id=f"hip{OLDER_HIP}", marks=pytest.mark.long)
+        metafunc.parametrize("rocm", [pytest.param(None, id="default"), older], indirect=True)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and not item.config.getoption("long"):
+        pytest.skip("runs with --long")
 
 
 def _leading_to(toolchain):
