@@ -227,22 +227,6 @@ def test_a_program_of_a_test_framework_is_run_unasked(mode, expected, project, v
     assert outcome(verify(".")) == expected
 
 
-@pytest.mark.parametrize(
-    ("optional", "status", "severity"),
-    [
-        ("#ifdef WITH_GL\n#include <cuda_gl_interop.h>\n#endif\n", 0, "warning"),
-        ("__global__ void k(int* p) { int huge[90000]; huge[*p] = 1; *p = huge[p[1]]; }\n", 1, "error"),
-        ("void f(unsigned long long* id) { cudaStreamGetId(0, id); }\n", 1, "error"),
-    ],
-)
-def test_which_errors_passing_tests_settle(optional, status, severity, app, project, verify):
-    project(
-        {"Makefile": f"{NVCC}all:\ntest:\n\t@{app}\n", "optional.cu": optional, "warp2wave.toml": "hip-version = 6.2"}
-    )
-    found, report = verify(".")
-    assert (found, [each["severity"] for each in report["findings"]]) == (status, [severity])
-
-
 def test_a_build_that_leaves_out_the_kernels_says_so(project, verify):
     project({"Makefile": "all:\ntest:\n\ttrue\n", "a.cu": PROGRAM})
     assert outcome(verify(".")) == (2, "built no GPU code, and `make test` launched no kernel")

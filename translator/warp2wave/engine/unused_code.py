@@ -30,16 +30,16 @@ UNUSED_RULE = "unused-code"
 _PTX_RULE = "inline-ptx"
 _NAME_RULES = frozenset({"no-counterpart", "newer-hip", "foreign-library"})
 # Each of their findings is about its own place. Another rule may report a cause once, at the first of its uses.
-LOCAL_RULES = _NAME_RULES | {_PTX_RULE, "device-launch"}
+_LOCAL_RULES = _NAME_RULES | {_PTX_RULE, "device-launch"}
 # A foreign library is reported once, so that finding stands for its other uses too.
-_DOUBTED_RULES = LOCAL_RULES - {"foreign-library"}
+_DOUBTED_RULES = _LOCAL_RULES - {"foreign-library"}
 
 Reported = tuple[str, Problem]
 
 
 def excuse_unused(unit: Unit, problems: list[Reported], edits: Iterable[Edit]) -> tuple[list[Reported], list[Change]]:
     """The problems as they stand then, and the stubs. `edits` are those of the rules."""
-    local = LOCAL_RULES | {"api-name"} | {rule.name for rule in all_rules() if ".hazards." in rule.module}
+    local = _LOCAL_RULES | {"api-name"} | {rule.name for rule in all_rules() if ".hazards." in rule.module}
     suspects = [each for each in problems if each[0] in local and each[1].severity is not Severity.NOTE]
     suspects = [each for each in suspects if not unit.file.arms.at(each[1].at.start).is_dead]
     if not unit.is_cuda or not (suspects or may_have_gaps(unit.project) or _may_emit_asm(unit)):

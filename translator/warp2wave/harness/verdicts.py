@@ -36,14 +36,12 @@ class Verdict:
     results: Results | None = None  # if it ran
     kernels: list[dict[str, Any]] | None = None  # as in the statistics, if they were counted
 
-    def has_passed(self, *names: str) -> bool:
-        return all(name in self.stages and self.stages[name].status is Status.PASSED for name in names)
-
     @property
     def status(self) -> Status:
-        if any(stage.status is Status.FAILED for stage in self.stages.values()):
+        statuses = [stage.status for stage in self.stages.values()]
+        if Status.FAILED in statuses:
             return Status.FAILED
-        return Status.PASSED if self.has_passed(*STAGES) else Status.SKIPPED
+        return Status.PASSED if statuses.count(Status.PASSED) == len(STAGES) else Status.SKIPPED
 
     @property
     def outcome(self) -> str:

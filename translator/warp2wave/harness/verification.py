@@ -10,7 +10,6 @@ from pathlib import Path
 from warp2wave.core.errors import UsageError
 from warp2wave.core.findings import Finding, Severity, about_file
 from warp2wave.core.phrases import counted
-from warp2wave.engine.unused_code import LOCAL_RULES
 from warp2wave.harness.build_errors import build_errors
 from warp2wave.harness.device_findings import device_findings
 from warp2wave.harness.diagnostics import PortFolder
@@ -27,8 +26,6 @@ from warp2wave.harness.verdicts import Stage, Status, Verdict
 from warp2wave.workspace.cases import Case
 
 DEBUGGING_HELP = "--work-dir keeps the port, to debug it"
-
-_SETTLED_BY_TESTS = LOCAL_RULES - {"newer-hip"}  # which is about another compiler than the one at hand
 
 
 @dataclass
@@ -58,18 +55,7 @@ class Verification:
         verdict.seconds = time.monotonic() - start
         return verdict
 
-    def verify_all(self) -> list[Verdict]:
-        """If every case passes, they have not needed a name or an instruction that cannot be ported."""
-        verdicts = [self.verify(case) for case in self.plan.cases]
-        errors = self._translated.findings
-        passed = (verdict.has_passed("build", "run", "compare") for verdict in verdicts)
-        if errors and all(passed) and all(each.rule in _SETTLED_BY_TESTS for each in errors):
-            self.subject.translation.unneeded = frozenset(errors)
-            for verdict in verdicts:
-                verdict.stages["translate"] = self._translated
-        return verdicts
-
-    @property
+    @cached_property
     def _translated(self) -> Stage:
         """The later stages are tried even after an error, which may lie in code that a case does not build."""
         translation = self.subject.translation

@@ -48,7 +48,6 @@ class Translation:
     reached: list[str]  # those sources, and every other file of the tree that they include
     tree_findings: list[Finding]
     build_files: dict[str, FileResult] = field(default_factory=dict)
-    unneeded: frozenset[Finding] = frozenset()  # errors in code that the tests have passed without
 
     @property
     def all_results(self) -> dict[str, FileResult]:
@@ -57,8 +56,7 @@ class Translation:
     @property
     def findings(self) -> list[Finding]:
         own = (each for each in self._reported if not each.is_fixed_by_port)
-        found = graded([*self.tree_findings, *own], self.project.tree.settings)
-        return sorted(_as_unneeded(each) if each in self.unneeded else each for each in found)
+        return sorted(graded([*self.tree_findings, *own], self.project.tree.settings))
 
     @property
     def findings_fixed_by_port(self) -> list[Finding]:
@@ -148,10 +146,6 @@ def _translate_files(settings: Settings, texts: Mapping[str, str]) -> dict[str, 
             (root / name).write_bytes(text.encode("latin-1"))
         settings = replace(settings, exclude=(), include_dirs=(root,), portable=False)
         return _translate_sources(find_files([root], root, settings))
-
-
-def _as_unneeded(error: Finding) -> Finding:
-    return replace(error, severity=Severity.WARNING, message=f"{error.message} (in code that the tests do not need)")
 
 
 def as_it_stands(tree: Tree, progress: Progress = no_progress) -> Translation:
