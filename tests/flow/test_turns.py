@@ -126,3 +126,18 @@ def test_a_launch_in_another_folder_counts(judge, head, name):
     prototype = f"{head} __global__ void k(int* lock)"
     own = f"{prototype} {{\n{TAKE} // note spin-lock\n{FREE} }}\nvoid alone(int* p) {{ {name}<<<4, 1>>>(p); }}\n"
     judge({"src/k.cu": own, "app/a.cu": f"{prototype};\nvoid run(int* p) {{ {name}<<<1, 128>>>(p); }}\n"})
+
+
+@pytest.mark.parametrize(
+    "wide",
+    [
+        "void (*table[])(int*) = {k};\nvoid run(int* p, int i) { table[i]<<<1, 128>>>(p); }",
+        "template <class K> void go(K f, int* p) { f<<<1, 128>>>(p); }\nvoid run(int* p) { go(k, p); }",
+        "#define GO(f) f<<<1, 128>>>(p)\nvoid run(int* p) { GO(k); }",
+        "void run(void** given) { cudaLaunchKernel((void*)k, 1, 128, given, 0, 0); }",
+        "void run(int* p, int n) { k<<<1, n>>>(p); }",
+    ],
+)
+def test_a_narrow_launch_in_another_unit_hides_no_wide_one(judge, wide):
+    narrow = "__global__ void k(int* lock);\nvoid alone(int* p) { k<<<1, 1>>>(p); }\n"
+    judge({"k.cu": f"__global__ void k(int* lock) {{\n{TAKE} // note spin-lock\n{FREE} }}\n", "a.cu": narrow + wide})

@@ -186,8 +186,14 @@ class Traces:
         return shapes if shapes and not self._is_tabled(run.function) else {*shapes, None}
 
     def _is_tabled(self, kernel: Function) -> bool:
-        """Whether its address is taken outside any function, where no walk goes."""
-        return any(map(is_address, self.model.visible.outside_bodies(kernel.name.text)))
+        """Whether its address is taken where a walk may lose it: outside any function, or in another unit."""
+        name = kernel.name.text
+        foreign = (use for each in self._foreign_launchers(kernel) for use in each.file.occurrences([name]))
+        return any(map(is_address, (*self.model.visible.outside_bodies(name), *foreign)))
+
+    def _foreign_launchers(self, kernel: Function) -> Iterator[Model]:
+        model = self.model
+        return map(model.of_file, foreign_launchers(model.project, model.path).get(kernel.name.text, ()))
 
     def launchers(self, run: KernelRun) -> "list[tuple[Traces, Launch]]":
         """A header's kernel is often launched by the files that include it, whose instances libclang then knows."""
@@ -196,9 +202,8 @@ class Traces:
         hosts = (traces_of(model.of_file(path)) for path in dict.fromkeys([model.path, *roots]))
         found = [(host, each) for host in hosts for each in host._launches_and_mentions(run.function, *words)]
         # Another translation unit gives a shape and arguments, but cannot see what the kernel calls.
-        for path in foreign_launchers(model.project, model.path).get(run.function.name.text, ()):
-            launches = traces_of(model.of_file(path))._launches_and_mentions(run.function)
-            found += ((self, each) for each in launches)
+        for other in self._foreign_launchers(run.function):
+            found += ((self, each) for each in traces_of(other)._launches_and_mentions(run.function))
         return found
 
     def _launches_and_mentions(self, kernel: Function, *words: str) -> list[Launch]:
