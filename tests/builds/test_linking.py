@@ -106,7 +106,7 @@ def test_a_host_program_that_offloads_keeps_its_runtime(port, shell):
     offloading = "int main() {\nint status = 1;\n#pragma omp target map(status)\nstatus = 0;\nreturn status; }"
     makefile = "NVCC = nvcc\na:\n\tg++ -fopenmp host.cpp -o a\n"
     result = port({"Makefile": makefile, "host.cpp": offloading, "gpu.cu": OPENMP["gpu.cu"]})
-    shell(result.out, "make -s && ./a")
+    assert "a keeps libgomp" in shell(result.out, "make -s 2>&1 && ./a")
     assert {"gomp", "omp"} & set(needed_libraries(shell, result.out / "a")) == {"gomp"}
 
 
