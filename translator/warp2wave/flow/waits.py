@@ -108,8 +108,7 @@ def _spins(trace: Trace) -> Iterator[Wait]:
         for poll in [each for each in deciding if not (isinstance(each, Access) and each.is_plain)] or deciding:
             operands = _operands(poll)
             is_gate = poll in loop.gates and (not isinstance(poll, Call) or _only_reads(poll))
-            is_stuck = not _makes_progress(loop, poll, operands) or _sets_lock_bit(trace, loop, poll)
-            if not (is_gate or (poll in loop.exits and is_stuck)):
+            if not (is_gate or (poll in loop.exits and _is_stuck(trace, loop, poll))):
                 continue
             address = operands[0]
             writes = [each for each in loop.inside if each is not poll and _writes_to(each, address)]
@@ -160,6 +159,10 @@ def _makes_progress(loop: Loop, poll: Event, operands: list[Value]) -> bool:
     is_retry = any(loop in each.tags or (_was_read(each) and "CAS" in poll.name) for each in operands[1:2])
     is_retry |= any(poll in value.tags for each in loop.inside for value in _operands(each)[1:])  # it is put back
     return is_retry or (bool(_ARITHMETIC.fullmatch(poll.name)) and not _only_reads(poll))
+
+
+def _is_stuck(trace: Trace, loop: Loop, poll: Event) -> bool:
+    return not _makes_progress(loop, poll, _operands(poll)) or _sets_lock_bit(trace, loop, poll)
 
 
 def _sets_lock_bit(trace: Trace, loop: Loop, poll: Event) -> bool:

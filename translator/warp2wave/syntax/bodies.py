@@ -15,7 +15,8 @@ from warp2wave.syntax.expansion import Expansion, ExpansionLimitError
 from warp2wave.syntax.lexed import LexedFile
 from warp2wave.syntax.tokens import Token
 
-LOOP_NODES = ("while_statement", "do_statement", "for_statement", "for_range_loop")
+LOOPS_WITH_TEST = ("while_statement", "do_statement", "for_statement")
+LOOP_NODES = (*LOOPS_WITH_TEST, "for_range_loop")
 CHANGE_NODES = ("assignment_expression", "update_expression")
 _ATTRIBUTES = (
     "_Pragma",

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from warp2wave.syntax.bodies import LOOP_NODES, part, text_of
+from warp2wave.syntax.bodies import LOOP_NODES, LOOPS_WITH_TEST, part, text_of
 
-_LOOPS_WITH_TEST = ("while_statement", "for_statement", "do_statement")
 _JUMPS = ("return_statement", "co_return_statement", "throw_statement", "goto_statement", "continue_statement")
 _DEEPEST = 200
 
@@ -41,7 +40,7 @@ class Endings:
                 return not has_default or _breaks(node) or self.can_end(cases[-1], depth + 1)
             case "expression_statement" if inner and inner[0].type == "call_expression":
                 return not self._never_returns(text_of(part(inner[0], "function")).rpartition(" ")[2])
-        if node.type not in _LOOPS_WITH_TEST or _breaks(node):
+        if node.type not in LOOPS_WITH_TEST or _breaks(node):
             return True
         if node.type == "do_statement" and not self.can_end(part(node, "body"), depth + 1):
             return False

@@ -27,7 +27,7 @@ from warp2wave.flow.extent.variables import (
     joined,
 )
 from warp2wave.meaning.model import Model
-from warp2wave.syntax.bodies import Body, descendants, part, text_of
+from warp2wave.syntax.bodies import LOOPS_WITH_TEST, Body, descendants, part, text_of
 from warp2wave.syntax.brackets import inside_of
 from warp2wave.syntax.c_types import FLOATING_FUNCTION, size_of
 from warp2wave.syntax.expressions import words
@@ -39,7 +39,6 @@ _WIDEST_ACCESS = 16  # bytes that one thread's copy or instruction moves
 _BY_VALUE = re.compile(rf"__\w+|atomic\w+|make_\w+\d|printf|assert|abs|{FLOATING_FUNCTION.pattern}")
 _ACCESSES = re.compile(r"\b(?:cp\.async\.c[ag]|(?:ld|st)matrix|(?:ld|st|atom|red)\.[\w.]*shared)\b")
 _CONSTANT = frozenset({"const", "constexpr"})
-_LOOPS_WITH_TEST = ("for_statement", "while_statement", "do_statement")
 
 
 def readable_body(model: Model, function: Function) -> Body:
@@ -88,7 +87,7 @@ class Walker(Expressions):
         if node and kind in ("compound_statement", "else_clause"):
             with self._scope():
                 return all(map(self.walk, children))
-        if node and kind in ("if_statement", *_LOOPS_WITH_TEST):
+        if node and kind in ("if_statement", *LOOPS_WITH_TEST):
             with self._scope():
                 return self._if(node) if kind == "if_statement" else self._loop(node)
         if kind in ("break_statement", "continue_statement", "return_statement"):
