@@ -80,6 +80,13 @@ def test_races_are_checked_on_request_and_placed_in_the_original(project, verify
     assert verify("sound.cu", "--sanitize", "--pass-pattern", "sums 496 1520")[0] == 0
 
 
+def test_a_wrong_result_is_traced_to_a_race(project, verify):
+    project({"a.cu": SUM.replace("values[threadIdx.x / warpSize] = value;", "values[0] = value;")})
+    status, report = verify("a.cu", "--pass-pattern", "sums 496 1520", "--", "128")
+    assert (status, report["cases"][0]["outcome"]) == (1, "mismatch")
+    assert ("sanitizer", "a.cu", 5) in places(report)
+
+
 def test_the_sanitizer_passes_the_libraries_own_synchronisation(project, verify):
     source = """
         #include <cstdio>

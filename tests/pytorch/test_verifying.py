@@ -97,6 +97,13 @@ def test_a_plain_script(old, new, outcome, places, rocm, tmp_path):
     assert (case["outcome"], errors) == (outcome, places)
 
 
+def test_a_build_backend_that_is_not_installed_is_named(rocm, tmp_path):
+    backend = '[build-system]\nrequires = ["absent"]\nbuild-backend = "absent.build"'
+    _, case, findings, _ = verify(write_tree(tmp_path, {"test.py": INLINE, "pyproject.toml": backend}))
+    assert case["stages"]["build"]["detail"] == "the build imports absent, which is not installed"
+    assert [each["help"].split()[0] for each in findings if each["rule"] == "build-failure"] == ["install"]
+
+
 def test_nothing_is_built_behind_a_link_out_of_the_project(rocm, tmp_path):
     write_tree(tmp_path, {"project/setup.py": SETUP, "elsewhere/k.cu": ""})
     (tmp_path / "project/csrc").symlink_to(tmp_path / "elsewhere")

@@ -94,7 +94,7 @@ def verify(
             subject = plan.translate(progress)
         with status_line() as watch:
             verification = _kind_of(plan)(plan, subject, stored, chosen, work, announce, watch)
-            verdicts = [verification.verify(case) for case in plan.cases]
+            verdicts = [verification.explained(case) for case in plan.cases]
         announce(f"The files are kept in {work}" if work_dir else "")
 
     report = Report(recheck=same_command)

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import ClassVar
 
 from warp2wave.core.findings import Finding, Severity
 from warp2wave.core.phrases import counted, some_of
@@ -12,7 +14,6 @@ from warp2wave.emulator.host_libraries import unloadable
 from warp2wave.harness.build_errors import failed_recipe, last_words
 from warp2wave.harness.diagnostics import Place, PortFolder
 from warp2wave.harness.differences import Comparison
-from warp2wave.harness.kernel_costs import kernel_costs
 from warp2wave.harness.launch_counter import LaunchCounter
 from warp2wave.harness.own_build import find_builds
 from warp2wave.harness.own_tests import Finder, Outcome, Suite, latest_test
@@ -31,16 +32,21 @@ _TIMEOUT_HELP = "the emulator is far slower than a GPU: raise the test's TIMEOUT
 _MAKE_FLAGS = "--eval=.DELETE_ON_ERROR:"
 
 
+@dataclass
 class OwnVerification(Verification):
+    _built: tuple[PortFolder, dict[str, str], Stage] | None = None
+
     tests_sought = "`ctest`, `make test` or `make check`"
-    most_failures_shown: int | None = None
+    most_failures_shown: ClassVar[int | None] = None
 
     def verify(self, case: Case) -> Verdict:
         start, verdict = time.monotonic(), Verdict(case.name, {"translate": self._translated})
-        port = PortFolder(self.subject.translation, self.work / "hip-1")
-        copy_tree(self.subject, port.path, case, is_port=True)
-        environment = self._environment(port)
-        verdict.stages["build"] = self._build_all(case, port, environment)
+        if not self._built:
+            port = PortFolder(self.subject.translation, self.work / "hip-1")
+            copy_tree(self.subject, port.path, case, is_port=True)
+            environment = self._environment(port)
+            self._built = port, environment, self._build_all(case, port, environment)
+        port, environment, verdict.stages["build"] = self._built
         if verdict.stages["build"].status is Status.PASSED:
             self._test(case, port, environment, verdict)
         verdict.seconds = time.monotonic() - start
@@ -95,8 +101,7 @@ class OwnVerification(Verification):
             return
         idle = []
         for suite in self._suites(case, port, environment):
-            run = self._run_suite(case, port, suite, environment)
-            verdict.kernels = kernel_costs(port, run)
+            run = self._observed(verdict, port, partial(self._run_suite, case, port, suite, environment))
             outcomes = suite.read_outcomes() if suite.read_outcomes and not run.finished.excess else []
             if errors := self._late_errors(port, suite, run):
                 verdict.stages["build"] = Stage(Status.FAILED, f"`{suite.name}` builds more, and fails", tuple(errors))

@@ -33,6 +33,7 @@ class Verdict:
     comparisons: list[Comparison] = field(default_factory=list)
     seconds: float = 0
     run_seconds: float = 0
+    unhindered_seconds: float = 0  # of a run that launched kernels and met no fault or limit, right or wrong
     results: Results | None = None  # if it ran
     kernels: list[dict[str, Any]] | None = None  # as in the statistics, if they were counted
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +26,7 @@ from warp2wave.harness.verdicts import Stage, Status, Verdict
 from warp2wave.workspace.cases import Case
 
 DEBUGGING_HELP = "--work-dir keeps the port, to debug it"
+_SANITIZER_COST = 10  # times the run that it repeats, at most
 
 
 @dataclass
@@ -54,6 +55,27 @@ class Verification:
                 verdict.stages["compare"] = self._compare(case, reference, results, refusal, verdict)
         verdict.seconds = time.monotonic() - start
         return verdict
+
+    def explained(self, case: Case) -> Verdict:
+        """NVIDIA's timing may hide a race that shows here, so a failed run is repeated under the sanitizer."""
+        verdict = self.verify(case)
+        name, stage = list(verdict.stages.items())[-1]
+        is_wrong = name != "build" and stage.status is Status.FAILED and verdict.unhindered_seconds
+        if is_wrong and self.runner.is_emulator and not self.runner.sanitizes:
+            self.announce("Looking for a race that would explain the failure")
+            runner = replace(self.runner, sanitizes=True, profiles=False)
+            limit = min(case.time_limit, _SANITIZER_COST * (1 + verdict.unhindered_seconds))
+            again = replace(self, runner=runner, is_live_allowed=False).verify(replace(case, time_limit=limit))
+            hazards = (each for each in again.findings if each.rule == "sanitizer")
+            verdict.stages[name] = replace(stage, findings=(*stage.findings, *hazards))
+        return verdict
+
+    def _observed(self, verdict: Verdict, port: PortFolder, start: Callable[[], Run]) -> Run:
+        began, run = time.monotonic(), start()
+        verdict.kernels = kernel_costs(port, run)
+        is_unhindered = run.launches and not (run.faults or run.finished.excess)
+        verdict.unhindered_seconds = time.monotonic() - began if is_unhindered else 0
+        return run
 
     @cached_property
     def _translated(self) -> Stage:
@@ -103,8 +125,7 @@ class Verification:
         folder = self.subject.folder_in(port.path)
         self.announce(f"Running on {self.runner}: {case.run}")
         clear_outputs(case, folder)
-        run = self.runner.run(case, folder, self.watch)
-        verdict.kernels = kernel_costs(port, run)
+        run = self._observed(verdict, port, lambda: self.runner.run(case, folder, self.watch))
         return self._judge(case, port, run), collect_results(case, folder, run.finished), run.refusal
 
     def _stopped(self, case: Case, port: PortFolder, run: Run) -> Stage | None:

@@ -13,7 +13,7 @@ from warp2wave.harness.diagnostics import PortFolder
 from warp2wave.harness.own_build import contents
 from warp2wave.harness.own_tests import Outcome, Suite
 from warp2wave.harness.own_verification import OwnVerification, lacks_of
-from warp2wave.harness.processes import run_limited
+from warp2wave.harness.processes import Finished, run_limited
 from warp2wave.harness.pytorch.install import Torch
 from warp2wave.harness.pytorch.projects import TorchProject
 from warp2wave.harness.pytorch.suites import python_suites, scripts_in
@@ -30,6 +30,7 @@ _PROBE = (
     "[name for name in ('pip', 'pytest') if importlib.util.find_spec(name)]]))"
 )
 _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '([\w.]+)'")
+_NO_BUILD_MODULE = re.compile(r"(?:ModuleNotFoundError: No module named|BackendUnavailable: Cannot import) '([\w.]+)'")
 _CHECK = re.compile(rb"assert|raise\b|exit\(|gradcheck|opcheck")
 _LIMITS = 300, 1  # seconds and mebibytes
 
@@ -70,6 +71,14 @@ class ExtensionVerification(OwnVerification):
             word for package in self._project.packages for word in ("--editable", f"./{package}".removesuffix("/."))
         ]
         return [f"{_INSTALL} {shlex.join(packages)}"] if packages else []
+
+    def _failed_build(self, port: PortFolder, done: Finished, start: Path | None = None) -> Stage:
+        """Nothing is downloaded, so what the build itself imports must be installed."""
+        if not (missing := _NO_BUILD_MODULE.search(done.output.decode(errors="replace"))):
+            return super()._failed_build(port, done, start)
+        reason = f"the build imports {missing[1].partition('.')[0]}, which is not installed"
+        finding = self._finding("build-failure", reason, f"install that for {self._torch.python}")
+        return Stage(Status.FAILED, reason, (finding,))
 
     def _suites(self, case: Case, port: PortFolder, environment: dict[str, str]) -> Iterator[Suite]:
         return python_suites(port.path, self._project.packages)
