@@ -313,3 +313,76 @@ def test_an_inherited_call_that_an_unseen_header_may_take(port, header, problems
     base = "template <class T> struct B { __device__ T scale(T v) { return -v; } };\n"
     derived = "template <class T> struct D : B<T> { __device__ T f(T v) { return scale(v); } };\n"
     assert port(f"#include <{header}>\n{base}{derived}").problems == problems
+
+
+def test_defaults_hidden_parameters_and_bare_returns_keep_their_values(port, folded):
+    header = """
+        template <class K, int Kind> struct Table;
+        template <class K> struct Table<K, 0> { __device__ int load(K key, int flag) { return 1; } };
+        template <class K> struct Table<K, 1> { __device__ int load(K key, int, bool on); };
+        template <class T> __device__ int add(T a, int b);
+    """
+    main = """
+        #include "table.cuh"
+        template <class K> __device__ int Table<K, 1>::load(K key, int flag = -3, bool on = true) { return flag * on; }
+        template <class T> __device__ int add(T a, int b = 2 * 4) { return a + b; }
+        __device__ int early(volatile int* p, bool stop) { if (stop) return; return *p; }
+        template <int N> __device__ int hidden(int N_) { int sum = N; { int N = 10; sum += N + N_; } return sum * N; }
+        __global__ void k(volatile int* out) {
+            out[0] = Table<int, 1>().load(0);
+            out[1] = add(1);
+            out[2] = hidden<2>(100);
+            out[3] = early(out, true);
+        }
+    """
+    result = port({"a.cu": main, "table.cuh": header})
+    assert (result.problems, folded(result)) == ([], [-3, 9, 224, 0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "template <class T> T f(T a, int b = 1) { return a; }\ntemplate <class T> T f(T a, int b);",
+        "template <class T> T f(T a, float b);\ntemplate <class T> T f(T a, int b = 1) { return a; }",
+        "int f(int a);\nint f(int a = 1) { return a; }",
+        "template <int N> __device__ int f(int a) { int b[] = {a * N, N}; return b[0] + N; }",
+        "void f(int* p) { const int n = 4, m = n * 2; int a[m] = {0}, b[sizeof(p)] = {0}; }",
+        "template <int N> void f() { int a[N] = {0}; }",
+        "__device__ int f(int* p) { auto g = [&] { return; }; g(); return 1; }",
+    ],
+)
+def test_what_clang_accepts_of_defaults_names_and_arrays_is_left_alone(port, text):
+    result = port(text)
+    assert (text in result.text, result.problems) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("template <class T> T f(T a);\ntemplate <class T> T f(T a = T()) { return a; }", "late-default"),
+        (
+            "#define AT p[N]\ntemplate <int N> __device__ void f(int* p) { { int N = 1; AT = 0; } }",
+            "shadowed-parameter",
+        ),
+        ("void f(int n) {\nint a[n] = {1, 2}; }", "zeroed-array"),
+        ("__device__ int& f(int* p) {\nif (!p) return; return *p; }", "missing-return"),
+    ],
+)
+def test_what_cannot_be_respelled_is_an_error(port, text, rule):
+    assert port(text).problems == [("error", rule, 2)]
+
+
+def test_an_array_of_a_run_time_size_is_cleared(port, hipcc, emulate):
+    result = port("""
+        #include <cstdio>
+        int main(int count, char**) {
+            const int rows = count + 2;
+            for (int turn = 0; turn < 2; ++turn) {
+                float a[rows][2] = {{0.f}}, b = 1;
+                printf("%g ", a[rows - 1][1] + b);
+                a[rows - 1][1] = 5;
+            }
+        }
+    """)
+    hipcc("-O0", result.path, "-o", result.out / "a")
+    assert emulate(result.out / "a").stdout == "1 1 "

@@ -39,6 +39,7 @@ class Head(NamedTuple):
     specifiers: tuple[tuple[str, Pass | None], ...]  # the names before its own, each with the one pass that reads it
     is_in_class: bool
     is_template: bool
+    has_default: bool
     is_alternative: bool  # whether another `#if` arm may stand in for it
     only_in: Pass | None
     offset: int  # of its name
@@ -65,6 +66,7 @@ def find_heads(file: LexedFile) -> Iterator[Head]:
             tuple((t.text, arm.only_in if is_uniform else file.arm(t).only_in) for t in specifiers if t.is_name),
             is_in_class,
             "template" in words,
+            "=" in file.code.texts[function.parameters.index : closing(function.parameters).index],
             _is_alternative(arm),
             arm.only_in,
             function.name.start,

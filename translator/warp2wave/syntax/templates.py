@@ -27,6 +27,12 @@ class Templates:
         """The parameters of the templates around it, and the aliases and variables there that are made of them."""
         return self._within(enclosing_brace(token)).union(parameters_of(statement_start(token)))
 
+    def parameters_around(self, brace: Token) -> set[str]:
+        """Of the templates that it opens or lies in."""
+        function = self._file.function_at(brace.start)
+        first = function.first if function and function.body is brace else statement_start(brace)
+        return {*parameters_of(first), *self.parameters_around(enclosing_brace(first))} if brace else set()
+
     def depends(self, tokens: Iterable[Token], at: Token) -> bool:
         return not self.dependent_names(at).isdisjoint(token.text for token in tokens)
 

@@ -1,13 +1,14 @@
 """A function that returns a value can reach its end without a `return`.
 
 g++ and nvcc warn, and such a call returns as long as its result is not used. clang takes the end for unreachable, so
-the program crashes, or runs on into other code. `return {};` is added where the type is known to allow it.
+the program crashes, or runs on into other code. `return {};` is added where the type is known to allow it,
+and takes the place of a bare `return;` in device code.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from warp2wave.core.edits import COPIED, Copy, Edit
+from warp2wave.core.edits import COPIED, Copy, Edit, insert
 from warp2wave.core.outcomes import Change, Problem, error, warning
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.intervals import UNKNOWN, Sort
@@ -17,6 +18,7 @@ from warp2wave.syntax.bodies import Body, descendants, text_of
 from warp2wave.syntax.brackets import arguments, closing, enclosing, statement_start, top_level
 from warp2wave.syntax.endings import Endings
 from warp2wave.syntax.expressions import ASSIGNMENTS, STEPS, words
+from warp2wave.syntax.functions import lambda_around
 from warp2wave.syntax.tokens import Token
 
 _NEVER_RETURN = frozenset(
@@ -34,6 +36,7 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         last = closing(body)
         if words(written) in ([], ["void"]) or not last or not unit.is_translated(last) or unit.file.arm(last).is_dead:
             continue
+        yield from _bare_returns(unit, written, body)
         if _ends_in_return(unit, body, last) or not _has_result(unit, written) or not _can_end(unit, body, last):
             continue
         has_return = bool(unit.file.between("return", body, last))
@@ -42,7 +45,9 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         elif _is_assignment(unit, written, body):
             yield _added(unit, last, "*this")
         elif not has_return and _is_class_or_reference(unit, written):
-            problem = error(
+            # A host's template may have no instance, as in much of a vendored library.
+            is_optional = unit.templates.parameters_around(body) and not unit.in_device_code(last)
+            problem = (warning if is_optional else error)(
                 last, "this function returns no value, so clang deletes its end", "return one, or make it void"
             )
             yield replace(problem, is_unused=bool(unit.unused_part(last)))
@@ -50,6 +55,20 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
             message = "this function can end without a `return`, and clang deletes the code that leads there"
             problem = warning(last, message, "return a value, or call `abort()` if the end cannot be reached")
             yield replace(problem, is_unused=bool(unit.unused_part(last)))
+
+
+def _bare_returns(unit: Unit, written: list[Token], body: Token) -> Iterator[Change | Problem]:
+    """nvcc allows `return;` in a device function that has a result."""
+    function = unit.file.function_of(body)
+    if not function or function.body is not body or not unit.is_device_function(function):
+        return
+    for word in unit.file.between("return", body, function.last):
+        is_bare = word.next.text == ";" and not lambda_around(word, function) and not unit.file.arm(word).is_dead
+        if is_bare and unit.is_translated(word) and _has_result(unit, written) and words(written) != ["auto"]:
+            if _has_empty_value(unit, written):
+                yield Change(word, [insert(word.end, " {}")])
+            else:
+                yield error(word, "this `return` gives no value, which clang refuses", "return one")
 
 
 def _bodies(unit: Unit) -> Iterator[tuple[list[Token], Token]]:
