@@ -349,3 +349,19 @@ def test_a_launch_that_follows_the_devices_limit(port, launch, is_backed):
     ask = "int most; cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0); if (n > 1) most /= n;"
     result = port(f"{KERNEL}void run(int* p, int n) {{ {ask} {OPT_IN % 'most'} {launch} }}")
     assert (result.problems, "LARGE_SHARED" in result.text) == ([], is_backed)
+
+
+@pytest.mark.parametrize(("count", "is_placed"), [(6000, False), (9000, True)])
+def test_only_a_classs_data_counts_towards_its_size(port, count, is_placed):
+    result = port(f"""
+        struct Word {{
+            unsigned long long bits;
+            struct Halves {{ unsigned low, high; }};
+            __device__ Word& operator=(int) {{ return *this; }}
+            __device__ Word& operator=(long);
+            __device__ int operator[](int at) const {{ return bits >> at; }}
+            template <int A, int B = 2> __device__ void shift();
+        }};
+        __global__ void k(Word* p) {{ __shared__ Word s[{count}]; s[threadIdx.x] = *p; *p = s[1]; }}
+    """)
+    assert (result.problems, "w2w::placed" in result.text) == ([], is_placed)

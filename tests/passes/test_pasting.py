@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_pasted_names_are_defined(port, builds):
     result = port(
         {
@@ -64,3 +67,9 @@ def test_runaway_expansion_is_cut_short(port):
     doublings = "".join(f"#define M{n + 1}(x) M{n}(x) M{n}(x)\n" for n in range(40))
     result = port(f"#define M0(x) a##x\n{doublings}M40(b)\n")
     assert result.problems == [("error", "pasted-name", 42)]
+
+
+@pytest.mark.parametrize(("prefix", "problems"), [("step", []), ("cuda", [("error", "pasted-name", 8)])])
+def test_a_huge_expansion_matters_only_if_it_can_form_a_toolkit_name(port, prefix, problems):
+    levels = (f"#define L{n + 1}(x) " + " ".join(f"L{n}(x##{digit})" for digit in range(10)) for n in range(6))
+    assert port("\n".join(["#define L0(x) int x;", *levels, f"L6({prefix})"])).problems == problems

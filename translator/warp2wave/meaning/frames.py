@@ -9,6 +9,7 @@ from warp2wave.meaning.constants import value_of
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.brackets import (
     after_template_arguments,
+    angle_depths,
     arguments,
     before_template_arguments,
     closing,
@@ -20,7 +21,7 @@ from warp2wave.syntax.brackets import (
 )
 from warp2wave.syntax.c_types import size_of
 from warp2wave.syntax.expressions import tokens_until, unbracketed
-from warp2wave.syntax.functions import Function
+from warp2wave.syntax.functions import CLASS_KEYS, Function
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import declared_type, is_constant
 
@@ -103,9 +104,19 @@ class Frames:
         for path, token in [] if visible.is_common(name) else visible.outer_uses(name):
             if token.previous.text in ("struct", "class") and token.next.text in ("{", ":", "final"):
                 brace = next((each for each in token.following() if each.text == "{"), token)
-                own = (t for t in inside_of(brace) if t.next.text in "[;,={" and enclosing(t) is brace)
-                sizes.append(sum(each.size for each in frames_in(self._model.of_file(path))._stored(own, depth)))
+                frames = frames_in(self._model.of_file(path))
+                sizes.append(sum(each.size for each in frames._stored(frames._members(brace), depth)))
         return sizes
+
+    def _members(self, brace: Token) -> Iterator[Token]:
+        """The names in a class that may be of its data. Those in a function's head are not, nor a nested type's."""
+        blocks = self._model.file.blocks
+        prototypes = {each.last for each in blocks.prototypes}
+        for first, end in blocks.declarations:
+            if enclosing(first) is brace and end not in prototypes:
+                outer = [token for token in first.through(end) if enclosing(token) is brace]
+                named = (token for token, depth in zip(outer, angle_depths(outer), strict=True) if depth <= 0)
+                yield from (t for t in named if t.next.text in "[;,={" and t.previous.text not in CLASS_KEYS)
 
     def value(self, expression: list[Token]) -> int | None:
         if any(token.text == "::" for token in expression):  # only libclang can choose among namespaces and instances

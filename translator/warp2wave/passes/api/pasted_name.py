@@ -13,6 +13,8 @@ from warp2wave.core.tables import Row, describe_gap
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.width import WARP_RULE
 from warp2wave.portable.names import name_mapping
+from warp2wave.syntax.brackets import closing
+from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.expansion import MAX_STEPS, Piece
 from warp2wave.syntax.tokens import Token
 
@@ -23,10 +25,17 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
     for name, (use, piece) in unit.pasting.formed.items():
         if unit.is_translated(use) and not _is_the_projects(unit, name):
             yield from _resolve(unit, use, piece, unit.tables.names[name])
-    for use in unit.pasting.too_large:
+    for use in (each for each in unit.pasting.too_large if _may_form_a_name(unit, each)):
         message = f"`{use.text}` expands to over {MAX_STEPS:,} tokens, so the names that it pastes are not translated"
         yield error(use, message, "if it forms CUDA names, define each as its HIP counterpart")
     yield from _unused_pasters(unit)
+
+
+def _may_form_a_name(unit: Unit, use: Token) -> bool:
+    """Whether it has a part, of more than a letter, that a name to translate starts with."""
+    spelled = unit.words_of(use.through(closing(use.next) if use.next.text == "(" else use))
+    parts = tuple(word for word in spelled - BUILTIN_TYPES if len(word) > 1)
+    return any(row.hip != name and name.startswith(parts) for name, row in unit.tables.names.items())
 
 
 def _is_the_projects(unit: Unit, name: str) -> bool:
