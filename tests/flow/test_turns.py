@@ -141,3 +141,56 @@ def test_a_launch_in_another_folder_counts(judge, head, name):
 def test_a_narrow_launch_in_another_unit_hides_no_wide_one(judge, wide):
     narrow = "__global__ void k(int* lock);\nvoid alone(int* p) { k<<<1, 1>>>(p); }\n"
     judge({"k.cu": f"__global__ void k(int* lock) {{\n{TAKE} // note spin-lock\n{FREE} }}\n", "a.cu": narrow + wide})
+
+
+EACH = """
+    template <class F> __global__ void each(F f) { f(); }
+    template <class F> void run(F f) { each<<<1, 128>>>(f); }
+"""
+LOCKED = f"\n{TAKE} // note spin-lock\n{FREE}"
+
+
+@pytest.mark.parametrize("call", ["run(%s)", "each<<<1, 128>>>(%s)"])
+@pytest.mark.parametrize(
+    ("before", "given"),
+    [
+        ("", f"[=] __device__ () {{ {LOCKED} }}"),
+        (f"struct Add {{ int* lock; __device__ void operator()() {{ {LOCKED} }} }};", "Add{lock}"),
+    ],
+)
+def test_any_includer_may_hand_a_lock_to_a_headers_kernel(judge, call, before, given):
+    waiting = '#include "each.cuh"\nvoid first() { run([] __device__ () { __syncthreads(); }); }'
+    locking = f'#include "each.cuh"\n{before}\nvoid second(int* lock) {{ {call % given}; }}'
+    judge({"each.cuh": EACH, "a.cu": waiting, "b.cu": locking})
+
+
+@pytest.mark.parametrize(
+    "form", ["__device__ inline void take(int* lock) { %s }", "#define take(lock) %s"], ids=["function", "macro"]
+)
+def test_any_includer_may_define_what_a_headers_kernel_calls(judge, form):
+    header = f"static __global__ void k(int* lock) {{\ntake(lock); // note spin-lock\n{FREE} }}"
+    rest = '\n#include "k.cuh"\nstatic void run(int* p) { k<<<1, 128>>>(p); }'
+    judge({"k.cuh": header, "a.cu": form % "" + rest, "b.cu": form % TAKE + rest})
+
+
+def test_a_later_includers_warp_roles_spread_the_headers_kernel(port):
+    roles = "if (threadIdx.x < 32) { *p = 1; __syncthreads(); } else { __syncthreads(); p[threadIdx.x] = *p; }"
+    user = '#include "each.cuh"\nstatic void use(int* p) { each<<<1, 128>>>([=] __device__ () { %s }); }'
+    result = port({"each.cuh": EACH, "a.cu": user % "*p = 0;", "b.cu": user % roles})
+    assert (result.problems, result.text.count("W2W_SPREAD_WARPS"), "PACKED" in result.text) == ([], 1, False)
+
+
+def test_methods_that_are_included_into_a_class(judge):
+    methods = f"__device__ void take(int* lock) {{ {TAKE} }}\n__device__ void free(int* lock) {{ {FREE} }}"
+    body = "Lock l; l.take(lock); l.free(lock); // note spin-lock"
+    judge({"a.cu": kernel(body, 'struct Lock {\n#include "methods.inl"\n};'), "methods.inl": methods})
+
+
+@pytest.mark.parametrize(("other", "mark"), [("void go(int*, int);", "// note spin-lock"), ("void stay();", "")])
+def test_a_launcher_that_another_unit_declares_may_have_any_block(judge, other, mark):
+    launchers = "void go(int* p, int n) { k<<<1, n>>>(p); }\nvoid alone(int* p) { go(p, 1); }"
+    judge({"k.cu": f"__global__ void k(int* lock) {{\n{TAKE} {mark}\n{FREE} }}\n{launchers}", "a.cpp": other})
+
+
+def test_a_macro_that_declares_a_kernel_does_not_qualify_the_next_function(judge):
+    judge("#define DECLARE(k) __global__ void k();\nDECLARE(k)\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }")

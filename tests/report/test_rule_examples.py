@@ -84,7 +84,7 @@ def test_a_rewrite_is_as_shown_and_is_the_rules_doing(rule, outcome, tmp_path, m
     assert files == example.good
     assert not problems(report)
     others = [each for each in all_rules() if each.name != rule]
-    monkeypatch.setattr("warp2wave.engine.runner.rules_for", lambda unit: others)
+    monkeypatch.setattr("warp2wave.engine.rule.all_rules", lambda: others)
     assert rule in report["summary"]["changes"] or translated("without")[1] != files
 
 

@@ -7,12 +7,13 @@ A rule is a module in a folder of `warp2wave.passes`. Its file name is its name,
 It is neither run nor imported for a file that lacks all of its `TRIGGERS`, if it has some. `TRIGGERS_IN_VIEW` are
 names that may also stand in a header. A folder may have `applies(unit)` for all of its rules.
 One that follows calls to find a fault sets `SPARES_LIBRARIES`, and is not run on the files of a library of headers.
+One that searches kernels sets `FOR_EVERY_VIEW`, and is run on a header for each includer that gives them other code.
 One that looks beyond the file's own translation units has `context(project, path)`, which gives what it sees there.
 """
 
 import importlib
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from types import ModuleType
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from warp2wave.core.findings import rule_name
 from warp2wave.core.outcomes import Change, Problem
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.views import views_of
 from warp2wave.workspace.memo import kept
 
 
@@ -30,6 +32,7 @@ class Rule(NamedTuple):
     triggers_in_view: frozenset[str]
     has_context: bool
     spares_libraries: bool
+    is_for_every_view: bool
 
     @property
     def name(self) -> str:
@@ -60,8 +63,10 @@ def all_rules() -> list[Rule]:
     return kept("rules", _find_rules)
 
 
-def rules_for(unit: Unit) -> list[Rule]:
-    return [rule for rule in all_rules() if rule.applies(unit)]
+def rules_for(unit: Unit) -> Iterator[tuple[Rule, Unit]]:
+    for rule in all_rules():
+        views = views_of(unit) if rule.is_for_every_view else [unit]
+        yield from ((rule, view) for view in views if rule.applies(view))
 
 
 def _find_rules() -> list[Rule]:
@@ -73,6 +78,7 @@ def _find_rules() -> list[Rule]:
             frozenset(getattr(module, "TRIGGERS_IN_VIEW", ())),
             hasattr(module, "context"),
             getattr(module, "SPARES_LIBRARIES", False),
+            getattr(module, "FOR_EVERY_VIEW", False),
         )
         for folder in folders
         for module in _modules_in(folder)

@@ -24,17 +24,7 @@ from warp2wave.syntax.tokens import comment_spans
 
 
 def rewrite(unit: Unit) -> FileResult:
-    changes: list[tuple[str, Change]] = []
-    problems: list[tuple[str, Problem]] = []
-    for rule in rules_for(unit):
-        try:
-            for outcome in rule.check(unit):
-                if isinstance(outcome, Change):
-                    changes.append((rule.name, outcome))
-                else:
-                    problems.append((outcome.rule or rule.name, outcome))
-        except TooLargeError as cause:
-            unit.give_up(Edit(0, 0, ""), str(cause), f"this file is not checked for `{rule.name}`")
+    changes, problems = _outcomes(unit)
     problems += _shortfalls(unit)
     suppressions = read_suppressions(unit.project.tree.shown(unit.path), unit.source, comment_spans(unit.source))
     if suppressions.regions:
@@ -55,6 +45,22 @@ def rewrite(unit: Unit) -> FileResult:
     output = unit.source.encode(text) if text != unit.source.text else None
     original = None if output is None else Packed(unit.source.encode(unit.source.text))
     return FileResult(output, findings, counts, lines, mappings, original=original, suppressions=suppressions)
+
+
+def _outcomes(unit: Unit) -> tuple[list[tuple[str, Change]], list[tuple[str, Problem]]]:
+    changes: list[tuple[str, Change]] = []
+    problems: list[tuple[str, Problem]] = []
+    for rule, view in rules_for(unit):
+        try:
+            for outcome in rule.check(view):
+                if isinstance(outcome, Change):
+                    changes += [(rule.name, outcome)] * (view is unit or (rule.name, outcome) not in changes)
+                else:
+                    named = outcome.rule or rule.name, outcome
+                    problems += [named] * (view is unit or named not in problems)
+        except TooLargeError as cause:
+            unit.give_up(Edit(0, 0, ""), str(cause), f"this file is not checked for `{rule.name}`")
+    return changes, problems
 
 
 def _shortfalls(unit: Unit) -> Iterator[tuple[str, Problem]]:

@@ -18,8 +18,9 @@ from warp2wave.meaning.device_launches import device_launches
 from warp2wave.meaning.kernel_heads import KERNEL
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.reach import BY_NAME_ALONE
-from warp2wave.meaning.tree.linking import foreign_launchers
+from warp2wave.meaning.tree.linking import foreign_launchers, offered_by_prototypes
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS
+from warp2wave.meaning.views import supplied_names
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.functions import Function
@@ -97,6 +98,8 @@ class Traces:
         if not (self.all_kernels or self.defined_by_macros or headed):
             return []
         reaching, handed = set(self.model.near_reach.functions(words)), self._handed(words)
+        if self.model.is_other_view:  # the first has seen the rest
+            reaching &= set(self.model.near_reach.functions(supplied_names(self.model)))
         found = [k for k in self.all_kernels if k in handed or (k in reaching and screen(self.model, k, words))]
         found += (each for each in headed if each in reaching)
         return found + [
@@ -135,7 +138,7 @@ class Traces:
 
         def find() -> set[Function]:
             (names, classes), outlines = self.model.near_reach.leading_to(words), self.model.index.outlines
-            tables = [outlines[path].users for path in (self.model.path, self.model.index.roots(self.model.path)[0])]
+            tables = [outlines[path].users for path in (self.model.path, self.model.includer)]
             givers = {user for table in tables for word in classes for user in table.get(word, ())}
             givers |= {user for table in tables for user in table.get("__device__", ()) if user in names}
             templates = (
@@ -198,8 +201,13 @@ class Traces:
     def launchers(self, run: KernelRun) -> "list[tuple[Traces, Launch]]":
         """A header's kernel is often launched by the files that include it, whose instances libclang then knows."""
         model, words = self.model, run.focus.words if self._is_handed(run) else ()
-        roots = model.index.naming(model.index.roots(model.path), run.function.name.text)
-        hosts = (traces_of(model.of_file(path)) for path in dict.fromkeys([model.path, *roots]))
+        name, includers = (
+            run.function.name.text,
+            [model.includer] if model.is_other_view else model.index.roots(model.path),
+        )
+        # The includer may hand something on through a launcher of the header's.
+        roots = dict.fromkeys([*model.index.naming(includers, name), *[model.includer] * bool(words)])
+        hosts = [self, *(traces_of(model.of_file(path)) for path in roots if path != model.path)]
         found = [(host, each) for host in hosts for each in host._launches_and_mentions(run.function, *words)]
         # Another translation unit gives a shape and arguments, but cannot see what the kernel calls.
         for other in self._foreign_launchers(run.function):
@@ -237,12 +245,15 @@ class Traces:
             near = {*names, *getters}
             functions = [f for f in functions if any(model.file.between(name, f.body, f.last) for name in near)]
         users, titles = model.index.outlines[model.path].users, {each.title for each in functions}
-        entered = set[Function | None]()
+        entered, offered = (
+            set[Function | None](),
+            offered_by_prototypes(model.project, model.path) if functions[1:] else (),
+        )
         for function in sorted(
             functions,
             key=lambda each: any(user != each.title and user in titles for user in users.get(each.name.text, ())),
         ):
-            if function not in entered or self.host_arguments:
+            if function not in entered or self.host_arguments or function.title in offered:
                 if (function, focus) not in self._hosts:
                     self._hosts[function, focus] = self._trace(
                         Definition(model.path, function), self.machine, focus, self.host_arguments

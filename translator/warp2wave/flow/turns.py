@@ -13,7 +13,9 @@ from warp2wave.flow.waits import polling_focus, search_waits
 from warp2wave.flow.yielding import Retry, plan_retry
 from warp2wave.meaning.meetings import meeting_words
 from warp2wave.meaning.model import Model
+from warp2wave.meaning.views import views_of
 from warp2wave.meaning.ways import ways_to
+from warp2wave.syntax.functions import Function
 from warp2wave.syntax.marks import PTX_COLLECTIVE, PTX_EXIT, PTX_NAMED_BARRIER, PTX_OBJECT_WAIT
 from warp2wave.syntax.tokens import Token
 
@@ -117,7 +119,7 @@ class _Planner:
         return len(begun) > len(ended)
 
     def _depths(self, events: list[Event]) -> list[int]:
-        """Of the calls that hold all the events: the innermost first, but this file's before a header's."""
+        """Of the calls that hold all the events: the innermost first, but those in the file's own headers last."""
         depths = list[int]()
         for depth, sites in enumerate(zip(*(event.sites for event in events), strict=False)):
             file = self.model.project.read(sites[0].path)
@@ -126,14 +128,15 @@ class _Planner:
             depths.insert(0, depth)
             if len({site.token for site in sites}) > 1 or self.model.visible.macro(sites[0].token.text):
                 break
-        return sorted(depths, key=lambda depth: events[0].sites[depth].path != self.model.path)
+        included = self.model.index.closure(self.model.path).keys() - {self.model.path}
+        return sorted(depths, key=lambda depth: events[0].sites[depth].path in included)
 
     def _turn(self, sections: Sections, section: Section, taker: Taker, depth: int, copies: bool) -> Turn | None:
         site = section.waits[0].poll.sites[depth]
         holder = self.model.of_file(site.path)
         if not (function := holder.file.function_of(site.token)) or not holder.is_translated(site.token):
             return None
-        if site.path != self.model.path and not may_hold_turns(holder):
+        if site.path != self.model.path and not may_hold_turns(holder, self.model.path):
             return None
         regions = Regions(self.model, site.path, function, self.run.focus.choice)
         stretch = Stretch(site.token.start, site.token.end)
@@ -149,7 +152,9 @@ class _Planner:
                 self.obstacle = event.sites[-1]
                 return None
         tokens = [token for token in function.body.through(function.last) if region.stretch.holds(token)]
-        if unseen := ways_to(holder, self._forbidden(taker)).among(tokens):
+        if unseen := [
+            each for view in views_of(holder) for each in ways_to(view, self._forbidden(taker)).among(tokens)
+        ]:
             self.obstacle = Site(site.path, unseen[0])
             return None
         if section.is_in_lane_order:
@@ -170,10 +175,18 @@ class _Planner:
         return words - seen - allowed
 
 
-def may_hold_turns(header: Model) -> bool:
-    """Whether another file's kernels may need turns here. They wrap their call, unless that holds a meeting too."""
-    functions = set(header.reach.functions(meeting_words(header)))
-    return header.is_cuda and any(
-        each in functions and not header.is_kernel(each) and may_repeat(header, each, polling_focus(header).words)
-        for each in header.reach.functions(polling_focus(header).words)
-    )
+def may_hold_turns(holder: Model, caller: str) -> bool:
+    """Whether the kernels of `caller` may need turns in another file.
+
+    They wrap a call into a header of theirs, unless that holds a meeting too. An includer's code holds its own.
+    """
+
+    def polling() -> set[Function]:
+        words = polling_focus(holder).words
+        helpers = (each for each in holder.reach.functions(words) if not holder.is_kernel(each))
+        return {each for each in helpers if may_repeat(holder, each, words)}
+
+    if holder.path not in holder.index.closure(caller):
+        return holder.is_cuda and bool(holder.remember(may_hold_turns, polling))
+    meeting = holder.remember((__name__, "meeting"), lambda: holder.reach.functions(meeting_words(holder)))
+    return holder.is_cuda and bool(meeting) and not holder.remember(may_hold_turns, polling).isdisjoint(meeting)

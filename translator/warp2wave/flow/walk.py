@@ -124,7 +124,8 @@ class _Walker(CallFollower):
         found = [] if is_toolkits else self.definitions(name)
         if is_method and name in self.focus.words:  # a method that wraps a library's of the same name
             found = [each for each in found if each.function is not self.frame.function]
-        if found := [each for each in found if each.function.takes(count) and (each.function.owner or not is_method)]:
+        found = [each for each in found if not is_method or self._may_be_method(each)]
+        if found := [each for each in found if each.function.takes(count)]:
             result = self.follow(node, found, given, operands)
             if result.constant is None and given.call and all(value.constant is not None for value in given.values):
                 known = self.clang_constant(callee, name)
@@ -148,6 +149,9 @@ class _Walker(CallFollower):
             self.change(text_of(target), values[1])
         result = self.machine.result(call, given.of_template)
         return result.without({tag for tag in result.tags if isinstance(tag, (Closure, Address))})
+
+    def _may_be_method(self, definition: Definition) -> bool:
+        return bool(definition.function.owner) or definition.path in self.model.index.included_in_braces
 
     def _call_value(self, node: Node, name: str, given: Arguments, operands: list[Node]) -> Value | None:
         """Of a lambda, a function's address or an object. None if it is not known to be one."""

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from warp2wave.core.edits import Span
 from warp2wave.core.findings import rule_name
@@ -58,13 +58,14 @@ class Use(NamedTuple):
 
 
 class Model:
-    def __init__(self, project: Project, path: str) -> None:
+    def __init__(self, project: Project, path: str, includer: str | None = None) -> None:
         self.project, self.path = project, path
+        self.includer = includer or project.index.roots(path)[0]  # whose declarations a header sees too
         self.file = project.read(path)
         self.source, self.tables, self.index = self.file.source, project.tables, project.index
         self.is_portable = project.tree.settings.portable
         self.is_of_library = path in project.library_files
-        self.visible = Visible(project, path, lambda: self.pasting.results)
+        self.visible = Visible(project, path, self.includer, lambda: self.pasting.results)
         self.reach = Reach(project, path, self.visible)
         # Without the ways through a library of headers, which no walk can follow.
         self.near_reach = Reach(project, path, self.visible, is_near=True) if project.library_files else self.reach
@@ -84,6 +85,15 @@ class Model:
             self._family[path] = Model(self.project, path)
             self._family[path]._family = self._family
         return self._family[path]
+
+    def seen_from(self, includer: str) -> Self:
+        view = type(self)(self.project, self.path, includer)
+        view._family = self._family
+        return view
+
+    @property
+    def is_other_view(self) -> bool:
+        return self.includer != self.index.roots(self.path)[0]
 
     def place(self, token: Token, name: str | None = None) -> Place:
         """Of a token of this file, whatever instance of a template is meant."""
@@ -164,7 +174,7 @@ class Model:
 
     def _clang(self, needs_includer: bool) -> Clang:
         """A header may lean on what is declared before it is included."""
-        return self.of_file(self.index.roots(self.path)[0]).clang if needs_includer else self.clang
+        return self.of_file(self.includer).clang if needs_includer else self.clang
 
     def give_up(self, at: Span, reason: str, outcome: str = "this code is not fully checked") -> None:
         problem = warning(at, f"{reason}, so {outcome}", "build and run it with `warp2wave verify`")

@@ -26,8 +26,8 @@ class Definition(NamedTuple):
 
 
 class Visible:
-    def __init__(self, project: Project, path: str, pasted: Callable[[], dict[str, list[str]]]) -> None:
-        self._pasted = pasted
+    def __init__(self, project: Project, path: str, includer: str, pasted: Callable[[], dict[str, list[str]]]) -> None:
+        self._includer, self._pasted = includer, pasted
         self._project, self._path, self._index = project, path, project.index
         self.outer_uses, self.definitions = cache(self._find_outer_uses), cache(self._find_definitions)
         self._read = set[str]()
@@ -36,8 +36,8 @@ class Visible:
 
     @cached_property
     def paths(self) -> dict[str, object]:
-        """A header also sees what its first includer does."""
-        return {**self._index.closure(self._path), **self._index.closure(self._index.roots(self._path)[0])}
+        """A header also sees what its includer does."""
+        return {**self._index.closure(self._path), **self._index.closure(self._includer)}
 
     def mentions(self, *names: str) -> bool:
         def spells(outline: Outline) -> bool:

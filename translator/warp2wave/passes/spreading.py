@@ -19,6 +19,7 @@ from warp2wave.meaning.call_graph import call_graph_of
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.linking import only_declared
 from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.views import views_of
 from warp2wave.meaning.visible import Definition
 from warp2wave.passes.adapting import is_opened_with, marking, opened_with, spelled
 from warp2wave.syntax.brackets import call_arguments, closing, enclosing
@@ -50,13 +51,12 @@ def choices(model: Model) -> dict[Function, Choice]:
     """For each kernel that has warps which wait for each other."""
 
     def choose() -> dict[Function, Choice]:
-        causes: dict[Function, tuple[Conflict, bool]] = {}
-        for cause, is_likely in sorted(_causes(model), key=lambda each: not each[1]):
-            causes.setdefault(cause.run.function, (cause, is_likely))
-        return {
-            kernel: Choice(cause, obstacle(model, cause.run, is_likely))
-            for kernel, (cause, is_likely) in causes.items()
-        }
+        causes = [(view, *each) for view in views_of(model) for each in _causes(view)]
+        chosen = dict[Function, Choice]()
+        for view, cause, is_likely in sorted(causes, key=lambda each: not each[2]):
+            if cause.run.function not in chosen:
+                chosen[cause.run.function] = Choice(cause, obstacle(view, cause.run, is_likely))
+        return chosen
 
     may_wait = traces_of(model).target["wavefront"] > WARP_SIZE and not model.is_of_library
     return model.remember(__name__, choose) if may_wait else {}

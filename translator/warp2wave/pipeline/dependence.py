@@ -9,7 +9,7 @@ from functools import cache
 
 from warp2wave.engine.rule import all_rules
 from warp2wave.meaning.torch import has_torch_code
-from warp2wave.meaning.tree.linking import foreign_launchers
+from warp2wave.meaning.tree.linking import foreign_launchers, offered_by_prototypes
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
 from warp2wave.meaning.tree.unused import unused_in
 from warp2wave.syntax.expansion import reshapes_names
@@ -46,7 +46,8 @@ def result_keys(project: Project, paths: Iterable[str], contents: Mapping[str, b
 
     def of_readable(path: str) -> bytes:
         launchers = sorted({each for paths in foreign_launchers(project, path).values() for each in paths})
-        return digest(*(of_units(*index.roots(each)) for each in (path, *launchers)))
+        units = (of_units(*index.roots(each)) for each in (path, *launchers))
+        return digest(*units, [sorted(offered_by_prototypes(project, root)) for root in index.roots(path)])
 
     shared = digest(tree.settings, tree.shown(""), project.is_mirrored, has_torch_code(project), _macro_kinds(project))
     if tree.settings.portable:  # one header maps the names of the whole tree

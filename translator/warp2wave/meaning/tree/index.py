@@ -142,6 +142,13 @@ class Index:
         )
 
     @cached_property
+    def included_in_braces(self) -> frozenset[str]:
+        """The files that may be part of a class, a namespace or a function."""
+        nested = ((path, outline.nested_headers) for path, outline in self.outlines.items() if outline.nested_headers)
+        inner = (target for path, offsets in nested for at, target in self.includes(path) if at in offsets)
+        return frozenset(each for target in inner for each in self.closure(target))
+
+    @cached_property
     def _last_first(self) -> dict[str, list[tuple[str, Inclusion]]]:
         return {path: [(target, (path, at)) for at, target in self.includes(path)][::-1] for path in self.outlines}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 
 from warp2wave.core.graphs import reachable
 from warp2wave.meaning.kernel_heads import KERNEL
-from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.tree.project import Project, per_group, remembered
 from warp2wave.syntax.heads import Head, Role
 
 _DEVICE = frozenset({"__device__"})
@@ -59,6 +59,25 @@ def _foreign_launchers(project: Project) -> dict[str, dict[str, list[str]]]:
             for definer in near or defining[name]:
                 known = found[definer].setdefault(name, [])
                 known += (each for each in index.naming(index.closure(root), name) if each not in known)
+    return found
+
+
+@remembered
+def offered_by_prototypes(project: Project, path: str) -> frozenset[str]:
+    """The file's functions that another file declares, so that unseen callers may give them any arguments."""
+    if not project.is_device_source(path):
+        return frozenset()
+    declaring = _declaring(project, path)
+    exported = (head.title for head in _heads(project, path) if _is_exported(head, project.is_header(path)))
+    return frozenset(title for title in exported if declaring.get(title, set()) - {path})
+
+
+@per_group
+def _declaring(project: Project, group: list[str]) -> dict[str, set[str]]:
+    found = defaultdict[str, set[str]](set)
+    for path in set(group) - project.library_files:
+        for head in (each for each in _heads(project, path) if each.role is Role.DECLARATION):
+            found[head.title].add(path)
     return found
 
 

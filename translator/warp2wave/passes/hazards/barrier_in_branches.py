@@ -15,6 +15,7 @@ from warp2wave.passes.spreading import unresolved
 _HELP = "move the barrier out of the branches, or give each branch to whole groups of {} consecutive threads"
 TRIGGERS_IN_VIEW = WORDS
 SPARES_LIBRARIES = True
+FOR_EVERY_VIEW = True
 
 
 def check(unit: Unit) -> Iterator[Problem]:

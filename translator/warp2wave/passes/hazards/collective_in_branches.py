@@ -28,6 +28,7 @@ _OF_WARPS = frozenset(
 _HELP = "choose the operand in the branches, and make one call after them"
 TRIGGERS_IN_VIEW = (*_OF_WARPS, "tiled_partition")
 SPARES_LIBRARIES = True
+FOR_EVERY_VIEW = True
 
 
 def check(unit: Unit) -> Iterator[Problem]:

@@ -14,6 +14,7 @@ from warp2wave.passes.spreading import unresolved
 _HELP = "give each role to whole groups of {} consecutive threads, or let all threads reach the same calls"
 TRIGGERS_IN_VIEW = WORDS
 SPARES_LIBRARIES = True
+FOR_EVERY_VIEW = True
 
 
 def check(unit: Unit) -> Iterator[Problem]:

@@ -15,6 +15,9 @@ from warp2wave.engine.unit import Unit
 from warp2wave.flow.critical_sections import Taker
 from warp2wave.flow.turns import Refusal, Turn, may_hold_turns, plan_turns
 from warp2wave.flow.waits import ATOMIC_TYPES
+from warp2wave.meaning.kernel_heads import KERNEL
+from warp2wave.meaning.model import Model
+from warp2wave.meaning.views import views_of
 from warp2wave.passes.turn_taking import in_turns, without_overlaps
 from warp2wave.syntax.marks import POLL
 
@@ -36,6 +39,7 @@ _RETRYING = (
 
 TRIGGERS_IN_VIEW = (POLL, "volatile", *ATOMIC_TYPES)
 SPARES_LIBRARIES = True
+FOR_EVERY_VIEW = True
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
@@ -45,24 +49,29 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         line = unit.source.line_number(other.token_in(unit.path).start)
         message = f"this lock is taken in a loop, which hangs if it waits for the branch that takes it on line {line}"
         yield warning(poll.token_in(unit.path), message, "put both roles in one loop, so that each turn runs both")
-    for turn in without_overlaps([each for each in (*plan.turns, *_of_callers(unit)) if each.site.path == unit.path]):
+    turns = (*_turns_of(unit), *_of_callers(unit))
+    for turn in without_overlaps([each for each in turns if each.site.path == unit.path]):
         yield in_turns(unit, turn)
         yield note(turn.site.token, *(_RETRYING if turn.is_together else (_COSTS[turn.taker], _FASTER)))
 
 
+def _turns_of(model: Model) -> list[Turn]:
+    return [turn for view in views_of(model) for turn in plan_turns(view).turns]
+
+
 def _of_callers(unit: Unit) -> list[Turn]:
     """Those that the kernels of other files need. What limits their walks is reported with them."""
-    others = sorted(unit.index.compiled_with(unit.path) - unit.project.library_files - {unit.path})
-    if not others or not may_hold_turns(unit):
-        return []
+    near = unit.index.compiled_with(unit.path) - unit.project.library_files - {unit.path}
+    with_kernels = unit.index.naming(near, *unit.project.standing_for(KERNEL, in_blocks=True))
+    others = sorted(path for path in with_kernels if may_hold_turns(unit, path))
     known = len(unit.project.shortfalls)
 
     def holders(path: str) -> set[str]:
-        return {turn.site.path for turn in plan_turns(unit.of_file(path)).turns}
+        return {turn.site.path for turn in _turns_of(unit.of_file(path))}
 
     # Hundreds of headers may ask, and few hold a turn.
     callers = [path for path in others if unit.path in unit.project.remember((__name__, path), partial(holders, path))]
-    turns = [turn for path in callers for turn in plan_turns(unit.of_file(path)).turns]
+    turns = [turn for path in callers for turn in _turns_of(unit.of_file(path))]
     del unit.project.shortfalls[known:]
     return turns
 

@@ -18,6 +18,7 @@ _HELP_IN_CHAIN = (
 )
 TRIGGERS_IN_VIEW = WORDS
 SPARES_LIBRARIES = True
+FOR_EVERY_VIEW = True
 
 
 def check(unit: Unit) -> Iterator[Problem]:

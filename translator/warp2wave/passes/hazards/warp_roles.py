@@ -18,6 +18,7 @@ from warp2wave.passes.spreading import HEADER, MOST_THREADS, OPENER, spread_kern
 
 TRIGGERS_IN_VIEW = (*block_barriers.WORDS, *flag_waits.WORDS, *barrier_objects.WORDS)
 SPARES_LIBRARIES = True
+FOR_EVERY_VIEW = True
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
