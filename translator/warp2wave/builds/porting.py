@@ -18,7 +18,7 @@ _MAKEFILE_VARIANT = r"(?:[Mm]akefile[._-]|[Mm]ake\.)(?!(?:.*\.)?(?:am|md|txt|py|
 _UNPORTED_NAMES = r"meson\.build|BUILD|configure(?:\.ac|\.in)?|SCons(?:truct|cript)|wscript|(?:xmake|premake\d)\.lua"
 # By the rule that counts its edits: the pattern of such a file's name, and what ports it, which is imported on use.
 _KINDS: dict[str, tuple[str, str]] = {
-    "torch-build": (r".+\.py", "torch_script:port_python"),
+    "torch-build": (r".+\.py", "python_scripts:port_python"),
     "cmake-file": (r"CMakeLists\.txt|.+\.cmake", "cmake:port_cmake"),
     "makefile": (rf"(?:GNUm|[Mm])akefile|{_MAKEFILE_VARIANT}|.+\.(?:mk|mak|make)", "make:port_makefile"),
     "build-file": (rf".+\.(?:sh|bash|vcxproj|bazel|bzl|am|m4|pr[oi])|{_UNPORTED_NAMES}", "others:review_other"),

@@ -20,7 +20,8 @@ _ENTRIES = {
     DRIVER: _DRIVERS_FILES,
     "rocm.mk": (*_DRIVERS_FILES, "rocm.mk"),
     "rocm.cmake": (*_DRIVERS_FILES, "rocm.cmake", "cmake/*"),
-    "w2w_torch.py": (*_DRIVERS_FILES, "w2w_torch.py", "host/*"),
+    "w2w_setup.py": (*_DRIVERS_FILES, "w2w_setup.py"),
+    "w2w_torch.py": (*_DRIVERS_FILES, "w2w_setup.py", "w2w_torch.py", "host/*"),
 }
 
 

@@ -8,11 +8,12 @@ import ast
 import posixpath
 import re
 
+from warp2wave.builds.python_imports import import_from_toolkit
 from warp2wave.builds.python_syntax import PythonFile, argument, is_starred, text_of
 from warp2wave.builds.script import Script
 from warp2wave.builds.torch_calls import BUILDERS, EXTENSION_MODULE, STAND_IN, builder_calls, extension_name
 from warp2wave.builds.torch_inline import port_inline_sources
-from warp2wave.builds.torch_probes import knows_rocm, mend_probes, review_build_probes, review_run_time_probes
+from warp2wave.builds.torch_probes import knows_rocm, mend_probes, review_build_probes
 from warp2wave.builds.words import Word
 from warp2wave.core.edits import Edit
 from warp2wave.core.findings import Severity
@@ -20,24 +21,9 @@ from warp2wave.workspace.tree import SUPPORT_FOLDER
 
 _RULE = "torch-build"
 _ABSENT_KEY = "no such key"  # finds only the flags that stand in no dictionary, which every key finds
-_CONCERNS_CUDA = re.compile(r"cpp_extension|get_device_(?:capability|properties)|w2w_torch")
 
 
-def port_python(script: Script) -> None:
-    text = script.source.text
-    if not _CONCERNS_CUDA.search(text):
-        return
-    try:
-        file = PythonFile(script.source)
-    except (SyntaxError, ValueError, RecursionError) as error:
-        if "cpp_extension" in text:
-            word = Word("", script.source.offset_of_line(getattr(error, "lineno", None) or 1))
-            message = f"this file cannot be read as Python ({error}), so its build is not translated"
-            script.report(Severity.ERROR, _RULE, word, message, "mend it, or run warp2wave with a newer Python")
-        return
-    if not _builds_extension(script, file):
-        review_run_time_probes(script, file)
-        return
+def port_extension(script: Script, file: PythonFile) -> None:
     # A script with a ROCm branch of its own tells the two apart by these very probes.
     _redirect(script, file, BUILDERS if knows_rocm(file) else (*BUILDERS, "CUDA_HOME"))
     if not knows_rocm(file):
@@ -46,11 +32,11 @@ def port_python(script: Script) -> None:
     for name, call in builder_calls(file):
         _review_call(script, file, name, call)
     port_inline_sources(script, file)
-    if script.edits and not re.search(rf"^import {STAND_IN}\b", text, re.MULTILINE):
-        _import_stand_in(script, file)
+    if script.edits and not re.search(rf"^import {STAND_IN}\b", script.source.text, re.MULTILINE):
+        import_from_toolkit(script, file, STAND_IN, "builds this extension for ROCm")
 
 
-def _builds_extension(script: Script, file: PythonFile) -> bool:
+def builds_extension(script: Script, file: PythonFile) -> bool:
     """Other files may be installed, and could then not import the stand-in."""
     wanted = (*BUILDERS, "CUDA_HOME") if posixpath.basename(script.path) == "setup.py" else BUILDERS
     return any(extension_name(file, node) in wanted for node in file.nodes)
@@ -75,25 +61,6 @@ def _add_statement(script: Script, after: Word, statement: str) -> None:
         script.edits.append(Edit(after.end, after.end, f"; {statement}"))
     else:
         script.edits.append(Edit(end, end, source.newline + indent + statement))
-
-
-def _import_stand_in(script: Script, file: PythonFile) -> None:
-    def opens_file(node: ast.stmt) -> bool:
-        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        return is_docstring or (isinstance(node, ast.ImportFrom) and node.module == "__future__")
-
-    first = next(node for node in file.module.body if not opens_file(node))
-    line = min(each.lineno for each in (first, *getattr(first, "decorator_list", ())))
-    module = script.relative(f"{SUPPORT_FOLDER}/toolkit/{STAND_IN}.py")
-    lines = [
-        f"# {module} builds this extension for ROCm.",
-        "import os, sys",
-        f'sys.path.append(os.path.join(os.path.dirname(os.path.realpath(__file__)), "{posixpath.dirname(module)}"))',
-        f"import {STAND_IN}",
-        "",
-    ]
-    offset = script.source.offset_of_line(line)
-    script.edits.append(Edit(offset, offset, "".join(each + script.source.newline for each in lines)))
 
 
 def _review_call(script: Script, file: PythonFile, name: str, call: ast.Call) -> None:
