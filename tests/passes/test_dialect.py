@@ -386,3 +386,28 @@ def test_an_array_of_a_run_time_size_is_cleared(port, hipcc, emulate):
     """)
     hipcc("-O0", result.path, "-o", result.out / "a")
     assert emulate(result.out / "a").stdout == "1 1 "
+
+
+def test_rocms_global_names_leave_the_projects_their_meaning(port, folded):
+    result = port("""
+        #include <curand_kernel.h>
+        #include <thrust/random.h>
+        namespace app::v1 { namespace detail { constexpr int n = 1; } constexpr int inner = detail::n; }
+        namespace other::detail { constexpr int n = 2; }
+        namespace other { constexpr int m = detail::n; __device__ int f(); }
+        namespace lone { namespace internal { constexpr int n = 3; } }
+        using namespace app::v1;
+        using namespace lone;
+        __device__ int other::f() { return detail::n; }
+        namespace third { constexpr int n = detail::n + internal::n; }
+        constexpr int P0 = 5, d_A1 = 6;
+        __global__ void k(volatile int* out) {
+            *out = detail::n, *out = other::m * other::f(), *out = third::n, *out = P0 * d_A1;
+        }
+    """)
+    assert (result.problems, folded(result)) == ([], [1, 4, 4, 30])
+
+
+def test_a_librarys_global_names_are_free_where_it_is_not_used(port):
+    text = "namespace app::detail { int n; }\nusing namespace app;\nint P0 = detail::n, d_A1;"
+    assert text in port(text).text

@@ -85,6 +85,7 @@ class Tables:
     unchanged: dict[str, str] = field(default_factory=dict)  # name: library
     hip_macros: set[str] = field(default_factory=set)
     hip_only: set[str] = field(default_factory=set)  # HIP's headers have them, and no CUDA name becomes one
+    hip_only_beside: dict[str, str] = field(default_factory=dict)  # some of those, each with the library that has it
     device_pointer_fields: set[str] = field(default_factory=set)
     reordered_types: set[str] = field(default_factory=set)
     renumbered: set[str] = field(default_factory=set)  # enumerators with another value in HIP, and their types
@@ -192,6 +193,9 @@ class Tables:
         self.moved_zero.update(table.get("moved_zero", ()))
         self.hip_macros.update(table.get("hip_macros", ()), table.get("hip_only_macros", ()))
         self.hip_only.update(table.get("hip_only_macros", ()), table.get("hip_only_globals", ()))
+        for library, names in table.get("hip_only_beside", {}).items():
+            self.hip_only_beside |= dict.fromkeys(names, library)
+            self.hip_only.update(names)
         self.device_pointer_fields.update(table.get("device_pointer_fields", ()))
 
 

@@ -49,7 +49,8 @@ def _collides(project: Project, path: str, name: str) -> bool:
 
     def compute() -> bool:
         members = set(group)
-        if members & project.ported_files or not project.libraries(path):
+        libraries, owner = project.libraries(path), project.tables.hip_only_beside.get(name)
+        if members & project.ported_files or not libraries or (owner and owner not in libraries):
             return False
         for macro in index.macros.get(name, ()):
             rows = (project.tables.names.get(word) for word in macro.item.body)
