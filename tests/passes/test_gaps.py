@@ -198,3 +198,16 @@ def test_a_pointer_to_a_named_struct_needs_no_counterpart(port, builds):
     result = port("struct Frame { struct cudaGraphicsResource* shared; };\nbool f(Frame f) { return f.shared; }\n")
     assert result.problems == []
     builds(result)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_missing"),
+    [
+        ("struct Tuned : cub::ChainedPolicy<300, Tuned, Tuned> {};", True),
+        ("using Sort = cub::DispatchRadixSort<false, int, cub::NullType, int>;", True),
+        ("using Shape = cub::AgentScanPolicy<128, 4, int>;", True),
+        ("namespace cub { struct DispatchMine {}; } cub::DispatchMine mine;", False),
+    ],
+)
+def test_the_layers_beneath_cubs_interface(port, line, is_missing):
+    assert port(f"#include <cub/cub.cuh>\n{line}").problems == [("error", "no-counterpart", 2)] * is_missing

@@ -101,3 +101,16 @@ def test_a_text_that_only_the_host_pass_defines_is_not_lowered(port, builds):
     result = port(macro + '__global__ void k(float* p) { asm(MAD "%0, %0, %0, %0;" : "+f"(*p)); }')
     assert result.problems == []
     builds(result)
+
+
+def test_an_input_may_serve_as_a_scratch_register(port, folded):
+    result = port("""
+        __global__ void k(volatile unsigned* out) {
+            const unsigned mask = 6;
+            unsigned sum = 1, kept = 5;
+            asm("and.b32 %1, %1, 3; add.u32 %0, %0, %1;" : "+r"(sum) : "r"(mask));
+            asm volatile("add.u32 %0, %0, 1;" ::"r"(kept));
+            out[0] = sum, out[1] = mask, out[2] = kept;
+        }
+    """)
+    assert (result.problems, folded(result)) == ([], [3, 6, 5])

@@ -12,6 +12,7 @@ from warp2wave.ptx.syntax import Brace, Item, PtxDeclaration, PtxError, parse
 from warp2wave.ptx.texts import Text
 
 Line = list[Part]
+_RESULTS = re.compile(r"ptx::out\(([^)]*)\)")
 _OPERAND = re.compile(r"%(\d+)")
 
 
@@ -100,10 +101,16 @@ def _uses(code: str) -> Counter[int]:
     return Counter(map(int, _OPERAND.findall(re.sub("%%", "", code))))
 
 
+def _scratch(code: str, arguments: Sequence[Argument]) -> set[int]:
+    """The inputs that the statement writes, which changes their registers and not the program's variables."""
+    return {number for number in _uses(" ".join(_RESULTS.findall(code))) if not arguments[number].is_output}
+
+
 def _can_stand_in(line: str, arguments: Sequence[Argument], surroundings: Surroundings) -> bool:
     """Whether each expression can take its operand's place, and still be evaluated as if once."""
     uses = _uses(line)
-    return not any(each.constraint.isdigit() for each in arguments) and all(
+    has_copies = any(each.constraint.isdigit() for each in arguments) or _scratch(line, arguments)
+    return not has_copies and all(
         uses[number] == 1 or each.is_pure(surroundings.macro_parameters) for number, each in enumerate(arguments)
     )
 
@@ -119,12 +126,14 @@ def _with_expressions(code: str, arguments: Sequence[Argument]) -> Line:
 
 def _block(body: list[Line], arguments: Sequence[Argument], surroundings: Surroundings) -> list[Line]:
     """Inputs are copied first, since the statement may write an output that one of them names."""
-    uses = _uses(" ".join(part for line in body for part in line if isinstance(part, str)))
+    code = " ".join(part for line in body for part in line if isinstance(part, str))
+    uses, scratch = _uses(code), _scratch(code, arguments)
     tied = {number: int(each.constraint) for number, each in enumerate(arguments) if each.constraint.isdigit()}
     lines: list[Line] = []
     for number, each in enumerate(arguments):
         if uses[number] or number in (*tied, *tied.values()):
-            lines.append([f"{'auto&' if each.is_output else 'const auto'} ptx_{number} = ", *each.code, ";"])
+            kind = "auto&" if each.is_output else "auto" if number in scratch else "const auto"
+            lines.append([f"{kind} ptx_{number} = ", *each.code, ";"])
         elif not each.is_pure(surroundings.macro_parameters):
             lines.append(["static_cast<void>(", *each.code, ");"])
     lines.append(["namespace ptx = w2w::ptx;"])

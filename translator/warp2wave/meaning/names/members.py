@@ -1,11 +1,12 @@
 """Finding uses of the names inside a library's namespaces and classes, such as `cub::WarpReduce`."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
-from warp2wave.core.tables import STANDARD_NAMESPACE, Row
+from warp2wave.core.tables import STANDARD_NAMESPACE, Row, read_table
 from warp2wave.meaning.names.ownership import Owner, Resolver, qualifier
 from warp2wave.meaning.tree.outline import Placed
 from warp2wave.meaning.tree.project import Project
@@ -102,9 +103,16 @@ class _Finder:
         if namespace.startswith("cuda::"):  # its table lists all that is provided
             return row or Row(f"{namespace}::{token.text}", "members", LIBCUDACXX, feature="libcudacxx")
         if not row:
-            return None
+            return self._inner_layer(token) if namespace == "cub" else None
         is_extension = any(each.item.owner == namespace for each in self._declarations(token.text, namespace))
         return None if is_extension else row
+
+    def _inner_layer(self, token: Token) -> Row | None:
+        if not re.fullmatch(read_table("device/cub.toml")["inner_layers"], token.text) or self._searched(token.text):
+            return None
+        return Row(
+            f"cub::{token.text}", "members", "CUB", help="call the `Device` algorithm, or use rocPRIM's `config`"
+        )
 
     def _whole_namespace(self, namespace: str, written: list[Token]) -> Member | None:
         """libcu++'s namespace with no member after it: in an alias, a using-directive or a definition."""
@@ -140,11 +148,13 @@ class _Finder:
         return bool(declarations)
 
     def _declarations(self, name: str, namespace: str) -> list[Placed[Declaration]]:
-        index = self._project.index
-        if not namespace.startswith(STANDARD_NAMESPACE):
-            return [each for each in index.declarations.get(name, ()) if each.path in self._visible]
-        # These names are too common to be looked for in every file's outline.
-        found = []
+        if namespace.startswith(STANDARD_NAMESPACE):
+            return self._searched(name)
+        return [each for each in self._project.index.declarations.get(name, ()) if each.path in self._visible]
+
+    def _searched(self, name: str) -> list[Placed[Declaration]]:
+        """The declarations of a name that the outlines do not look for."""
+        index, found = self._project.index, []
         for path in self._visible:
             file = self._project.read(path) if name in index.outlines[path].names else None
             for each in find_declarations(file, [name]) if file else ():
