@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from itertools import count
 
 import pytest
@@ -15,6 +16,7 @@ from warp2wave.syntax.compilers import Assumptions  # noqa: E402
 from warp2wave.toolchain.finding import DEFAULT_HIP, Toolchain, fetched_folder, find_toolchain  # noqa: E402
 
 OLDER_HIP = "6.4"
+SAMPLING = 5
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -34,6 +36,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: takes so long that it runs only with --long")
+    config.addinivalue_line("markers", f"sampled: without --long, one case in {SAMPLING} runs")
     config.addinivalue_line("markers", f"both_hips: runs with the default toolchain, and again with HIP {OLDER_HIP}")
 
 
@@ -41,6 +44,14 @@ def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_hips") and "rocm" in metafunc.fixturenames:
         older = pytest.param(OLDER_HIP, id=f"hip{OLDER_HIP}", marks=pytest.mark.long)
         metafunc.parametrize("rocm", [pytest.param(None, id="default"), older], indirect=True)
+
+
+def pytest_collection_modifyitems(items):
+    places = defaultdict(count)
+    for item in items:
+        is_sampled = item.get_closest_marker("sampled") and not item.get_closest_marker("long")
+        if is_sampled and next(places[item.function]) % SAMPLING:
+            item.add_marker(pytest.mark.long)
 
 
 def pytest_runtest_setup(item):

@@ -22,6 +22,7 @@ def assert_matches_cpu(done):
     assert (done.returncode, done.stdout) == (0, "matches cpu: yes\n"), done.stderr
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("case", [path for path in CASES if path.is_file()], ids=lambda path: path.stem)
 def test_a_program(case, port, hipcc, emulate, tmp_path):
     lines, result = case.read_text().splitlines(), port({case.name: case.read_bytes()})
@@ -35,6 +36,7 @@ def test_a_program(case, port, hipcc, emulate, tmp_path):
     assert_matches_cpu(emulate(tmp_path / "program"))
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("case", [path for path in CASES if path.is_dir()], ids=lambda path: path.name)
 def test_a_project(case, port, rocm, emulate):
     result, environment = port(read_tree(case)), {**os.environ, "ROCM_PATH": str(rocm.root)}

@@ -38,6 +38,7 @@ def program(hipcc, tmp_path_factory):
     return path
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("name", FAULTS)
 def test_is_reported(name, program, emulate):
     kernel, message = FAULTS[name]
@@ -51,6 +52,7 @@ def test_is_reported(name, program, emulate):
             assert f"faults.hip:{number}" in done.stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["patient", "converging", "told", "ranking"])
 def test_a_long_loop_that_ends_is_no_fault(name, program, emulate):
     done = emulate(program, name)

@@ -40,6 +40,7 @@ def marked_lines(program, name):
     return {number for number, line in lines if name in re.sub(r"^.*?(; +// |$)", "", line).split()}
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(("program", "name"), [(program, name) for program in HAZARDS for name in HAZARDS[program]])
 def test_is_reported_at_its_lines(program, name, built, emulate):
     done = emulate(built / program, name, flags=["--sanitize"])

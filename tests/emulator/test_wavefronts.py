@@ -40,6 +40,7 @@ def test_results(name, threads, program, emulate):
     assert done.stdout.splitlines() == EXPECTED[name]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("flags", ["-O0", "-mllvm -amdgpu-kernarg-preload-count=16 -mcode-object-version=5"])
 def test_other_ways_of_building_give_the_same(flags, hipcc, emulate, tmp_path):
     hipcc(SOURCE, *flags.split(), "-o", tmp_path / "program")

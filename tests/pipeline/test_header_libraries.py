@@ -170,6 +170,7 @@ def test_a_kernel_that_multiplies_in_the_library_is_interleaved(port, hipcc):
     assert "v_mfma" in assembly
 
 
+@pytest.mark.long
 def test_cute(rocm, emulate, tmp_path):
     headers = Path(sys.prefix) / "cutlass/cutlass_library/source/include"
     if not headers.is_dir():

@@ -39,6 +39,7 @@ def ran(request, emulate, tmp_path_factory):
     return SimpleNamespace(done=done, tests=tests, mistakes=tests.get("check_mistakes"), kernels=kernels)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("file", ["check_device", "check_extension"])
 def test_correct_tests_pass(ran, file):
     others = [f"{name}: {words}" for name, (tag, words) in ran.tests[file].items() if tag != "passed"]

@@ -29,6 +29,7 @@ def verify(folder):
     return result.exit_code, report["cases"][0], report["findings"], result.stderr
 
 
+@pytest.mark.long
 def test_the_example_and_then_a_fault_in_it(rocm, tmp_path, monkeypatch):
     source = shutil.copytree(EXAMPLE, tmp_path / "example")
     before = read_tree(source), sorted(Path(sysconfig.get_path("purelib")).iterdir())

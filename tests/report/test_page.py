@@ -168,6 +168,7 @@ def test_the_keyboard_reaches_a_diff(report, view):
     expect(page.locator(".file[open]")).to_contain_text(re.compile("norm.cu.*MIOpen"))
 
 
+@pytest.mark.long
 def test_five_thousand_files_are_drawn_a_few_at_a_time(report, view):
     files = {f"part{n // 100}/k{n}.cu": FREE for n in range(4999)} | {"z.cu": "#include <cudnn.h>\n"}
     path = report(files)

@@ -46,6 +46,7 @@ def acting_rules(folder):
     return {*(finding.rule for finding in findings), *translation.changes, *translation.support}
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("rule", EXAMPLES)
 def test_it_still_acts_on_the_bad_example(rule, tmp_path):
     example = EXAMPLES[rule]
@@ -55,6 +56,7 @@ def test_it_still_acts_on_the_bad_example(rule, tmp_path):
         assert wanted <= acting_rules(folder), text
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("rule", [rule for rule, example in EXAMPLES.items() if not example.is_rewrite])
 def test_it_stays_quiet_on_the_good_example(rule, tmp_path):
     example = EXAMPLES[rule]

@@ -57,7 +57,8 @@ def test_a_long_kernel_costs_linear_time(tmp_path, statement):
     assert seconds(1200) < 10 * seconds(300) + 0.5
 
 
-def test_a_macro_that_doubles_forever(port):
+def test_a_macro_that_doubles_forever(port, monkeypatch):
+    monkeypatch.setattr(isolation, "TIME_LIMIT_SECONDS", 2)
     macros = "".join(f"#define M{n}(x) M{n + 1}(x) M{n + 1}(x)\n" for n in range(40))
     result = port(macros + "#define M40(x) cuda##x;\n__global__ void k() { while (atomicCAS(0, 0, 1)) M0(Free) }\n")
     assert [rule for severity, rule, _ in result.problems if rule == "pasted-name"]

@@ -126,6 +126,7 @@ EDITS = [
 ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(3))
 def test_a_run_after_an_edit_gives_what_a_cold_run_does(tmp_path, monkeypatch, seed):
     draw, source = random.Random(seed), write_tree(tmp_path / "in", SHARED)

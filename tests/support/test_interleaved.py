@@ -9,6 +9,7 @@ HERE = Path(__file__).parent
 PROGRAM = {path.name: path.read_bytes() for path in (HERE / "interleaved/map.cu", HERE / "libraries/programs/expect.h")}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("flags", "options"),
     [pytest.param((), (), marks=pytest.mark.both_hips), (("--portable",), ("-O0", "-fgpu-rdc"))],

@@ -57,6 +57,7 @@ def killed_at(step, monkeypatch, *command):
     return False
 
 
+@pytest.mark.long
 def test_a_kill_at_any_write(rocm, tmp_path, monkeypatch):
     program = "__global__ void add(int* p) { p[blockIdx.x * blockDim.x + threadIdx.x]++; }\n"
     program += "int main() { add<<<900, 96>>>(nullptr); }\n"

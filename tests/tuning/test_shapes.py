@@ -2,6 +2,7 @@ import json
 import shlex
 import sys
 
+import pytest
 from porting import run, write_tree
 
 PROGRAM = """#include <cuda_runtime.h>
@@ -98,6 +99,7 @@ def test_measure_drops_what_changes_results(rocm, tmp_path, monkeypatch):
     assert ("W2W_SHAPE_racy" in text, "W2W_SHAPE_sound" in text, report["seconds"]) == (False, True, None)
 
 
+@pytest.mark.long
 def test_measure_times_only_what_runs_as_a_gpu(rocm, tmp_path):
     write_tree(tmp_path / "hip", {"a.hip": RACY % ""})
     stand_in = shlex.join([sys.executable, "-c", "from warp2wave.cli.main import main; main()", "emulate", "--"])

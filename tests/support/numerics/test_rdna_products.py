@@ -61,6 +61,7 @@ def run_on_model(request, ported, tmp_path_factory, hipcc, emulate):
     return run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("key", [*COSTS, SPARSE], ids=str)
 def test_values_on_a_model(key, run_on_model, monkeypatch):
     small = cores.random_matrices

@@ -59,6 +59,7 @@ def test_no_function_of_the_math_library_is_left_out():
     assert sorted(declared - {case.name.partition("(")[0] for case in math_cases.cases()}) == []
 
 
+@pytest.mark.sampled
 @each_family()
 @pytest.mark.both_hips
 def test_under_hipcc(family, sweep_of, port, hipcc, emulate):

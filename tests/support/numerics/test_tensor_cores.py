@@ -180,6 +180,7 @@ def run_kernel(tmp_path_factory, hipcc, emulate):
     return run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("form", FORMS)
 def test_mma(form, run_kernel):
     m, n, k, _, a_kind, b_kind, c_kind = parts(form)
@@ -197,6 +198,7 @@ def test_mma(form, run_kernel):
     assert run_kernel(form, b"".join(fragments(c))) == b"".join(fragments(a @ b + c))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("form", "skips_infinity"), [*((form, False) for form in SPARSE_FORMS), ("m16n8k32.f32.f16.f16.f32", True)]
 )
@@ -255,6 +257,7 @@ def test_voltas_four_products(layouts, kind, run_kernel):
     assert run_kernel((layouts, kind), b"".join(fragments(c))) == b"".join(fragments(a @ b + c))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("layout", ["row", "col"])
 @pytest.mark.parametrize(("m", "n", "k", "a_kind", "c_kind"), FRAGMENTS)
 def test_wmma(m, n, k, a_kind, c_kind, layout, run_kernel):

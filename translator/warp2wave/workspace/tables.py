@@ -1,5 +1,8 @@
 """The tables as a tree's settings leave them."""
 
+import json
+from functools import lru_cache
+
 from warp2wave.core.resources import RULES
 from warp2wave.core.tables import USER_ROWS, Tables, read_table
 from warp2wave.workspace.memo import kept
@@ -22,9 +25,15 @@ def built_in_tables() -> Tables:
 
 
 def load_tables(settings: Settings) -> Tables:
-    tables = built_in_tables()
-    tables.arch = settings.arch
-    if settings.hip_version != tables.hip_version:
-        tables.hold_to(settings.hip_version)
-    tables.add({"library": USER_ROWS, "names": settings.names, "headers": settings.headers})
+    return _tables_for(settings.arch, settings.hip_version, json.dumps([settings.names, settings.headers]))
+
+
+@lru_cache(4)
+def _tables_for(arch: str, hip_version: str, users_rows: str) -> Tables:
+    """Shared by the runs of one process, as what is derived from them costs more than a small file does."""
+    tables, (names, headers) = built_in_tables(), json.loads(users_rows)
+    tables.arch = arch
+    if hip_version != tables.hip_version:
+        tables.hold_to(hip_version)
+    tables.add({"library": USER_ROWS, "names": names, "headers": headers})
     return tables
