@@ -29,7 +29,7 @@ SETUP = """
     [
         ('shutil.which("nvcc")', ()),
         ('os.path.join(os.environ["CUDAHOME"], "bin", "nvcc")', ()),
-        ('"/usr/local/cuda-11.2/bin/nvcc"', ("--portable",)),
+        ('f"/usr/local/cuda-{11.2}/bin/nvcc"', ("--portable",)),
     ],
 )
 def test_a_setup_script_builds_with_the_stand_in(port, emulate, nvcc, flags):
@@ -42,6 +42,7 @@ def test_a_setup_script_builds_with_the_stand_in(port, emulate, nvcc, flags):
     ("text", "problems"),
     [
         ('import os\nos.system("nvcc -o app k.cu")', [("warning", "build-file", 2)]),
+        ('import os\nos.system("cd src && nvcc k.cu")', [("warning", "build-file", 2)]),
         ('import os\nos.system("nvcc --version")', []),
         ('print("nvcc is needed for k.cu")', []),
     ],

@@ -76,3 +76,20 @@ def test_a_machine_with_no_toolchain_is_told_what_to_get(monkeypatch, tmp_path):
     monkeypatch.setattr("warp2wave.toolchain.finding.find_toolchain", lambda: None)
     result = run("emulate", "--", "true")
     assert (result.exit_code, "install ROCm" in result.stderr) == (2, True)
+
+
+def test_padding_lets_only_a_short_overrun_pass(hipcc, emulate, tmp_path):
+    (tmp_path / "a.hip").write_text("""
+        #include <hip/hip_runtime.h>
+        __global__ void peek(volatile int* data, int at) { *data = data[at]; }
+        int main(int, char** given) {
+            int* data;
+            if (hipMalloc(&data, 16)) return 2;
+            peek<<<1, 1>>>(data, atoi(given[1]));
+            return hipDeviceSynchronize();
+        }
+    """)
+    hipcc(tmp_path / "a.hip", "-o", tmp_path / "a")
+    padded = {"W2W_EMULATOR_PAD_MEMORY": "1"}
+    runs = [emulate(tmp_path / "a", at, env=env) for at, env in ((4, None), (4, padded), (1100, padded))]
+    assert [done.returncode == 0 for done in runs] == [False, True, False]

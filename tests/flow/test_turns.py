@@ -194,3 +194,36 @@ def test_a_launcher_that_another_unit_declares_may_have_any_block(judge, other, 
 
 def test_a_macro_that_declares_a_kernel_does_not_qualify_the_next_function(judge):
     judge("#define DECLARE(k) __global__ void k();\nDECLARE(k)\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }")
+
+
+BY_POLICY = """
+    template <class Op> __global__ void apply(int* lock) { Op::act(lock); }
+    template <class Op> void launch(int* lock) { apply<Op><<<1, 128>>>(lock); }
+"""
+LAMBDA = f"[=] __device__ () {{ {LOCKED} }}"
+
+
+@pytest.mark.parametrize(
+    ("between", "last"),
+    [
+        ("template <class F> void twice(F f) { run(f); run(f); }", f"void go(int* lock) {{ twice({LAMBDA}); }}"),
+        (f"inline void add(int* lock) {{ run({LAMBDA}); }}", "void go(int* lock) { add(lock); }"),
+        ("#define GPU [=] __device__", f"void go(int* lock) {{ run(GPU () {{ {LOCKED} }}); }}"),
+        (
+            f"struct Op {{ static __device__ void act(int* lock) {{ {LOCKED} }} }};",
+            "void go(int* p) { launch<Op>(p); }",
+        ),
+        (f"struct Op {{ int* lock; __device__ void operator()() {{ {LOCKED} }} }};", "void go(int* p) { run(Op{p}); }"),
+    ],
+    ids=["wrapper", "inline", "macro", "policy", "functor"],
+)
+def test_a_lock_may_reach_a_headers_kernel_through_other_headers(judge, between, last):
+    files = {"each.cuh": EACH + BY_POLICY, "between.cuh": f'#include "each.cuh"\n{between}'}
+    judge(files | {"a.cu": '#include "between.cuh"', "b.cu": f'#include "between.cuh"\n{last}'})
+
+
+def test_a_later_includer_may_override_a_headers_default(judge):
+    header = "#ifndef GUARD\n#define GUARD(lock)\n#endif\n"
+    header += f"static __global__ void k(int* lock) {{\nGUARD(lock) // note spin-lock\n{FREE} }}"
+    rest = '#include "k.cuh"\nstatic void run(int* p) { k<<<1, 128>>>(p); }'
+    judge({"k.cuh": header, "a.cu": rest, "b.cu": f"#define GUARD(lock) {TAKE}\n{rest}"})

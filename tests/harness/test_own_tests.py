@@ -261,3 +261,26 @@ def test_a_terminal_shows_the_running_kernel(app, project):
         assert "test `slow` was stopped at its time limit of 5 s, last in kernel work_for_ages" in process.stdout.read()
     assert b"kernel work_for_ages  test slow" in shown
     assert process.returncode == 1
+
+
+def test_with_no_tests_the_programs_that_were_built_are_named(project, verify):
+    project(
+        {
+            "Makefile": "demo: a.cu\n\tnvcc a.cu -o demo\n",
+            "a.cu": "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }",
+        }
+    )
+    assert verify(".")[1]["findings"][-1]["help"].endswith("; the build has made demo")
+
+
+def test_a_failed_build_names_the_options_that_were_guessed(project, verify):
+    lines = """
+        project(a NONE) # CUDA
+        option(A_ENABLE_TESTING "" OFF)
+        if(A_ENABLE_TESTING)
+            add_subdirectory(gone)
+        endif()
+    """
+    project({"CMakeLists.txt": lines, "a.cu": "__global__ void k() {}"})
+    helps = [each["help"] for each in verify(".")[1]["findings"] if each["rule"] == "build-failure"]
+    assert helps[0].endswith("`build` can give other options than -DA_ENABLE_TESTING=ON")

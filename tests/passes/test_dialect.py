@@ -328,15 +328,24 @@ def test_defaults_hidden_parameters_and_bare_returns_keep_their_values(port, fol
         template <class T> __device__ int add(T a, int b = 2 * 4) { return a + b; }
         __device__ int early(volatile int* p, bool stop) { if (stop) return; return *p; }
         template <int N> __device__ int hidden(int N_) { int sum = N; { int N = 10; sum += N + N_; } return sum * N; }
+        template <int N> __device__ int scoped(int n) {
+            for (int N = 0; N < 2; N++) for (int j = 0; j < 2; j++) { n += N; }
+            n += N;
+            { int j = 1, N = j + 2; return n * N; }
+        }
+        struct Log { template <class T> __device__ int put(T, int width); __device__ int put(int, int) { return 0; } };
+        template <class T> __device__ int Log::put(T, int width = 8) { return width; }
         __global__ void k(volatile int* out) {
             out[0] = Table<int, 1>().load(0);
             out[1] = add(1);
             out[2] = hidden<2>(100);
             out[3] = early(out, true);
+            out[4] = scoped<10>(0);
+            out[5] = Log().put(3);
         }
     """
     result = port({"a.cu": main, "table.cuh": header})
-    assert (result.problems, folded(result)) == ([], [-3, 9, 224, 0])
+    assert (result.problems, folded(result)) == ([], [-3, 9, 224, 0, 36, 8])
 
 
 @pytest.mark.parametrize(
@@ -348,6 +357,10 @@ def test_defaults_hidden_parameters_and_bare_returns_keep_their_values(port, fol
         "template <int N> __device__ int f(int a) { int b[] = {a * N, N}; return b[0] + N; }",
         "void f(int* p) { const int n = 4, m = n * 2; int a[m] = {0}, b[sizeof(p)] = {0}; }",
         "template <int N> void f() { int a[N] = {0}; }",
+        "template <class I> int f(I tile) { int a[tile] = {2}; return *a; }",
+        "struct S {}; void f(int n) { int* p = new int[n]{1}; S* q = new S[n]{}; }",
+        "template <class T> void f(A<T, 1>, int b);\ntemplate <class T> void f(A<T, 2>, int b = 1) {}",
+        "template <class R> __device__ R f(int* p) { if (!p) return; return R(); }",
         "__device__ int f(int* p) { auto g = [&] { return; }; g(); return 1; }",
     ],
 )
@@ -365,6 +378,7 @@ def test_what_clang_accepts_of_defaults_names_and_arrays_is_left_alone(port, tex
             "shadowed-parameter",
         ),
         ("void f(int n) {\nint a[n] = {1, 2}; }", "zeroed-array"),
+        ("void f(int n) {\nint a[n] = {0}, first = a[0]; }", "zeroed-array"),
         ("__device__ int& f(int* p) {\nif (!p) return; return *p; }", "missing-return"),
     ],
 )
@@ -411,3 +425,15 @@ def test_rocms_global_names_leave_the_projects_their_meaning(port, folded):
 def test_a_librarys_global_names_are_free_where_it_is_not_used(port):
     text = "namespace app::detail { int n; }\nusing namespace app;\nint P0 = detail::n, d_A1;"
     assert text in port(text).text
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "using namespace app; struct T { struct detail { enum { n }; }; int f() { return detail::n; } };",
+        "using namespace app; int f() { namespace detail = std; return detail::abs(1); }",
+        "void g() { using namespace app; } int f() { using namespace thrust; return detail::true_type(); }",
+    ],
+)
+def test_a_detail_that_may_be_anothers_is_not_qualified(port, rest):
+    assert rest in port(f"#include <thrust/sort.h>\nnamespace app::detail {{ int n; }}\n{rest}").text

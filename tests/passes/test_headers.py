@@ -187,3 +187,10 @@ def test_a_computed_include_is_followed_into_the_tree(port):
         }
     )
     assert '#include PART(own)\n#include "warp2wave/half.h"\nint f() { return cudaFree(0); }' in result.text
+
+
+def test_a_header_of_the_projects_does_not_capture_the_systems(port):
+    common = "#pragma once\n#include <math.h>\n#define BOTH __host__ __device__\n"
+    own = '#pragma once\n#include "common.h"\ninline BOTH float square(float f) { return f * f; }\n'
+    main = '#include "util/common.h"\n#include "util/math.h"\n__global__ void k(float* p) { *p = square(*p); }'
+    assert port({"util/math.h": own, "util/common.h": common, "a.cu": main}).is_unchanged()

@@ -61,3 +61,17 @@ def test_another_programs_macro_of_the_same_name_changes_nothing(port):
     result = port({"a.cu": split, "b.cu": "#define DEV __device__\nDEV int g() { return 1; }\n"})
     assert "#define DEV __host__ __device__\n" in result.text
     assert "__host__" not in result["b.cu"]
+
+
+def test_a_namespaces_stand_in_for_an_intrinsic_serves_the_host_pass(port, builds):
+    result = port("""
+        namespace app {
+        #ifndef __CUDA_ARCH__
+        inline int __float_as_int(float f) { int bits; memcpy(&bits, &f, 4); return bits; }
+        inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
+        #endif
+        __global__ void k(int* out, float f) { *out = __popc(__float_as_int(f)); }
+        }
+    """)
+    assert not result.problems
+    builds(result)

@@ -40,6 +40,11 @@ class Script:
     def is_portable(self) -> bool:
         return self.tree.settings.portable
 
+    @property
+    def is_setup(self) -> bool:
+        """Other Python files may be installed, and could then not import the port's modules."""
+        return posixpath.basename(self.path) == "setup.py"
+
     @cached_property
     def _suppressions(self) -> Suppressions:
         return read_suppressions(self.tree.shown(self.path), self.source, comment_spans(self.path, self.source.text))

@@ -37,8 +37,7 @@ def port_extension(script: Script, file: PythonFile) -> None:
 
 
 def builds_extension(script: Script, file: PythonFile) -> bool:
-    """Other files may be installed, and could then not import the stand-in."""
-    wanted = (*BUILDERS, "CUDA_HOME") if posixpath.basename(script.path) == "setup.py" else BUILDERS
+    wanted = (*BUILDERS, "CUDA_HOME") if script.is_setup else BUILDERS
     return any(extension_name(file, node) in wanted for node in file.nodes)
 
 

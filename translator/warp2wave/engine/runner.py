@@ -54,10 +54,10 @@ def _outcomes(unit: Unit) -> tuple[list[tuple[str, Change]], list[tuple[str, Pro
         try:
             for outcome in rule.check(view):
                 if isinstance(outcome, Change):
-                    changes += [(rule.name, outcome)] * (view is unit or (rule.name, outcome) not in changes)
-                else:
-                    named = outcome.rule or rule.name, outcome
-                    problems += [named] * (view is unit or named not in problems)
+                    if view is unit or (rule.name, outcome) not in changes:
+                        changes.append((rule.name, outcome))
+                elif view is unit or (outcome.rule or rule.name, outcome) not in problems:
+                    problems.append((outcome.rule or rule.name, outcome))
         except TooLargeError as cause:
             unit.give_up(Edit(0, 0, ""), str(cause), f"this file is not checked for `{rule.name}`")
     return changes, problems

@@ -20,7 +20,7 @@ from warp2wave.meaning.model import Model
 from warp2wave.meaning.reach import BY_NAME_ALONE
 from warp2wave.meaning.tree.linking import foreign_launchers, offered_by_prototypes
 from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS
-from warp2wave.meaning.views import supplied_names
+from warp2wave.meaning.views import defined_by_includer
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.brackets import closing
 from warp2wave.syntax.functions import Function
@@ -99,7 +99,8 @@ class Traces:
             return []
         reaching, handed = set(self.model.near_reach.functions(words)), self._handed(words)
         if self.model.is_other_view:  # the first has seen the rest
-            reaching &= set(self.model.near_reach.functions(supplied_names(self.model)))
+            given = defined_by_includer(self.model) & self.model.near_reach.leading_to(words).names
+            reaching &= set(self.model.near_reach.functions(given) if given else ())
         found = [k for k in self.all_kernels if k in handed or (k in reaching and screen(self.model, k, words))]
         found += (each for each in headed if each in reaching)
         return found + [
@@ -137,19 +138,19 @@ class Traces:
         """The templates whose launchers spell a lambda or a class that may lead to the words."""
 
         def find() -> set[Function]:
-            (names, classes), outlines = self.model.near_reach.leading_to(words), self.model.index.outlines
-            tables = [outlines[path].users for path in (self.model.path, self.model.includer)]
-            givers = {user for table in tables for word in classes for user in table.get(word, ())}
-            givers |= {user for table in tables for user in table.get("__device__", ()) if user in names}
-            templates = (
-                each for each in self.all_kernels if any(token.text == "template" for token in each.specifiers)
-            )
+            model = self.model
+            templates = [each for each in self.all_kernels if any(t.text == "template" for t in each.specifiers)]
+            names, classes = model.near_reach.leading_to(words) if templates else ((), ())
 
-            def launchers(name: str) -> set[str]:
-                """A launcher that is a template hands on what it is given."""
-                is_template = any("template" in table.get(SPECIFIER_MARK + name, ()) for table in tables)
-                return {user for table in tables for user in table.get(name, ())} if is_template else set()
+            def users(word: str) -> list[str]:
+                return model.visible.users_of(word, is_near=True)
 
+            def launchers(name: str) -> list[str]:
+                """A launcher that is a template or a macro hands on what it is given."""
+                return users(name) if name in model.index.macros or "template" in users(SPECIFIER_MARK + name) else []
+
+            givers = {user for word in classes for user in users(word)}
+            givers |= model.visible.lambda_holders.intersection(names) if names else set()
             return {each for each in templates if givers and givers & reachable([each.name.text], launchers)}
 
         return self.model.remember((__name__, words), find)
@@ -201,12 +202,10 @@ class Traces:
     def launchers(self, run: KernelRun) -> "list[tuple[Traces, Launch]]":
         """A header's kernel is often launched by the files that include it, whose instances libclang then knows."""
         model, words = self.model, run.focus.words if self._is_handed(run) else ()
-        name, includers = (
-            run.function.name.text,
-            [model.includer] if model.is_other_view else model.index.roots(model.path),
-        )
-        # The includer may hand something on through a launcher of the header's.
-        roots = dict.fromkeys([*model.index.naming(includers, name), *[model.includer] * bool(words)])
+        includers = [model.includer] if model.is_other_view else model.index.roots(model.path)
+        roots = dict.fromkeys(model.index.naming(includers, run.function.name.text))
+        if words:  # it may be handed on through launchers in headers
+            roots[model.includer] = None
         hosts = [self, *(traces_of(model.of_file(path)) for path in roots if path != model.path)]
         found = [(host, each) for host in hosts for each in host._launches_and_mentions(run.function, *words)]
         # Another translation unit gives a shape and arguments, but cannot see what the kernel calls.
@@ -245,10 +244,8 @@ class Traces:
             near = {*names, *getters}
             functions = [f for f in functions if any(model.file.between(name, f.body, f.last) for name in near)]
         users, titles = model.index.outlines[model.path].users, {each.title for each in functions}
-        entered, offered = (
-            set[Function | None](),
-            offered_by_prototypes(model.project, model.path) if functions[1:] else (),
-        )
+        offered = offered_by_prototypes(model.project, model.path) if functions[1:] else frozenset()
+        entered = set[Function | None]()
         for function in sorted(
             functions,
             key=lambda each: any(user != each.title and user in titles for user in users.get(each.name.text, ())),

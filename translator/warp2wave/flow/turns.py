@@ -180,13 +180,15 @@ def may_hold_turns(holder: Model, caller: str) -> bool:
 
     They wrap a call into a header of theirs, unless that holds a meeting too. An includer's code holds its own.
     """
-
-    def polling() -> set[Function]:
-        words = polling_focus(holder).words
-        helpers = (each for each in holder.reach.functions(words) if not holder.is_kernel(each))
-        return {each for each in helpers if may_repeat(holder, each, words)}
-
-    if holder.path not in holder.index.closure(caller):
-        return holder.is_cuda and bool(holder.remember(may_hold_turns, polling))
+    if not holder.is_cuda or holder.path not in holder.index.closure(caller):
+        return holder.is_cuda and bool(_polling_helpers(holder))
     meeting = holder.remember((__name__, "meeting"), lambda: holder.reach.functions(meeting_words(holder)))
-    return holder.is_cuda and bool(meeting) and not holder.remember(may_hold_turns, polling).isdisjoint(meeting)
+    return bool(meeting) and not _polling_helpers(holder).isdisjoint(meeting)
+
+
+def _polling_helpers(model: Model) -> set[Function]:
+    def find() -> set[Function]:
+        words = polling_focus(model).words
+        return {f for f in model.reach.functions(words) if not model.is_kernel(f) and may_repeat(model, f, words)}
+
+    return model.remember(_polling_helpers, find)

@@ -11,7 +11,10 @@ from warp2wave.harness.diagnostics import Place, PortFolder
 from warp2wave.harness.runners import Run
 
 _FAULT_HELP = {
-    "memory": "check the index; if the original makes the same access, it passes there only by luck",
+    "memory": (
+        "check the index; if the original makes the same access, it passes there only by luck, "
+        "and W2W_EMULATOR_PAD_MEMORY=1 lets a short overrun pass here"
+    ),
     "launch": "keep the launch within the MI300X's limits, and check the launch's error",
     "deadlock": "find who should end the wait; a wavefront runs one branch at a time, so it cannot be its own threads",
     "trap": "find why the condition fails in the port",

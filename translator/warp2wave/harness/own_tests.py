@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 from warp2wave.core.phrases import some_of
 from warp2wave.harness.own_build import MAKEFILES, in_folder
 from warp2wave.harness.processes import run_limited
-from warp2wave.harness.scratch_copies import built_with
+from warp2wave.harness.scratch_copies import programs_with
 from warp2wave.workspace.generated import CMAKE_CACHE
 
 _TARGETS = ("test", "check")
@@ -66,9 +66,7 @@ class Finder:
 
     def _unlisted_suites(self) -> Iterator[Suite]:
         """A program of a test framework needs no arguments, and its status tells how its tests went."""
-        built = built_with(self.port, *_FRAMEWORKS)
-        programs = sorted(path for path in built if os.access(path, os.X_OK) and ".so" not in path.suffixes)
-        if programs:
+        if programs := programs_with(self.port, *_FRAMEWORKS):
             command = " && ".join(shlex.quote(f"./{path.relative_to(self.port)}") for path in programs)
             yield self._suite(some_of([path.name for path in programs], 3), command, self.port)
 

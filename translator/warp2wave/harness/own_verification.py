@@ -19,7 +19,7 @@ from warp2wave.harness.own_build import find_builds
 from warp2wave.harness.own_tests import Finder, Outcome, Suite, latest_test
 from warp2wave.harness.port_build import build_command, install_driver, with_one_output
 from warp2wave.harness.runners import Run
-from warp2wave.harness.scratch_copies import clear_outputs, collect_results, copy_tree, has_built_gpu_code
+from warp2wave.harness.scratch_copies import clear_outputs, collect_results, copy_tree, gpu_programs, has_built_gpu_code
 from warp2wave.harness.verdicts import Stage, Status, Verdict
 from warp2wave.harness.verification import DEBUGGING_HELP, Verification
 from warp2wave.workspace.cases import MEBIBYTE, Case
@@ -93,6 +93,12 @@ class OwnVerification(Verification):
         if errors := port.compile_errors(done.output, start):
             return Stage(Status.FAILED, "the build passed over a compiler's error", tuple(errors))
         return Stage(Status.PASSED, f"for {self.runner.arch}" + f", with {self._built_with}" * bool(self._built_with))
+
+    @property
+    def _other_build_help(self) -> str:
+        guessed = self.plan.own_build.definitions[1:] if self.plan.own_build and self.plan.own_build.is_cmake else []
+        options = f"other options than {' '.join(guessed)}" if guessed else "the options that the project needs"
+        return f"under [verify], `build` can give {options}" if self.plan.own_build else super()._other_build_help
 
     def _test(self, case: Case, port: PortFolder, environment: dict[str, str], verdict: Verdict) -> None:
         """A suite that launches nothing may be a linter's, or may only build, so the next is tried."""
@@ -209,6 +215,8 @@ class OwnVerification(Verification):
         if self._has_kernels and self._build_commands(case) and not has_built_gpu_code(port.path):
             outcome = f"built no GPU code, and {reason}"
             help = f"under [verify] in {SETTINGS_FILE}, set `build` to a command that turns the CUDA code on"
+        elif programs := [str(path.relative_to(port.path)) for path in gpu_programs(port.path)]:
+            help += f"; the build has made {some_of(programs, _MOST_NAMES)}"
         finding = self._finding("not-verified", f"the port is not verified: {outcome}", help, Severity.WARNING)
         return Stage(Status.SKIPPED, detail, (finding,), outcome)
 

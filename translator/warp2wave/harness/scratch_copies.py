@@ -89,6 +89,15 @@ def built_with(copy: Path, *marks: bytes) -> Iterator[Path]:
     return (path for path in made if product_kind(path) and any(_holds(path, mark) for mark in marks))
 
 
+def programs_with(copy: Path, *marks: bytes) -> list[Path]:
+    return sorted(path for path in built_with(copy, *marks) if os.access(path, os.X_OK) and ".so" not in path.suffixes)
+
+
+def gpu_programs(copy: Path) -> list[Path]:
+    """Those that hold GPU code, or call HIP."""
+    return programs_with(copy, _HIP_SECTION, b"libamdhip64")
+
+
 def has_built_gpu_code(copy: Path) -> bool:
     return any(built_with(copy, _HIP_SECTION))
 

@@ -66,8 +66,10 @@ class Verification:
             runner = replace(self.runner, sanitizes=True, profiles=False)
             limit = min(case.time_limit, _SANITIZER_COST * (1 + verdict.unhindered_seconds))
             again = replace(self, runner=runner, is_live_allowed=False).verify(replace(case, time_limit=limit))
-            hazards = (each for each in again.findings if each.rule == "sanitizer")
-            verdict.stages[name] = replace(stage, findings=(*stage.findings, *hazards))
+            if hazards := [each for each in again.findings if each.rule == "sanitizer"]:
+                verdict.stages[name] = replace(stage, findings=(*stage.findings, *hazards))
+                ran, found = verdict.stages["run"], f"; a second run found {counted(len(hazards), 'hazard')}"
+                verdict.stages["run"] = replace(ran, detail=ran.detail.removesuffix(self._races) + found)
         return verdict
 
     def _observed(self, verdict: Verdict, port: PortFolder, start: Callable[[], Run]) -> Run:
@@ -113,11 +115,15 @@ class Verification:
 
     def _failed_build(self, port: PortFolder, done: Finished, start: Path | None = None) -> Stage:
         help = "keep the port with --work-dir, and try the build there"
-        help += "" if self.subject.main else "; under [verify], `hip-build` gives the port a command of its own"
+        help += "" if self.subject.main else f"; {self._other_build_help}"
         if done.excess:
             help = "raise `build-time-limit` or `output-limit` under [verify]"
         errors = build_errors(port, done, start, self._place, help)
         return Stage(Status.FAILED, f"the build {done.ending}", tuple(errors))
+
+    @property
+    def _other_build_help(self) -> str:
+        return "under [verify], `hip-build` gives the port a command of its own"
 
     def _run(self, case: Case, port: PortFolder, verdict: Verdict) -> tuple[Stage, Results, str | None]:
         if not self.runner.can_run:

@@ -20,8 +20,8 @@ from warp2wave.syntax.brackets import (
     statement_start,
 )
 from warp2wave.syntax.c_types import size_of
-from warp2wave.syntax.expressions import tokens_until, unbracketed
-from warp2wave.syntax.functions import CLASS_KEYS, Function
+from warp2wave.syntax.expressions import tokens_until, unbracketed, words
+from warp2wave.syntax.functions import CLASS_KEYS, Function, class_name
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.variables import declared_type, is_constant
 
@@ -102,7 +102,8 @@ class Frames:
             return [size_of(" ".join(macro.body)) or 0]
         sizes = [size_of(" ".join(each)) or 0 for each in visible.aliased(name)]
         for path, token in [] if visible.is_common(name) else visible.outer_uses(name):
-            if token.previous.text in ("struct", "class") and token.next.text in ("{", ":", "final"):
+            is_head = token.next.text in ("{", ":", "final") and class_name(first := statement_start(token)) == name
+            if is_head and not {"struct", "class"}.isdisjoint(words(first.through(token))) and first.text != "enum":
                 brace = next((each for each in token.following() if each.text == "{"), token)
                 frames = frames_in(self._model.of_file(path))
                 sizes.append(sum(each.size for each in frames._stored(frames._members(brace), depth)))

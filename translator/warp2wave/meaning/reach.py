@@ -52,8 +52,9 @@ class Reach:
         return is_marked or not (words.isdisjoint(spelled) and names.isdisjoint(spelled))
 
     def _may_be_on_device(self, user: str) -> bool:
-        specifiers = self._visible.users_of(SPECIFIER_MARK + user)
-        return user in self._project.index.macros or any(map(self._visible.may_mark_device, set(specifiers)))
+        specifiers = set(self._visible.users_of(SPECIFIER_MARK + user))
+        is_marked = user in self._project.index.macros or any(map(self._visible.may_mark_device, specifiers))
+        return is_marked or user in self._visible.lambda_holders
 
     def _find_leads(self, words: frozenset[str]) -> Leads:
         names, classes, fresh = set[str](), dict[str, set[str]](), set(words)

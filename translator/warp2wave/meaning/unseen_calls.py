@@ -8,13 +8,12 @@ from warp2wave.meaning.call_graph import call_graph_of
 from warp2wave.meaning.kernel_heads import KERNEL
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.linking import only_declared
+from warp2wave.meaning.tree.project import DEVICE_MARK
 from warp2wave.meaning.visible import Definition
 from warp2wave.syntax.brackets import after_template_arguments, enclosing, statement_start
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.usage import CLASS_MARK, SPECIFIER_MARK
-
-_DEVICE = frozenset({"__device__"})
 
 
 def leads_within_kernel(model: Model, words: frozenset[str]) -> frozenset[str]:
@@ -39,7 +38,7 @@ def unseen_way(model: Model, kernel: Function, words: frozenset[str]) -> str:
     """The name of one, if there is any: an operator, a pointer, or what another translation unit brings."""
     leads = leads_within_kernel(model, words)
     spelled = model.words_of(token for _, token in _reached_tokens(model, kernel))
-    found = spelled & only_declared(model.project, model.path, _DEVICE)
+    found = spelled & only_declared(model.project, model.path, DEVICE_MARK)
     found |= model.pasting.results.keys() & (leads | words)
     others = _mentioning(model, model.index.compiled_with(model.path).difference(model.visible.paths), leads | words)
     for each in (model, *map(model.of_file, others)):

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from warp2wave.meaning.tree.outline import Outline
-from warp2wave.meaning.tree.project import DEVICE_QUALIFIERS, Project
+from warp2wave.meaning.tree.project import DEVICE_MARK, DEVICE_QUALIFIERS, Project
 from warp2wave.meaning.unknown import TooLargeError
 from warp2wave.syntax.brackets import angle_depths, arguments, enclosing, last_before, statement_start, top_level
 from warp2wave.syntax.directives import Macro
@@ -173,6 +173,12 @@ class Visible:
     def declared_with(self, name: str) -> set[str]:
         """The aliases, derived classes, variables and members that are declared with the type."""
         return {user.removesuffix(CLASS_MARK) for user in self.users_of(name + CLASS_MARK)}
+
+    @cached_property
+    def lambda_holders(self) -> frozenset[str]:
+        """The functions and macros with a lambda for the device, which a macro may mark."""
+        marks = self._project.standing_for(DEVICE_MARK, in_blocks=True)
+        return frozenset(user for mark in marks for user in self.users_of(mark, is_near=True))
 
     @cached_property
     def volatile(self) -> set[str]:

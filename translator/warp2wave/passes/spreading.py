@@ -18,7 +18,7 @@ from warp2wave.flow.values import WARP_SIZE
 from warp2wave.meaning.call_graph import call_graph_of
 from warp2wave.meaning.model import Model
 from warp2wave.meaning.tree.linking import only_declared
-from warp2wave.meaning.tree.project import Project
+from warp2wave.meaning.tree.project import DEVICE_MARK, Project
 from warp2wave.meaning.views import views_of
 from warp2wave.meaning.visible import Definition
 from warp2wave.passes.adapting import is_opened_with, marking, opened_with, spelled
@@ -32,7 +32,6 @@ _CUB_BLOCK_CLASS = re.compile("Block(?:Reduce|Scan|Histogram|Exchange|Radix(?:So
 _UNADAPTED = frozenset({"cudaGetFuncBySymbol", "cudaGetKernel", "cudaLaunchCooperativeKernelMultiDevice"})
 _LOOKUPS = ("cuModuleGetFunction", "cuLibraryGetKernel", "cudaLibraryGetKernel")
 _SYMBOL = re.compile(r'"\w+"')
-_DEVICE = frozenset({"__device__"})
 _FINDERS = (divided_block_barriers, blocked_flags, divided_waits)
 
 
@@ -142,7 +141,7 @@ def obstacle(model: Model, run: KernelRun, is_likely: bool) -> str:
 
 def defined_elsewhere(model: Model, names: set[str]) -> str:
     """One of the names, if it is that of a device function in another translation unit."""
-    return min(names & only_declared(model.project, model.path, _DEVICE), default="")
+    return min(names & only_declared(model.project, model.path, DEVICE_MARK), default="")
 
 
 def _is_bounded(model: Model, kernel: Function) -> bool:

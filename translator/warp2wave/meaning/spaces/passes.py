@@ -11,6 +11,7 @@ from warp2wave.syntax.brackets import last_before
 from warp2wave.syntax.compilers import Pass
 from warp2wave.syntax.heads import Head, Role
 
+_WITH_DEVICE_FUNCTIONS = ("CUDA device functions", "CUDA half precision", "CUDA bfloat16", "warp collectives")
 _Twins = dict[Pass, set[tuple[str, str]]]  # scopes, each with a function's title or else with nothing
 
 
@@ -67,6 +68,8 @@ class TwoPasses:
     def _has_twin(self, path: str, head: Head) -> bool:
         """Whether the other pass has a form of its own, for the other side. In a class, any member may be called."""
         stage = _home_pass(self._project, head)
+        if head.only_in is stage is Pass.HOST and self._hides_toolkit_function(head):
+            return bool(gpu_roots(self._project, path))
         for root in gpu_roots(self._project, path) if head.role is not Role.DEFAULTED else ():
             if (head.only_in or _files_of_one_pass(self._project, root).get(path)) is stage:
                 others = _one_sided(self._project, root)[Pass.HOST if stage is Pass.DEVICE else Pass.DEVICE]
@@ -74,6 +77,12 @@ class TwoPasses:
                 if (head.scope, head.title) in others or classes & others:
                     return True
         return False
+
+    def _hides_toolkit_function(self, head: Head) -> bool:
+        """In the global namespace it is an overload for the host, and hides nothing."""
+        tables = self._project.tables
+        library = row.library if (row := tables.names.get(head.title)) else tables.unchanged.get(head.title)
+        return bool(head.scope) and not head.is_in_class and library in _WITH_DEVICE_FUNCTIONS
 
 
 def _device_pass_macros(project: Project) -> list[str]:

@@ -5,10 +5,8 @@ from collections.abc import Iterable, Set
 
 from warp2wave.core.graphs import reachable
 from warp2wave.meaning.kernel_heads import KERNEL
-from warp2wave.meaning.tree.project import Project, per_group, remembered
+from warp2wave.meaning.tree.project import DEVICE_MARK, Project, per_group, remembered
 from warp2wave.syntax.heads import Head, Role
-
-_DEVICE = frozenset({"__device__"})
 
 
 def only_declared(project: Project, path: str, marks: Set[str] | None = None) -> set[str]:
@@ -95,7 +93,7 @@ def _says_inline(head: Head) -> bool:
 def device_linked(project: Project, path: str) -> frozenset[str]:
     """Those whose device functions its kernels may call. A prototype shows that as well as a build file does."""
     index = project.index
-    found = behind_prototypes(project, [path], project.standing_for(_DEVICE))
+    found = behind_prototypes(project, [path], project.standing_for(DEVICE_MARK))
     if any(map(project.build.is_separable, index.roots(path))):
         found.update(index.group(path))
     return frozenset(found - index.compiled_with(path))

@@ -33,7 +33,8 @@ Result = TypeVar("Result")
 _HIP_HEADER = re.compile(r"(?:hip|hip[a-z]+|roc(?:blas|prim|rand|fft|sparse|solver|wmma)|rccl)/")
 _LONGEST_DERIVATION = 20  # switches that are set by switches
 _MOST_KEPT_TOKENS = 500_000
-DEVICE_QUALIFIERS = frozenset({"__global__", "__device__"})
+DEVICE_MARK = frozenset({"__device__"})
+DEVICE_QUALIFIERS = DEVICE_MARK | {"__global__"}
 
 
 def remembered(compute: Callable[["Project", str], Result]) -> Callable[["Project", str], Result]:

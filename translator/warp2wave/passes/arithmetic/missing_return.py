@@ -64,10 +64,10 @@ def _bare_returns(unit: Unit, written: list[Token], body: Token) -> Iterator[Cha
         return
     for word in unit.file.between("return", body, function.last):
         is_bare = word.next.text == ";" and not lambda_around(word, function) and not unit.file.arm(word).is_dead
-        if is_bare and unit.is_translated(word) and _has_result(unit, written) and words(written) != ["auto"]:
+        if is_bare and unit.is_translated(word) and _has_result(unit, written) and "auto" not in words(written):
             if _has_empty_value(unit, written):
                 yield Change(word, [insert(word.end, " {}")])
-            else:
+            elif _is_class_or_reference(unit, written):  # a template's type may be void
                 yield error(word, "this `return` gives no value, which clang refuses", "return one")
 
 

@@ -49,6 +49,12 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         line = unit.source.line_number(other.token_in(unit.path).start)
         message = f"this lock is taken in a loop, which hangs if it waits for the branch that takes it on line {line}"
         yield warning(poll.token_in(unit.path), message, "put both roles in one loop, so that each turn runs both")
+    first = views_of(unit)[0]
+    yield from first.remember(Turn, lambda: list(_taking_turns(first)))
+
+
+def _taking_turns(unit: Unit) -> Iterator[Change | Problem]:
+    """For all its views at once, since their regions may overlap."""
     turns = (*_turns_of(unit), *_of_callers(unit))
     for turn in without_overlaps([each for each in turns if each.site.path == unit.path]):
         yield in_turns(unit, turn)

@@ -10,23 +10,27 @@ from warp2wave.core.edits import Edit, insert
 from warp2wave.core.outcomes import Change, Problem, error
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.spaces.marks import gpu_roots
-from warp2wave.syntax.brackets import after_subscripts, closing, enclosing, inside_of, last_before, statement_start
+from warp2wave.syntax.brackets import after_subscripts, enclosing, last_before, statement_start
 from warp2wave.syntax.c_types import size_of
-from warp2wave.syntax.expressions import tokens_until, words
-from warp2wave.syntax.tokens import Token
-from warp2wave.syntax.variables import declared_type
+from warp2wave.syntax.expressions import initialiser, words
+from warp2wave.syntax.tokens import Kind, Token
+from warp2wave.syntax.variables import declared_type, is_constant
 
-_ZERO = re.compile(r"[{},]|0*\.?0*[fFuUlL]*|false|NULL|nullptr|'\\0'")
+_ZERO = re.compile(r"""[={},]|0*\.?0*[fFuUlL]*|false|NULL|nullptr|'\\0'|\"\"""")
 _UNEVALUATED = frozenset({"sizeof", "decltype", "alignof"})
 
 
 def check(unit: Unit) -> Iterator[Change | Problem]:
     for end in unit.file.spellings.get("]", ()) if unit.is_cuda and gpu_roots(unit.project, unit.path) else ():
-        brace = end.next.next if end.next.text == "=" else end.next
-        if brace.text == "{" and (name := _array_before(end)).is_name and unit.variables.declarator(name) is name:
-            extents = name.until(after_subscripts(name))
-            if _is_run_time(unit, extents, name) and unit.is_translated(name):
-                yield _cleared(name, end, brace)
+        value = end.next.next if end.next.text == "=" else end.next
+        if (value.text != "{" and value.kind is not Kind.STRING) or not (name := _array_before(end)).is_name:
+            continue
+        is_declared = unit.variables.declarator(name) is name and "new" not in words(
+            statement_start(name).through(name)
+        )
+        is_hosts = is_declared and not unit.in_device_code(name)
+        if is_hosts and unit.is_translated(name) and _is_run_time(unit, name.until(after_subscripts(name)), name):
+            yield _cleared(unit, name, end)
 
 
 def _array_before(end: Token) -> Token:
@@ -34,27 +38,36 @@ def _array_before(end: Token) -> Token:
 
 
 def _is_run_time(unit: Unit, expression: list[Token], before: Token) -> bool:
-    def is_variable(name: Token) -> bool:
+    def varies(name: Token) -> bool:
         declarator = unit.variables.declarator(name)
-        if not declarator or declarator.start >= before.start or name.next.text in (".", "->"):
+        if not declarator and name.previous.text not in (".", "->") and (outer := unit.visible.variable(name.text)):
+            declarator = next(token for token in outer[1].through(outer[2]) if token.text == name.text)
+            return _is_number(declarator) and not is_constant(declarator)
+        if not declarator or declarator.start >= before.start or not _is_number(declarator):
             return False
-        if unit.variables.is_run_time(name):
-            return True
-        value = tokens_until(declarator.next.next, frozenset(";,")) if declarator.next.text == "=" else []
-        return "constexpr" not in words(statement_start(declarator).through(declarator)) and _is_run_time(
-            unit, value, declarator
+        is_computed = "constexpr" not in words(statement_start(declarator).through(declarator))
+        return unit.variables.is_run_time(name) or (
+            is_computed and _is_run_time(unit, initialiser(declarator), declarator)
         )
 
     is_evaluated = _UNEVALUATED.isdisjoint(unit.words_of(expression))
-    return is_evaluated and any(is_variable(token) for token in expression if token.is_name)
+    return is_evaluated and any(varies(token) for token in expression if token.is_name)
 
 
-def _cleared(name: Token, end: Token, brace: Token) -> Change | Problem:
+def _is_number(declarator: Token) -> bool:
+    """An object of a class may convert to a constant."""
+    kind = declared_type(declarator)
+    return bool(kind and size_of(kind.name))
+
+
+def _cleared(unit: Unit, name: Token, end: Token) -> Change | Problem:
     kind, last = declared_type(name), last_before(name, frozenset(";"))
-    is_plain = name.previous.text == "*" or bool(kind and size_of(kind.name))
-    is_zero = all(_ZERO.fullmatch(token.text) for token in inside_of(brace))
-    if not (is_plain and is_zero and enclosing(name).text == "{"):
-        message = f"the size of `{name.text}` is known only at run time, and clang refuses an initialiser for it"
-        return error(name, message, "fill it after its declaration, or use a `std::vector`")
-    clearing = insert(last.next.end, f" __builtin_memset({name.text}, 0, sizeof {name.text});")
-    return Change(name, [Edit(end.end, closing(brace).end, ""), clearing])
+    value = end.next.through(last_before(end.next, frozenset(",;")))
+    is_handle = bool(kind and (row := unit.tables.names.get(kind.name)) and row.kind == "types")
+    is_plain = name.previous.text == "*" or is_handle or _is_number(name)
+    is_read_at_once = name.text in words(value[-1].until(last.next))
+    if is_plain and all(map(_ZERO.fullmatch, words(value))) and enclosing(name).text == "{" and not is_read_at_once:
+        clearing = insert(last.next.end, f" __builtin_memset({name.text}, 0, sizeof {name.text});")
+        return Change(name, [Edit(end.end, value[-1].end, ""), clearing])
+    message = f"the size of `{name.text}` is known only at run time, and clang refuses an initialiser for it"
+    return error(name, message, "fill it after its declaration, or use a `std::vector`")

@@ -11,7 +11,9 @@ namespace {
 void allocate_into(void** pointer, size_t size, MemoryKind kind, unsigned flags = 0) {
     required(pointer) = nullptr;
     if (size == 0) return;
-    *pointer = allocate(size, kind, flags, kind == MemoryKind::device ? 256 : page_bytes);
+    // A GPU maps whole pages, so a program may read a little too far and never notice.
+    static const size_t padding = std::getenv("W2W_EMULATOR_PAD_MEMORY") ? page_bytes : 0;
+    *pointer = allocate(std::max(size, size + padding), kind, flags, kind == MemoryKind::device ? 256 : page_bytes);
     require(*pointer, hipErrorOutOfMemory);
 }
 
