@@ -18,6 +18,8 @@ NOTED = [
     "#include <cublas_v2.h>\nint f() { return CUBLAS_VERSION; }",
     '#include <nvtx3/nvToolsExt.h>\nvoid f() { nvtxRangePushA("f"); }',
     "#include <thrust/reduce.h>\nfloat f(float* x) { return thrust::reduce(x, x + 9); }",
+    "#include <cub/cub.cuh>\ntemplate <class T> using Scan = cub::BlockScan<T, 128>;",
+    "#include <cub/cub.cuh>\nvoid f(size_t n, int* a, float* b) { cub::DeviceScan::ExclusiveSum(0, n, a, b, 9); }",
     GROUPS + "__device__ void f() { cg::tiled_partition<64>(cg::this_thread_block()); }",
     GROUPS + "__device__ void f() { cg::invoke_one(cg::this_thread_block(), [] {}); }",
     GROUPS + "__device__ void f() { auto grid = cg::this_grid(); grid.barrier_wait(grid.barrier_arrive()); }",
@@ -27,6 +29,13 @@ QUIET = [
     "float f(float x) { return sinf(x); }",
     "__device__ float f(float y0, Log& out) { out.log(y0); return sqrtf(y0); }",
     "int reduce(int x) { return x; }",
+    "#include <thrust/reduce.h>\nfloat reduce(float x) { return x; }",
+    "#include <cub/cub.cuh>\nusing Id = unsigned; using Scan = cub::BlockScan<Id, 128>;",
+    "#include <thrust/reduce.h>\nint f(bool* x) { return thrust::reduce(x, x + 9, 0, thrust::plus<int>()); }",
+    "#include <thrust/reduce.h>\nint f(thrust::device_vector<int> x) { return thrust::reduce(x.begin(), x.end()); }",
+    "#include <cub/cub.cuh>\nvoid f(void* p, size_t n, int* x) { cub::DeviceScan::ExclusiveSum(p, n, x, x, 9); }",
+    "#define JOIN(a, b) a##b\n#define UNIQUE(a, b) JOIN(a, b)\nint UNIQUE(guard, __LINE__);",
+    "#define nvtxRangePushA(text)",
     GROUPS + "__device__ void f() { cg::tiled_partition<32>(cg::this_thread_block()); }",
 ]
 

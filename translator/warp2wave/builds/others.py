@@ -8,7 +8,7 @@ from warp2wave.builds.words import Word
 from warp2wave.core.findings import Severity
 
 _BUILDS_CUDA = re.compile(
-    r"""^[ \t]*(?:\w+=["']?)?(?:[\w$/{}.-]*/)?(?P<nvcc>nvcc)(?![\w.-])
+    r"""^[ \t]*(?:\w+=["']?)?(?:[\w$/{}.-]*/)?(?P<nvcc>nvcc)(?![\w.-]|[ \t]+(?:--version|-V)\b)
       | ^[^#\n]*?(?P<other>cuda_(?:library|binary)\(|(?:project|add_languages|dependency)\(.*'cuda'|<CudaCompile\b)
     """,
     re.MULTILINE | re.VERBOSE,

@@ -26,9 +26,6 @@ _SYSTEM_HEADER = re.compile(
     r"\w+|(?:Python|[Ww]indows|assert|complex|errno|float|limits|math|memory|mpi|omp|signal|strings?|time)\.h|(?:GL|sys)/.+"
 )
 
-_C_HEADERS = "assert complex ctype errno float limits math memory signal stddef stdint stdio stdlib string time"
-_OF_SYSTEM = frozenset(f"{name}.h" for name in _C_HEADERS.split())
-
 
 def index_tree(
     reader: Reader, build: BuildFacts, vendored: list[Vendored], progress: Progress
@@ -44,10 +41,9 @@ def index_tree(
         name = header.name
         if support_header_name(name) or not (header.is_include or has_source_suffix(name)):
             return Found()
-        # A guess must not let `util/cuda_runtime.h` capture the toolkit's header, nor `util/math.h` the system's.
-        is_foreign = reader.tables.header(name) or (not header.quoted and name in _OF_SYSTEM)
-        place = finder.find(path, name, header.quoted, may_guess=not is_foreign)
-        if place == Found() and header.is_include and not is_foreign:
+        # A guess must not let `util/cuda_runtime.h` capture the toolkit's header.
+        place = finder.find(path, name, header.quoted, may_guess=reader.tables.header(name) is None)
+        if place == Found() and header.is_include and not reader.tables.header(name):
             place = find_in_any_case(path, header)
         is_toolkit = reader.tables.header(name) and (place.outside or str(place.path).startswith(replaced))
         return Found() if is_toolkit else place

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,11 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from warp2wave.workspace.tree import SUPPORT_FOLDER, EntryKind, Tree
+
+SYSTEM_HEADER = re.compile(
+    r"(?:std\w+|assert|complex|ctype|errno|fcntl|float|getopt|inttypes|limits|malloc|math|memory|mpi|omp|pthread"
+    r"|signal|strings?|time|unistd|\w+intrin)\.h"
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class IncludeFinder:
         for folder in map(str, self._build_folders(includer)):
             if (found := self._in(folder, name)) and found.path:
                 return found
+        if not quoted and SYSTEM_HEADER.fullmatch(name):  # `util/math.h` is not meant, unless the build says so
+            return Found()
         if path := self._nearest_match(includer, name):
             return Found(path)
         for above in PurePosixPath(includer).parents if quoted else ():
@@ -52,7 +60,8 @@ class IncludeFinder:
     def find_in_any_case(self, includer: str, name: str, quoted: bool, may_guess: bool) -> Found:
         """As Windows would, for a name that `find` does not find."""
         tree, parts = self._tree, name.split("/")
-        if self._by_file_name[f"{parts[-1].lower()}.in"]:  # the build makes it
+        is_made = self._by_file_name[f"{parts[-1].lower()}.in"]  # by the build
+        if is_made or (not quoted and SYSTEM_HEADER.fullmatch(name)):
             return Found()
         folders = [f"{tree.root}/{posixpath.dirname(includer)}"] * quoted + list(map(str, tree.settings.include_dirs))
         folders += map(str, self._build_folders(includer) if may_guess else ())

@@ -11,6 +11,7 @@ from warp2wave.engine.unit import Unit
 from warp2wave.meaning.clang.places import Place
 from warp2wave.syntax.brackets import call_arguments
 from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.variables import declared_type
 
 TRIGGERS = ("DeviceRadixSort", "DeviceSegmentedRadixSort")
 _FLOAT_BITS = {"float": 32, "double": 64} | dict.fromkeys(("half", "__half", "nv_bfloat16", "__nv_bfloat16"), 16)
@@ -48,4 +49,6 @@ def _element(unit: Unit, pointer: Token) -> str:
     earlier = (each for each in reversed(unit.tokens(pointer.text)) if each.start < pointer.start)
     declared = next((each for each in earlier if each.previous.text in ("*", "__restrict__")), None)
     found = declared and unit.type_at(Place(unit.path, declared.start, declared.text))
-    return found.name.removesuffix("const").rstrip(" *") if found else ""
+    if not found:  # as in a template
+        return written.name if declared and (written := declared_type(declared)) else ""
+    return found.name.removesuffix("const").rstrip(" *")

@@ -11,7 +11,8 @@ from typing import Any
 from warp2wave.core.outcomes import Problem, note
 from warp2wave.core.tables import read_table
 from warp2wave.engine.unit import Unit
-from warp2wave.syntax.brackets import closing
+from warp2wave.meaning.element_types import may_work_on_floats
+from warp2wave.syntax.brackets import closing, enclosing
 from warp2wave.syntax.marks import ASM_KEYWORDS
 from warp2wave.syntax.tokens import Token
 
@@ -50,6 +51,10 @@ def check(unit: Unit) -> Iterator[Problem]:
 def _applies(unit: Unit, token: Token, row: dict[str, Any]) -> bool:
     if token.previous.text in (".", "->") and "beside" not in row:
         return False
+    if _is_declared_or_pasted(unit, token):
+        return False
+    if row.get("of_floats"):
+        return may_work_on_floats(unit, token)
     if row.get("unless_nvidia_limit"):
         return not unit.project.assumptions.reports_shared_limit
     if row.get("unless_failing"):
@@ -58,6 +63,17 @@ def _applies(unit: Unit, token: Token, row: dict[str, Any]) -> bool:
         size = unit.constant([token.next.next]) if token.next.text == "<" else 0
         return not isinstance(size, int) or size > row["above_size"]
     return not row.get("on_device") or unit.in_device_code(token) is not False
+
+
+def _is_declared_or_pasted(unit: Unit, token: Token) -> bool:
+    """As the name of the project's own function or macro, or as the part of a name that only makes it unique."""
+    function, caller = unit.file.function_at(token.start), enclosing(token).previous
+    is_part = "##" in (token.previous.text, token.next.text) or (caller.is_name and "##" in unit.words_of([caller]))
+    return (
+        token.previous.text == "define"
+        or bool(function and function.name is token)
+        or (token.text == "__LINE__" and is_part)
+    )
 
 
 def _stringified(unit: Unit) -> Iterator[Problem]:
@@ -69,8 +85,8 @@ def _stringified(unit: Unit) -> Iterator[Problem]:
         return any("#" in body and "__LINE__" not in body and _FAILING.isdisjoint(body) for body in bodies)
 
     for call in unit.tokens(*filter(makes_text, macros.keys() & unit.file.names.keys())):
-        words = call.run.texts[call.index + 2 : closing(call.next).index] if call.next.text == "(" else []
-        rows = filter(None, map(unit.tables.names.get, words))
+        given = call.run.texts[call.index + 2 : closing(call.next).index] if call.next.text == "(" else []
+        rows = filter(None, map(unit.tables.names.get, given))
         if row := next((row for row in rows if row.hip not in (None, row.name) and not row.is_common_word), None):
             message = f"`{call.text}` may make text of `{row.name}`, which the port spells `{row.hip}`"
             yield note(call, message, "leave it out of output that is compared")

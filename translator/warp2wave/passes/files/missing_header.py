@@ -15,14 +15,11 @@ from warp2wave.engine.unit import Unit
 from warp2wave.meaning.tree.project import Project
 from warp2wave.support.headers import support_header_name
 from warp2wave.syntax.directives import HeaderName
-from warp2wave.workspace.includes import Found
+from warp2wave.workspace.includes import SYSTEM_HEADER, Found
 from warp2wave.workspace.made_files import made_file_names
 from warp2wave.workspace.tree import has_source_suffix
 
-_SYSTEM = re.compile(
-    r"(?:std\w+|assert|complex|ctype|errno|fcntl|float|getopt|inttypes|limits|malloc|math|memory|mpi|omp|pthread"
-    r"|signal|strings?|time|unistd|\w+intrin)\.h|(?:sys|linux|hip\w*|roc\w+|rccl|thrust|ATen|c10|torch|pybind11)/.*"
-)
+_INSTALLED = re.compile(rf"{SYSTEM_HEADER.pattern}|(?:sys|linux|hip\w*|roc\w+|rccl|thrust|ATen|c10|torch|pybind11)/.*")
 
 
 def check(unit: Unit) -> Iterator[Problem]:
@@ -45,6 +42,6 @@ def context(project: Project, path: str) -> list[HeaderName]:
 def is_unaccounted_for(project: Project, name: str) -> bool:
     if not has_source_suffix(name) or project.tables.header(name) or support_header_name(name):
         return False
-    if _SYSTEM.fullmatch(name) or any(library.has_header(name) for library in foreign_libraries()):
+    if _INSTALLED.fullmatch(name) or any(library.has_header(name) for library in foreign_libraries()):
         return False
     return posixpath.basename(name) not in project.remember(made_file_names, lambda: made_file_names(project.tree))
