@@ -117,7 +117,7 @@ class Ranges:
             case Construct.LITERAL:
                 return _literal(mark)
             case Construct.NAME:
-                return bound[mark.text] if bound and mark.text in bound else self._name(operand, bound)
+                return bound[mark.text] if bound and mark.text in bound else self._name(operand)
             case Construct.GROUP:
                 return of(listed[-1]) if (listed := self.parser.listed(mark)) else UNKNOWN
             case Construct.CAST:
@@ -138,7 +138,7 @@ class Ranges:
                 return intervals.operated(mark.text, *map(of, parts))
         return UNKNOWN
 
-    def _name(self, operand: Expression, bound: Bound | None) -> Number:
+    def _name(self, operand: Expression) -> Number:
         model, name = self._model, operand.mark
         text = name.text
         if name.run is model.file.code and (declarator := model.variables.declarator(name)):

@@ -39,16 +39,27 @@ def _other_includers(header: Model) -> Iterator[str]:
     roots, names = index.roots(header.path), index.outlines[header.path].names
     if not roots[1:] or header.is_of_library or names.isdisjoint(project.standing_for(KERNEL)):
         return
-    own, around = (
-        index.closure(header.path).keys() - project.library_files,
-        _around(header, index.compiled_with(header.path)),
-    )
+    own = index.closure(header.path).keys() - project.library_files
+    around = _around(header, index.compiled_with(header.path))
     spelled = frozenset[str]().union(*(index.outlines[path].names for path in own))
-    givers = {path for path in around if not _offer(project, path).callables.isdisjoint(spelled)}
+    supplying = {path for path in around if not _offer(project, path).callables.isdisjoint(spelled)}
+    handing, using = set[str](), set[str]()
     if "template" in names:  # whose argument may be a lambda or a class
         classes = (name for path in own for name in _offer(project, path).classes)
-        givers.update(index.naming(around, *project.standing_for(DEVICE_MARK, in_blocks=True), *classes))
-    yield from (root for root in roots[1:] if not givers.isdisjoint(index.closure(root)))
+        handing.update(index.naming(around, *project.standing_for(DEVICE_MARK, in_blocks=True), *classes))
+        using.update(index.naming(around, *_ways_in(header)))
+    for root in roots[1:]:
+        unit = index.closure(root).keys()
+        if not unit.isdisjoint(supplying) or not (unit.isdisjoint(using) or unit.isdisjoint(handing)):
+            yield root
+
+
+def _ways_in(header: Model) -> Iterator[str]:
+    """The names by which another file can get to its functions."""
+    outline = header.index.outlines[header.path]
+    yield from (each.item.name for each in outline.macros)
+    for head in outline.heads.value:
+        yield from (head.title, head.scope)
 
 
 @remembered

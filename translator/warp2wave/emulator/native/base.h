@@ -63,7 +63,6 @@ void write_unaligned(void* place, T value) {
 
 constexpr u64 low_bits(unsigned count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
 constexpr u64 bit_field(u64 value, unsigned first, unsigned count) { return value >> first & low_bits(count); }
-constexpr i64 sign_extend(u64 value, unsigned count) { return count ? i64(value << (64 - count)) >> (64 - count) : 0; }
 constexpr u64 divide_up(u64 value, u64 unit) { return (value + unit - 1) / unit; }
 constexpr u64 round_up(u64 value, u64 unit) { return divide_up(value, unit) * unit; }
 
