@@ -36,6 +36,7 @@ QUIET = [
     "#include <cub/cub.cuh>\nvoid f(void* p, size_t n, int* x) { cub::DeviceScan::ExclusiveSum(p, n, x, x, 9); }",
     "#define JOIN(a, b) a##b\n#define UNIQUE(a, b) JOIN(a, b)\nint UNIQUE(guard, __LINE__);",
     "#define nvtxRangePushA(text)",
+    "#include <cub/cub.cuh>\ntypedef cub::BlockScan<int, 128> BlockScan; BlockScan::TempStorage* p; int reduce;",
     GROUPS + "__device__ void f() { cg::tiled_partition<32>(cg::this_thread_block()); }",
 ]
 
@@ -62,6 +63,7 @@ def test_factors_on_the_device_are_noted_beside_a_capture(call, lines, port):
         ("T* k", "DeviceRadixSort::SortKeys(room, bytes, k, k, 9, 0, sizeof(T) * 8)", None),
         ("float* k", "DeviceRadixSort::SortPairs(room, bytes, k, k, v, v, 9)", None),
         ("unsigned* k", "DeviceRadixSort::SortKeys(room, bytes, k, k, 9, 8, 32)", None),
+        ("T* k", "DeviceRadixSort::SortKeys(room, bytes, (uint64_t*)k, (uint64_t*)k, 9, 8, 32)", None),
     ],
 )
 def test_some_bits_of_floating_keys(keys, call, severity, port):

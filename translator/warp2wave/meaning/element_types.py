@@ -14,6 +14,9 @@ _FUNCTORS = frozenset({"plus", "multiplies", "maximum", "minimum"})
 
 def may_work_on_floats(model: Model, token: Token) -> bool:
     """By a class's first argument, by the functor of a call, and else by what its operands hold."""
+    is_call = token.text.islower() and token.next.text == "("
+    if not (is_call or token.next.text == "<" or (token.text.startswith("Device") and token.next.text == "::")):
+        return False  # a variable, or an alias, which is judged where it is declared
     types, operands = ranges(model).types, inside_of(token.next) if token.next.text == "(" else []
     functors = (each for each in operands if each.text in _FUNCTORS and each.next.text == "<")
     if typed := token if token.next.text == "<" else next(functors, None):
@@ -24,7 +27,9 @@ def may_work_on_floats(model: Model, token: Token) -> bool:
         return True
     call = token.next.next.next if token.next.text == "::" else token.next
     given = (each for each in inside_of(call) if each.is_name and each.previous.text not in (".", "->", "::"))
-    elements = [_element(model, each) for each in given if each.next.text != "::"] if call.text == "(" else []
+    elements = (
+        [_element(model, each) for each in given if each.next.text not in ("::", "(")] if call.text == "(" else []
+    )
     is_integer = [each.sort is Sort.INTEGER for each in elements if each is not None]
     return not is_integer or not all(is_integer)
 

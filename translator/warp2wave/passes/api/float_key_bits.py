@@ -31,7 +31,9 @@ def check(unit: Unit) -> Iterator[Problem]:
         bits = arguments[3 + arrays + 3 * ("Segmented" in sorter.text) :][:2]
         if not bits or _is_whole(unit, bits, None):
             continue
-        key = buffers.get(keys.text) or _element(unit, keys)
+        cast = [token.text for token in arguments[2][:4]]
+        is_cast = cast[:1] == ["("] and cast[2:] == ["*", ")"]
+        key = cast[1] if is_cast else buffers.get(keys.text) or _element(unit, keys)
         if key in _FLOAT_BITS and not _is_whole(unit, bits, _FLOAT_BITS[key]):
             yield warning(function, f"rocPRIM cannot sort `{key}` keys on only some of their bits", _HELP)
         elif key not in _FLOAT_BITS and not key.endswith(_INTEGER_ENDINGS):
