@@ -161,3 +161,37 @@ def test_a_default_stream_in_each_thread_keeps_the_overloads(port, shell, emulat
     result = port({"Makefile": f"all:\n\tnvcc {flag} a.cu\n", "a.cu": PER_THREAD})
     shell(result.out, "make")
     assert emulate(result.out / "a.out").stdout == "4321 1 4000 0\n"
+
+
+def test_relocatable_code_with_line_tables_beside_a_lane_map(port, shell, emulate):
+    product = """
+        __global__ void multiply(double* d) {
+            asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%2}, {%0,%1};"
+                         : "+d"(d[0]), "+d"(d[1]) : "d"(d[2]));
+        }
+    """
+    main = """
+        #include <cstdio>
+        __global__ void number(int* out) { out[threadIdx.x] = threadIdx.x + threadIdx.y; }
+        int main() {
+            int* p;
+            cudaMallocManaged(&p, 256);
+            number<<<1, 64>>>(p);
+            cudaDeviceSynchronize();
+            printf("%d", p[40]);
+        }
+    """
+    result = port({"b.cu": product, "a.cu": main, "Makefile": "a:\n\tnvcc -rdc=true -lineinfo a.cu -o a\n"})
+    shell(result.out, "make")
+    assert ("interleaved.h" in result.text, emulate(result.out / "a").stdout) == (True, "40")
+
+
+def test_a_program_links_to_a_shared_library_under_the_emulator(port, emulate):
+    files = {
+        "k.cu": 'extern "C" int reset() { return cudaSetDevice(0); }',
+        "main.c": "int reset(); int main() { return reset(); }",
+    }
+    commands = "nvcc -shared -Xcompiler -fPIC k.cu -o libk.so", "gcc main.c libk.so -Wl,-rpath,. -o a", "./a"
+    result = port(files | {"Makefile": "all:\n" + "".join(f"\t{each}\n" for each in commands)})
+    done = emulate("make", "-C", result.out)
+    assert done.returncode == 0, done.stderr

@@ -119,8 +119,9 @@ W2W_WARP_INLINE unsigned interleaved_index(unsigned axis) {
 }  // extern "C++"
 
 // HIP's `threadIdx` and `blockDim` call these. Defining them keeps the device library's out of this translation unit,
-// and reaches the headers that were read earlier too. Like the library's, the index costs its caller's line.
-extern "C" __attribute__((nodebug)) W2W_WARP_INLINE size_t __ockl_get_local_id(unsigned axis) {
+// and reaches the headers that were read earlier too. Only a function that calls no other may be `nodebug`: calls with
+// no line give debug information that the link of relocatable code refuses.
+extern "C" W2W_WARP_INLINE size_t __ockl_get_local_id(unsigned axis) {
     using namespace w2w::detail;
     return runs_with<spread_map>() ? spread_index(axis)
            : is_interleaved()      ? interleaved_index(axis)

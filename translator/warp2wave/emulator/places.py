@@ -15,7 +15,7 @@ from warp2wave.emulator.tools import Tools
 _MOST_PLACES = 6
 # An instruction that the compiler merged from two lines has neither, so one of these before it lends its own.
 _NEIGHBOURS = range(0, 68, 4)
-_SYMBOLIZER = ("llvm-symbolizer", "--no-debuginfod", "--output-style=JSON", "--functions=none")
+_SYMBOLIZER = ("llvm-symbolizer", "--no-debuginfod", "--output-style=JSON", "--functions=short")
 _BATCH = 10_000  # addresses on one command line
 
 Address = tuple[str, int]  # a file, and an address as it has them
@@ -101,6 +101,7 @@ def _symbolize(addresses: Iterable[Address], tools: Tools) -> defaultdict[Addres
         except UsageError:
             continue  # what happened there is still worth reporting
         for address, answer in zip(wanted, json.loads(printed.decode(errors="replace")), strict=True):
-            frames = answer.get("Symbol", ())
+            # The device library's functions have no lines, so neither have those that a port puts in their place.
+            frames = (each for each in answer.get("Symbol", ()) if not each["FunctionName"].startswith("__ockl_"))
             places[file, address] = [SourcePlace(each["FileName"], each["Line"]) for each in frames if each["Line"]]
     return places
