@@ -23,6 +23,7 @@ def words(text, number):
     return [[number(word) if is_float(word) else word for word in line.split()] for line in text.splitlines()]
 
 
+@pytest.mark.sampled
 @pytest.mark.both_hips
 @pytest.mark.parametrize("program", PORTED, ids=lambda path: path.stem)
 def test_prints_what_the_nvidia_gpu_printed(program, port, hipcc, emulate, tmp_path):

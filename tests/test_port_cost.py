@@ -17,6 +17,7 @@ def test_a_pair_is_measured(rocm):
     assert cost.port["instructions"] != cost.twin["instructions"]
 
 
+@pytest.mark.long
 def test_the_optimiser_takes_every_hint(rocm):
     """A hint that it drops changes no result, so only a count shows the loss."""
     cost = measure(PAIRS / "ldmatrix.cu")

@@ -88,6 +88,7 @@ def test_an_optional_language_with_probes(output):
     assert output({"CMakeLists.txt": commands, "b.cpp.in": PROGRAM})[0] == "80"
 
 
+@pytest.mark.long
 @pytest.mark.both_hips
 def test_cuda_in_a_subdirectory_with_openmp_and_ipo(output):
     files = {

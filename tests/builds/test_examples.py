@@ -18,6 +18,7 @@ def test_make_project(port, shell, emulate, flags):
     assert emulate(result.out / "build/count-vowels").stdout == result["expected.txt"]
 
 
+@pytest.mark.long
 @STYLES
 def test_cmake_project(port, shell, emulate, flags):
     result = port(read_tree(EXAMPLES / "cmake_project"), *flags)

@@ -45,6 +45,7 @@ CUDA_CONSUMER = """
 STYLES = pytest.mark.parametrize("flags", [(), ("--portable",)], ids=["hip", "portable"])
 
 
+@pytest.mark.long
 @STYLES
 def test_cmake(port, shell, emulate, tmp_path, flags):
     files = {

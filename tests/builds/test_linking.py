@@ -74,6 +74,7 @@ def needed_libraries(shell, program):
     return re.findall(r"NEEDED.*\[lib([a-z0-9]+)", shell(program.parent, f"readelf -d {program.name}"))
 
 
+@pytest.mark.long
 @pytest.mark.both_hips
 def test_a_program_has_one_openmp_runtime(port, shell, emulate):
     links = {

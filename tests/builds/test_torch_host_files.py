@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from porting import run_json, write_tree
 
 from warp2wave.harness.pytorch.install import find_torch
@@ -52,6 +53,7 @@ def test_check_compiles_such_a_file_as_the_build_does(rocm, tmp_path):
     assert run_json("check", "--compile", source) == (0, [])
 
 
+@pytest.mark.long
 def test_host_files_build(port, rocm, tmp_path):
     out = port(FILES).out
     for name in ("c10_hip", "torch_hip"):

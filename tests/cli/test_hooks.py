@@ -49,6 +49,7 @@ def hooked(project, git, tmp_path, monkeypatch):
     return commit
 
 
+@pytest.mark.long
 def test_both_hooks(project, hooked):
     project({"src/a.cu": "cudaStream_t s;\n", "src/b.cu": "int x;\n"})
     assert hooked() == ["Passed", "Failed"]

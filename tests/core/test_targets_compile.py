@@ -69,6 +69,7 @@ def missing_checks(table):
             yield f"extern int {name}; // fails if it is declared after all"
 
 
+@pytest.mark.sampled
 @pytest.mark.both_hips
 @pytest.mark.parametrize("library", LIBRARIES, ids=lambda library: library.key)
 def test_names_and_headers_compile(library, name_tables, header_table, rocm, hipcc, tmp_path):

@@ -76,6 +76,7 @@ def sources(tmp_path):
     return write
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     "flags",
     [["-O0"], ["--offload-compress", "--offload-arch=gfx90a"], ["-fgpu-default-stream=per-thread"]],

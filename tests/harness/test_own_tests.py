@@ -153,6 +153,7 @@ NVCC = "NVCC = nvcc\n"
 TYPO = "__global__ void kernel() {\n    nothing();\n}\n"
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     ("files", "path", "line", "words"),
     [

@@ -87,6 +87,7 @@ def test_a_wrong_result_is_traced_to_a_race(project, verify):
     assert ("sanitizer", "a.cu", 5) in places(report)
 
 
+@pytest.mark.long
 def test_the_sanitizer_passes_the_libraries_own_synchronisation(project, verify):
     source = """
         #include <cstdio>

@@ -104,6 +104,7 @@ def kernel(chain):
     return f"__global__ void k(volatile int* out) {{\n{chain}\n#else\n*out = 0;\n#endif\n}}\n"
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     ("chain", "value"),
     [

@@ -63,6 +63,7 @@ def test_a_pasting_macro_with_no_visible_use(port):
     assert port({"gpu.h": "#define GPU(name) cuda##name\n"}).problems == [("warning", "pasted-name", 1)]
 
 
+@pytest.mark.long
 def test_runaway_expansion_is_cut_short(port):
     doublings = "".join(f"#define M{n + 1}(x) M{n}(x) M{n}(x)\n" for n in range(40))
     result = port(f"#define M0(x) cuda##x\n{doublings}M40(b)\n")

@@ -5,6 +5,7 @@ import os
 import pytest
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     ("before", "value"),
     [

@@ -156,6 +156,7 @@ LANES = ("#define LANES 64", "#define LANES 32")
 DERIVED = "#ifdef __HIPCC__\n#define MY_AMD\n#endif\n"
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     "choice",
     [

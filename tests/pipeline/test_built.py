@@ -151,6 +151,7 @@ def test_a_configured_tree_gives_the_port_of_a_clean_one(tmp_path, shell, commit
     assert run_json("translate", source, "--in-place") == clean
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("earlier", ["build", "."])
 def test_cmake_builds_for_amd_where_it_built_for_nvidia(rocm, nvcc, tmp_path, shell, commit, earlier):
     lists = "cmake_minimum_required(VERSION 3.20)\nproject(p CXX CUDA)\nadd_executable(p kernel.cu host.cpp)\n"

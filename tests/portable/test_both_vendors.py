@@ -90,6 +90,7 @@ def test_nvcc_gives_the_same_ptx(name, portable, nvcc):
     assert ptx(nvcc, result.out, result.main) == ptx(nvcc, result.source, result.main)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_amd_prints_what_the_nvidia_gpu_printed(name, portable, hipcc, emulate, tmp_path):
     result = portable({f"{name}.cu": (CONFORMANCE / f"{name}.cu").read_bytes()})

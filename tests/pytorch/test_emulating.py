@@ -47,6 +47,7 @@ def test_correct_tests_pass(ran, file):
     assert len(ran.tests[file]) >= (INSIDE / f"{file}.py").read_text().count("\ndef test_")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("test", ["test_overrun", "test_overrun_that_nothing_waits_for"])
 def test_a_fault_fails_its_test_with_the_kernel_and_the_cuda_line(ran, test):
     tag, words = ran.mistakes[test]

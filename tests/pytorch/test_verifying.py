@@ -85,6 +85,7 @@ INLINE = '''
     '''
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("old", "new", "outcome", "places"),
     [

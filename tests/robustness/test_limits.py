@@ -57,6 +57,7 @@ def test_a_long_kernel_costs_linear_time(tmp_path, statement):
     assert seconds(1200) < 10 * seconds(300) + 0.5
 
 
+@pytest.mark.long
 def test_a_macro_that_doubles_forever(port, monkeypatch):
     monkeypatch.setattr(isolation, "TIME_LIMIT_SECONDS", 2)
     macros = "".join(f"#define M{n}(x) M{n + 1}(x) M{n + 1}(x)\n" for n in range(40))

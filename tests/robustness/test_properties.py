@@ -44,6 +44,7 @@ def translated(source, out, *flags):
     return findings
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("near", [None, rb"asm", rb"__global__|<<<|while"], ids=["anywhere", "ptx", "kernels"])
 def test_mutated_sources_give_no_failure(tmp_path, near, seed):

@@ -125,6 +125,7 @@ def run_on_mocks(tree, host_compiler, prototypes):
     return run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("compiler", [C, CXX], ids=["c", "c++"])
 def test_calls_reach_hip_as_listed(tree, rocm, host_compiler, run_on_mocks, compiler):
     calls = [call for call in CALLS if compiler == CXX or not call.needs_cxx]

@@ -22,6 +22,7 @@ def test_objects(port, hipcc, emulate, tmp_path):
     assert "trap" in emulate(tmp_path / "program", "write outside a surface").stderr
 
 
+@pytest.mark.long
 @pytest.mark.both_hips
 def test_references_and_host_calls(port, hipcc, host_compiler, emulate):
     out = port(read(*WITH_REFERENCES)).out

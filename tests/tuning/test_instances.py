@@ -79,6 +79,7 @@ def outputs(hipcc, emulate, tmp_path):
     return both
 
 
+@pytest.mark.long
 def test_each_instance_gets_its_own_bound(tune, outputs):
     result = tune(operators("library::run_in<Work<3>>(800 * count, data);"))
     bounds = [result.kernel(name)["after"]["most_threads"] for name in ("<128, 160>", "<512, 4>", "Work<3>")]
@@ -100,6 +101,7 @@ def test_an_instance_that_is_also_launched_with_any_block_stops_the_bound(tune):
     assert result.kernel("<128, 160>")["after"]["most_threads"] == 1024
 
 
+@pytest.mark.long
 def test_a_launch_through_a_pointer_is_bounded_and_guarded(tune, heavy, outputs, hipcc, emulate):
     result = tune(heavy("auto kernel = heavy<160>; kernel<<<4, kBlock>>>(data, 2);"))
     assert result.kernel("heavy")["before"]["spilled_bytes"] > result.kernel("heavy")["after"]["spilled_bytes"] == 0
@@ -113,6 +115,7 @@ def test_a_launch_through_a_pointer_is_bounded_and_guarded(tune, heavy, outputs,
     assert "a block of 256 threads is larger than its kernel's bound" in stopped.stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("roles", ["", "if (threadIdx.x < 32) __syncthreads(); else __syncthreads();"])
 def test_a_backed_form_takes_the_bound_and_has_no_row(tune, heavy, outputs, roles):
     opt_in = "cudaFuncSetAttribute(heavy<160>, cudaFuncAttributeMaxDynamicSharedMemorySize, 90000);"
@@ -125,6 +128,7 @@ def test_a_backed_form_takes_the_bound_and_has_no_row(tune, heavy, outputs, role
     assert int(tuned) == int(plain) > 0
 
 
+@pytest.mark.long
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="no nvcc")
 def test_a_portable_tree_with_guards_builds_for_nvidia(tune):
     result = tune(operators(""), translation=["--portable"])

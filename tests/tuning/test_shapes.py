@@ -88,6 +88,7 @@ int main() {
 """
 
 
+@pytest.mark.long
 def test_measure_drops_what_changes_results(rocm, tmp_path, monkeypatch):
     monkeypatch.setenv("W2W_EMULATOR_THREADS", "1")
     write_tree(tmp_path / "hip", {"a.hip": RACY % "racy<<<2, 32>>>(p);"})

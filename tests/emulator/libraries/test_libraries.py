@@ -26,7 +26,7 @@ def built(hipcc, tmp_path_factory):
     return build
 
 
-@pytest.mark.sampled
+@pytest.mark.long
 @pytest.mark.both_hips
 @pytest.mark.parametrize(("source", "name", "stop"), CASES)
 def test_case(source, name, stop, built, emulate):

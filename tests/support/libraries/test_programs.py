@@ -8,7 +8,7 @@ import pytest
 PROGRAMS = Path(__file__).parent / "programs"
 
 
-@pytest.mark.sampled
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["cub.cu", "random.cu", "sorts.cu", "standard.cu", "synchronization.cu", "thrust.cu"])
 def test_program(name, port, hipcc, emulate, tmp_path):
     result = port({each: (PROGRAMS / each).read_bytes() for each in (name, "expect.h")})

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 SIGNATURES = Path(__file__).with_name("device_functions.txt").read_text().splitlines()
 HEAD = "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n#include <cuda_fp8.h>\n#include <type_traits>\n"
 
@@ -19,6 +21,7 @@ def program(signatures):
     return HEAD + "".join(lines)
 
 
+@pytest.mark.long
 def test_each_builds_or_is_an_error(port, builds):
     problems = port(program(SIGNATURES), "--cuda-arch", "90").problems
     refused = {line - HEAD.count("\n") - 1 for severity, _, line in problems if severity == "error"}

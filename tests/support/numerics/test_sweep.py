@@ -59,7 +59,7 @@ def test_no_function_of_the_math_library_is_left_out():
     assert sorted(declared - {case.name.partition("(")[0] for case in math_cases.cases()}) == []
 
 
-@pytest.mark.sampled
+@pytest.mark.long
 @each_family()
 @pytest.mark.both_hips
 def test_under_hipcc(family, sweep_of, port, hipcc, emulate):
@@ -67,12 +67,14 @@ def test_under_hipcc(family, sweep_of, port, hipcc, emulate):
     assert not wrong, "\n".join(wrong)
 
 
+@pytest.mark.sampled
 @each_family("math")
 def test_under_gcc(family, sweep_of, port, host_compiler):
     wrong = sweep_of(family).wrong_under_gcc(port, host_compiler)
     assert not wrong, "\n".join(wrong)
 
 
+@pytest.mark.long
 @pytest.mark.xdist_group("sweep-functions")
 def test_with_the_macros_of_torch(sweep_of, port, hipcc, emulate):
     wrong = sweep_of("functions").wrong_under_hipcc(port, hipcc, emulate, *TORCH_FLAGS)

@@ -239,6 +239,7 @@ def test_sparse_mma(form, skips_infinity, run_kernel):
     assert run_kernel(("sparse", form), b"".join(fragments(c))) == b"".join(fragments(a @ b + c))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("layouts", "kind"), QUADS)
 def test_voltas_four_products(layouts, kind, run_kernel):
     rng = np.random.default_rng(1)
