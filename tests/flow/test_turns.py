@@ -227,3 +227,15 @@ def test_a_later_includer_may_override_a_headers_default(judge):
     header += f"static __global__ void k(int* lock) {{\nGUARD(lock) // note spin-lock\n{FREE} }}"
     rest = '#include "k.cuh"\nstatic void run(int* p) { k<<<1, 128>>>(p); }'
     judge({"k.cuh": header, "a.cu": rest, "b.cu": f"#define GUARD(lock) {TAKE}\n{rest}"})
+
+
+def test_a_macro_that_declares_more_may_still_qualify_a_kernel(judge):
+    head = "#define COUNTED(name) extern int name; __global__\nCOUNTED(launches) void k(int* lock) {"
+    judge(f"{head}{LOCKED} }}\nvoid run(int* p) {{ k<<<1, 128>>>(p); }}")
+
+
+def test_a_header_of_the_projects_may_start_as_the_systems_do(judge):
+    body = f"take(lock); {FREE} // note spin-lock"
+    judge(
+        {"a.cu": kernel(body, "#include <stdafx.h>"), "inc/stdafx.h": f"__device__ void take(int* lock) {{ {TAKE} }}"}
+    )

@@ -357,6 +357,11 @@ def test_defaults_hidden_parameters_and_bare_returns_keep_their_values(port, fol
         "template <int N> __device__ int f(int a) { int b[] = {a * N, N}; return b[0] + N; }",
         "void f(int* p) { const int n = 4, m = n * 2; int a[m] = {0}, b[sizeof(p)] = {0}; }",
         "template <int N> void f() { int a[N] = {0}; }",
+        "struct P { int N; }; template <int N> struct C { int f() { int a[N] = {1}; return *a; } };",
+        "#define FIXED constexpr\nFIXED int n = 2; int f() { int a[n] = {1}; return *a; }",
+        "struct P { int BUFSIZ; }; int f() { static int calls[BUFSIZ] = {0}; return ++*calls; }",
+        "namespace a::in { template <class T> int f(T, int b); }\n"
+        "namespace b::in { template <class T> int f(T, int b = 1) { return b; } }",
         "template <class I> int f(I tile) { int a[tile] = {2}; return *a; }",
         "struct S {}; void f(int n) { int* p = new int[n]{1}; S* q = new S[n]{}; }",
         "template <class T> void f(A<T, 1>, int b);\ntemplate <class T> void f(A<T, 2>, int b = 1) {}",
@@ -376,6 +381,11 @@ def test_what_clang_accepts_of_defaults_names_and_arrays_is_left_alone(port, tex
         (
             "#define AT p[N]\ntemplate <int N> __device__ void f(int* p) { { int N = 1; AT = 0; } }",
             "shadowed-parameter",
+        ),
+        (
+            "template <class T> struct A { int f(T); }; template <class T> struct A<T*> { int f(T); int f(); };\n"
+            "template <class T> int A<T>::f(T a = 1) { return a; }",
+            "late-default",
         ),
         ("void f(int n) {\nint a[n] = {1, 2}; }", "zeroed-array"),
         ("void f(int n) {\nint a[n] = {0}, first = a[0]; }", "zeroed-array"),
@@ -437,3 +447,12 @@ def test_a_librarys_global_names_are_free_where_it_is_not_used(port):
 )
 def test_a_detail_that_may_be_anothers_is_not_qualified(port, rest):
     assert rest in port(f"#include <thrust/sort.h>\nnamespace app::detail {{ int n; }}\n{rest}").text
+
+
+def test_a_conditions_variable_hides_a_parameter_to_the_end_of_its_statement(port, folded):
+    result = port("""
+        template <int N> __device__ int both_arms(int n) { if (int N = n) { return 1; } else { return N; } }
+        template <int N> __device__ int after(int n) { while (int N = n) n = N - 1; return N; }
+        __global__ void k(volatile int* out) { out[0] = both_arms<7>(0), out[1] = after<7>(2); }
+    """)
+    assert (result.problems, folded(result)) == ([], [0, 7])

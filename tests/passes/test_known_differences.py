@@ -18,6 +18,7 @@ NOTED = [
     "#include <cublas_v2.h>\nint f() { return CUBLAS_VERSION; }",
     '#include <nvtx3/nvToolsExt.h>\nvoid f() { nvtxRangePushA("f"); }',
     "#include <thrust/reduce.h>\nfloat f(float* x) { return thrust::reduce(x, x + 9); }",
+    "#include <thrust/reduce.h>\nfloat f(int* x) { return thrust::reduce(x, x + 9, 0.f); }",
     "#include <cub/cub.cuh>\ntemplate <class T> using Scan = cub::BlockScan<T, 128>;",
     "#include <cub/cub.cuh>\nvoid f(size_t n, int* a, float* b) { cub::DeviceScan::ExclusiveSum(0, n, a, b, 9); }",
     GROUPS + "__device__ void f() { cg::tiled_partition<64>(cg::this_thread_block()); }",

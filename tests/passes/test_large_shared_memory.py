@@ -365,3 +365,9 @@ def test_only_a_classs_data_counts_towards_its_size(port, count, is_placed):
         __global__ void k(Word* p) {{ __shared__ Word s[{count}]; s[threadIdx.x] = *p; *p = s[1]; }}
     """)
     assert (result.problems, "w2w::placed" in result.text) == ([], is_placed)
+
+
+def test_a_member_with_braces_counts_towards_its_classs_size(port):
+    kernel = "__global__ void k(Row* p) { __shared__ Row s[9000]; s[threadIdx.x] = *p; *p = s[1]; }"
+    findings = port(f"struct Row {{ float a[2] = {{0, 0}}; }};\n{kernel}").findings
+    assert "large-shared-memory" in [each["rule"] for each in findings]

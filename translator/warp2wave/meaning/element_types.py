@@ -6,7 +6,7 @@ from warp2wave.meaning.ranges import ranges
 from warp2wave.syntax.brackets import after_template_arguments, before_template_arguments, inside_of
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.templates import split_parameters
-from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.tokens import Kind, Token
 from warp2wave.syntax.variables import declared_type
 
 _FUNCTORS = frozenset({"plus", "multiplies", "maximum", "minimum"})
@@ -23,7 +23,8 @@ def may_work_on_floats(model: Model, token: Token) -> bool:
         written = next(split_parameters(typed.next.until(after_template_arguments(typed).previous)), [])
         return types.spelled(words(written)).sort is not Sort.INTEGER
     function = model.file.function_of(token)
-    if not function or model.templates.parameters_around(function.body):
+    has_fraction = any(each.kind is Kind.NUMBER and "." in each.text for each in operands)
+    if has_fraction or not function or model.templates.parameters_around(function.body):
         return True
     call = token.next.next.next if token.next.text == "::" else token.next
     given = (each for each in inside_of(call) if each.is_name and each.previous.text not in (".", "->", "::"))
@@ -36,9 +37,7 @@ def may_work_on_floats(model: Model, token: Token) -> bool:
 
 def _element(model: Model, name: Token) -> Number | None:
     """What a pointer or a container holds. None for a number, and for untyped storage."""
-    declarator = model.variables.declarator(name)
-    if not declarator and (outer := model.visible.variable(name.text)):
-        declarator = next(token for token in outer[1].through(outer[2]) if token.text == name.text)
+    declarator = model.variables.declarator(name) or model.visible.declarator(name.text)
     if not declarator or not (written := declared_type(declarator)):
         return UNKNOWN
     types = ranges(model).types

@@ -9,7 +9,6 @@ from warp2wave.meaning.constants import value_of
 from warp2wave.meaning.model import Model
 from warp2wave.syntax.brackets import (
     after_template_arguments,
-    angle_depths,
     arguments,
     before_template_arguments,
     closing,
@@ -111,13 +110,13 @@ class Frames:
 
     def _members(self, brace: Token) -> Iterator[Token]:
         """The names in a class that may be of its data. Those in a function's head are not, nor a nested type's."""
-        blocks = self._model.file.blocks
-        prototypes = {each.last for each in blocks.prototypes}
-        for first, end in blocks.declarations:
-            if enclosing(first) is brace and end not in prototypes:
-                outer = [token for token in first.through(end) if enclosing(token) is brace]
-                named = (token for token, depth in zip(outer, angle_depths(outer), strict=True) if depth <= 0)
-                yield from (t for t in named if t.next.text in "[;,={" and t.previous.text not in CLASS_KEYS)
+        file = self._model.file
+        prototypes = (each for each in file.blocks.prototypes if enclosing(each.first) is brace)
+        in_heads = {token for each in prototypes for token in each.first.through(each.last)}
+        for token in inside_of(brace):
+            may_be_data = token.next.text in "[;,={" and token.previous.text not in CLASS_KEYS and token not in in_heads
+            if may_be_data and enclosing(token) is brace and not file.function_at(token.start):
+                yield token
 
     def value(self, expression: list[Token]) -> int | None:
         if any(token.text == "::" for token in expression):  # only libclang can choose among namespaces and instances

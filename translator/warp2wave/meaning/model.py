@@ -41,7 +41,7 @@ from warp2wave.syntax.expressions import tokens_until
 from warp2wave.syntax.functions import ACCESS, Function
 from warp2wave.syntax.parts import VIRTUAL, FilePart
 from warp2wave.syntax.templates import Templates
-from warp2wave.syntax.tokens import NO_TOKEN, Token
+from warp2wave.syntax.tokens import Token
 from warp2wave.syntax.variables import Variables, is_constant
 
 ORIGINAL = "W2W_ORIGINAL"  # the macro around code that only NVIDIA's compiler reads
@@ -123,9 +123,7 @@ class Model:
 
     def _written_value(self, use: Token, name: str) -> int | Unknown:
         """For where libclang does not look: a macro's body, another arm, or a file that is too large."""
-        declarator = self.variables.declarator(use) if use.text == name else NO_TOKEN
-        if not declarator and (found := self.visible.variable(name)):
-            declarator = next(token for token in found[1].through(found[2]) if token.text == name)
+        declarator = (use.text == name and self.variables.declarator(use)) or self.visible.declarator(name)
         if declarator.next.text not in ("=", "{") or not is_constant(declarator):
             return Unknown()
         value = value_of(self.project, self.path, tokens_until(declarator.next.next, frozenset(";,")), lambda *_: None)
@@ -392,7 +390,10 @@ class Model:
         return closing(body).end
 
     def _has_qualifier(self, specifiers: list[Token], qualifiers: Set[str]) -> bool:
-        return not self.project.standing_for(frozenset(qualifiers)).isdisjoint(token.text for token in specifiers)
+        """A macro that ends in `;` is a declaration of its own, which only stands before the function."""
+        marks = self.project.standing_for(frozenset(qualifiers)).intersection(token.text for token in specifiers)
+        bodies = ([each.item.body for each in self.index.macros.get(mark, ())] for mark in marks)
+        return any(not found or any(";" not in body[-1:] for body in found) for found in bodies)
 
     @cached_property
     def _uses(self) -> list[Use]:

@@ -13,7 +13,7 @@ from warp2wave.syntax.directives import Macro
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function
 from warp2wave.syntax.heads import Head
-from warp2wave.syntax.tokens import Token
+from warp2wave.syntax.tokens import NO_TOKEN, Token
 from warp2wave.syntax.usage import ATOMIC_CLASSES, CLASS_MARK
 
 _MOST_DECLARING_FILES = 10
@@ -135,6 +135,11 @@ class Visible:
         first = statement_start(found[0][1])
         last = last_before(first, frozenset(";"))
         return found[0][0], first, last.next or last
+
+    def declarator(self, name: str) -> Token:
+        """The name in that declaration, or NO_TOKEN."""
+        found = self.variable(name)
+        return next(token for token in found[1].through(found[2]) if token.text == name) if found else NO_TOKEN
 
     def fields(self, name: str) -> tuple[str, list[str]] | None:
         """The file of the one struct with that name, and its data members in order, if it is plain enough to tell."""

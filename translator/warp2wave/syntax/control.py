@@ -9,10 +9,10 @@ from warp2wave.syntax.expressions import CHANGING
 from warp2wave.syntax.tokens import NO_TOKEN, Token
 
 LOOP_KEYWORDS = frozenset({"for", "while", "do"})
-_HEADED = frozenset({"if", "for", "while", "switch"})
+HEADED = frozenset({"if", "for", "while", "switch"})
 _STEPS = CHANGING - {"="}
 LONGEST_IDLE_LOOP = 48  # tokens
-_IDLE_CALLS = _HEADED | {"__nanosleep", "__threadfence", "__threadfence_block", "__threadfence_system"}
+_IDLE_CALLS = HEADED | {"__nanosleep", "__threadfence", "__threadfence_block", "__threadfence_system"}
 
 
 class WrittenLoop(NamedTuple):
@@ -53,7 +53,7 @@ def statement_end(first: Token) -> Token:
     """The last token of the statement that starts at `first`, or NO_TOKEN."""
     waiting = []  # each `if` that may yet get an `else`, and each `do` its `while`
     while first:
-        if first.text in _HEADED or first.text == "do":
+        if first.text in HEADED or first.text == "do":
             waiting += [first.text] * (first.text in ("if", "do"))
             first = body_of(first)
             continue
@@ -121,7 +121,7 @@ def is_counted(loop: WrittenLoop) -> bool:
     if not step and loop.body.text == "{" and all(token.text != "continue" for token in body):
         step = next(reversed([*statements_in(loop.body)]), [])
         body = loop.body.until(step[0]) if step else []
-    if not step or step[0].text in _HEADED or any(token.text == "||" for token in loop.test):
+    if not step or step[0].text in HEADED or any(token.text == "||" for token in loop.test):
         return False
     changed = {token.previous.text for token in body if token.previous.is_name and token.text in CHANGING}
     for words in ([token.text for token in part] for part in split(step) if part[1:]):

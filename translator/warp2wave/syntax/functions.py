@@ -14,6 +14,7 @@ from warp2wave.syntax.brackets import (
     before_template_arguments,
     closing,
     enclosing,
+    enclosing_brace,
     statement_start,
     top_level,
 )
@@ -96,6 +97,14 @@ def holding_class(token: Token) -> str | None:
         if token.text == "{" and (name := class_name(statement_start(token))) is not None:
             return name
     return None
+
+
+def namespaces_at(token: Token) -> list[str]:
+    """Those that are open there, outermost first."""
+    first = statement_start(token)
+    own = [each.text for each in first.until(token) if each.is_name] if first.text == "namespace" else []
+    brace = enclosing_brace(token)
+    return [*namespaces_at(brace), *own] if brace else own
 
 
 def class_name(first: Token) -> str | None:

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from warp2wave.syntax.brackets import closing, enclosing, statement_start, top_level
-from warp2wave.syntax.control import statement_end
+from warp2wave.syntax.control import HEADED, statement_end
 from warp2wave.syntax.expressions import words
 from warp2wave.syntax.functions import Function, is_attribute
 from warp2wave.syntax.lexed import LexedFile
@@ -85,9 +85,9 @@ def _is_operand(name: Token, function: Function) -> bool:
 
 def _end_of_scope(declarator: Token, function: Function) -> Token:
     bracket = enclosing(declarator) if declarator.start > function.body.start else function.body
-    if bracket.text == "(" and bracket.previous.text == "for" and (last := statement_end(bracket.previous)):
+    if bracket.text == "(" and bracket.previous.text in HEADED and (last := statement_end(bracket.previous)):
         return last
-    if bracket.text == "(":  # of a condition or a lambda
+    if bracket.text == "(":  # of a lambda
         bracket = closing(bracket).next if closing(bracket).next.text == "{" else enclosing(bracket)
     return closing(bracket) or function.last
 

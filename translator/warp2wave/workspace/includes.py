@@ -13,8 +13,8 @@ from pathlib import Path, PurePosixPath
 from warp2wave.workspace.tree import SUPPORT_FOLDER, EntryKind, Tree
 
 SYSTEM_HEADER = re.compile(
-    r"(?:std\w+|assert|complex|ctype|errno|fcntl|float|getopt|inttypes|limits|malloc|math|memory|mpi|omp|pthread"
-    r"|signal|strings?|time|unistd|\w+intrin)\.h"
+    r"(?:std(?:arg|bool|def|int|io|lib)|assert|complex|ctype|errno|fcntl|float|getopt|inttypes|limits|malloc|math"
+    r"|memory|mpi|omp|pthread|signal|strings?|time|unistd|\w+intrin)\.h"
 )
 
 

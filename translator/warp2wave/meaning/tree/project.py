@@ -179,10 +179,10 @@ class Project:
         return self.tables.header(name)
 
     def standing_for(self, words: frozenset[str], in_blocks: bool = False) -> frozenset[str]:
-        """The words, and the macros that give one. One with braces or a `;` qualifies only what it declares."""
+        """The words, and the macros that give one. A qualifier in a macro with braces belongs to what those define."""
 
         def gives_one(macro: Macro) -> bool:
-            return (in_blocks or {"{", ";"}.isdisjoint(macro.body)) and not words.isdisjoint(macro.body)
+            return (in_blocks or "{" not in macro.body) and not words.isdisjoint(macro.body)
 
         return self.remember((words, in_blocks), lambda: words | self.index.macros_reaching(gives_one))
 

@@ -12,7 +12,7 @@ from warp2wave.core.tables import read_table
 from warp2wave.engine.unit import Unit
 from warp2wave.syntax.brackets import closing, enclosing_brace, last_before, statement_start
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.functions import CLASS_KEYS
+from warp2wave.syntax.functions import CLASS_KEYS, namespaces_at
 from warp2wave.syntax.tokens import Token
 
 TRIGGERS = ("detail", "internal")
@@ -30,9 +30,10 @@ def check(unit: Unit) -> Iterator[Change]:
     for name in TRIGGERS if opening else ():
         plain = (use for use in unit.tokens(name) if use.previous.text not in ("::", "namespace"))
         uses = [use for use in plain if use.next.text == "::" and use.run is unit.file.code]
-        owners = _owners(unit, name) if uses else set()
+        if not uses or not (owners := _owners(unit, name)):
+            continue
         directives = [t for _, t in unit.project.occurrences(opening, "namespace") if t.previous.text == "using"]
-        for use in uses if owners else ():
+        for use in uses:
             if not _sees_own(unit, use, owners) and (owner := _brought_in(unit, use, directives, owners)):
                 yield Change(use, [insert(use.start, f"{owner}::")])
 
@@ -49,7 +50,7 @@ def _owners(unit: Unit, name: str) -> set[str]:
         ):
             return set()
         if first == "namespace" and "=" not in words(statement_start(token).until(token)):
-            owners.add("::".join(_namespaces_at(token)))
+            owners.add("::".join(namespaces_at(token)))
     return set() if "" in owners else owners
 
 
@@ -60,7 +61,7 @@ def _brought_in(unit: Unit, use: Token, directives: list[Token], owners: set[str
         brace, is_own = enclosing_brace(directive), directive.run is unit.file.code
         is_around = is_own and directive.start < use.start and (not brace or use.start < closing(brace).start)
         is_reopened = (
-            bool(brace) and statement_start(brace).text == "namespace" and brace.previous.text in _namespaces_at(use)
+            bool(brace) and statement_start(brace).text == "namespace" and brace.previous.text in namespaces_at(use)
         )
         if is_around or is_reopened or not (is_own or brace):
             named = directive.next.through(last_before(directive, frozenset(";")))
@@ -71,17 +72,9 @@ def _brought_in(unit: Unit, use: Token, directives: list[Token], owners: set[str
     return brought.pop() if len(brought) == 1 and not is_foreign and not is_relative else None
 
 
-def _namespaces_at(token: Token) -> list[str]:
-    """Those that are open there, outermost first."""
-    first = statement_start(token)
-    own = [each.text for each in first.until(token) if each.is_name] if first.text == "namespace" else []
-    brace = enclosing_brace(token)
-    return [*_namespaces_at(brace), *own] if brace else own
-
-
 def _sees_own(unit: Unit, use: Token, owners: set[str]) -> bool:
     """Whether the search for the name ends before it gets to the global namespace."""
     function = unit.file.function_of(use)
     qualifiers = [each.text for each in function.specifiers if each.next.text == "::"] if function else []
-    around = {*_namespaces_at(use), *qualifiers}
+    around = {*namespaces_at(use), *qualifiers}
     return any(owner.rpartition("::")[2] in around for owner in owners)

@@ -67,13 +67,11 @@ def _applies(unit: Unit, token: Token, row: dict[str, Any]) -> bool:
 
 def _is_declared_or_pasted(unit: Unit, token: Token) -> bool:
     """As the name of the project's own function or macro, or as the part of a name that only makes it unique."""
-    function, caller = unit.file.function_at(token.start), enclosing(token).previous
-    is_part = "##" in (token.previous.text, token.next.text) or (caller.is_name and "##" in unit.words_of([caller]))
-    return (
-        token.previous.text == "define"
-        or bool(function and function.name is token)
-        or (token.text == "__LINE__" and is_part)
-    )
+    if token.text == "__LINE__":
+        caller = enclosing(token).previous
+        return "##" in (token.previous.text, token.next.text) or (caller.is_name and "##" in unit.words_of([caller]))
+    function = unit.file.function_at(token.start)
+    return token.previous.text == "define" or bool(function and function.name is token)
 
 
 def _stringified(unit: Unit) -> Iterator[Problem]:

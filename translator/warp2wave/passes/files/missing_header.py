@@ -19,7 +19,9 @@ from warp2wave.workspace.includes import SYSTEM_HEADER, Found
 from warp2wave.workspace.made_files import made_file_names
 from warp2wave.workspace.tree import has_source_suffix
 
-_INSTALLED = re.compile(rf"{SYSTEM_HEADER.pattern}|(?:sys|linux|hip\w*|roc\w+|rccl|thrust|ATen|c10|torch|pybind11)/.*")
+_INSTALLED = re.compile(
+    rf"{SYSTEM_HEADER.pattern}|std\w+\.h|(?:sys|linux|hip\w*|roc\w+|rccl|thrust|ATen|c10|torch|pybind11)/.*"
+)
 
 
 def check(unit: Unit) -> Iterator[Problem]:

@@ -13,7 +13,7 @@ from warp2wave.meaning.spaces.marks import PlacedHead, gpu_roots, heads_by_name
 from warp2wave.syntax.brackets import after_template_arguments, closing, enclosing_brace, inside_of
 from warp2wave.syntax.c_types import BUILTIN_TYPES
 from warp2wave.syntax.expressions import words
-from warp2wave.syntax.functions import Function
+from warp2wave.syntax.functions import Function, namespaces_at
 from warp2wave.syntax.heads import Role
 from warp2wave.syntax.templates import parameters_of, split_parameters
 from warp2wave.syntax.tokens import Token
@@ -42,22 +42,14 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
 
 
 def _moved(unit: Unit, late: PlacedHead, declarations: list[PlacedHead]) -> Iterator[Change | Problem]:
-    """The edits that fall in this file. Each of a class's partial specialisations may have such a declaration."""
-    functions = [_function(unit, each) for each in declarations]
-    is_certain = len({enclosing_brace(each.first) for each in functions}) == len(functions)
-    for at, default in enumerate(_defaults(_function(unit, late))):
-        if default.value and is_certain and default.is_movable:
-            places = [
-                _defaults(function)[at]
-                for function, each in zip(functions, declarations, strict=True)
-                if each.path == unit.path
-            ]
-            edits = [
-                insert(each.parameter.end, f" = {''.join(words(default.value))}") for each in places if not each.value
-            ]
+    """The edits that fall in this file. Of several declarations, one may be another class's, so none is chosen."""
+    first, *others = declarations
+    for place, default in zip(_defaults(_function(unit, first)), _defaults(_function(unit, late)), strict=True):
+        if default.value and default.is_movable and not others:
+            if first.path == unit.path and not place.value:
+                yield Change(place.parameter, [insert(place.parameter.end, f" = {''.join(words(default.value))}")])
             if late.path == unit.path:
-                edits.append(Edit(default.parameter.end, default.value[-1].end, ""))
-            yield from (Change(edit, [edit]) for edit in edits)
+                yield Change(default.parameter, [Edit(default.parameter.end, default.value[-1].end, "")])
         elif default.value and late.path == unit.path:
             message = "this default is missing from the template's first declaration, which clang refuses"
             yield error(default.value[0], message, "move it there")
@@ -88,7 +80,17 @@ def _declares(unit: Unit, earlier: PlacedHead, later: PlacedHead) -> bool:
         (*index.position(root, earlier.path), first.offset) < (*index.position(root, later.path), later.head.offset)
         for root in roots
     )
-    return is_earlier and _signature(unit, earlier, first.is_in_class) == _signature(unit, later, first.is_in_class)
+    return (
+        is_earlier
+        and _may_define(unit, later, earlier)
+        and _signature(unit, earlier, first.is_in_class) == _signature(unit, later, first.is_in_class)
+    )
+
+
+def _may_define(unit: Unit, definition: PlacedHead, declaration: PlacedHead) -> bool:
+    """Only from the declaration's namespace, or from one around that."""
+    outer, inner = (namespaces_at(_function(unit, each).first) for each in (definition, declaration))
+    return inner[: len(outer)] == outer
 
 
 def _signature(unit: Unit, placed: PlacedHead, is_member: bool) -> list[list[str]]:

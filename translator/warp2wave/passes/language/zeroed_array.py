@@ -10,13 +10,14 @@ from warp2wave.core.edits import Edit, insert
 from warp2wave.core.outcomes import Change, Problem, error
 from warp2wave.engine.unit import Unit
 from warp2wave.meaning.spaces.marks import gpu_roots
-from warp2wave.syntax.brackets import after_subscripts, enclosing, last_before, statement_start
+from warp2wave.syntax.brackets import after_subscripts, enclosing, enclosing_brace, last_before, statement_start
 from warp2wave.syntax.c_types import size_of
 from warp2wave.syntax.expressions import initialiser, words
 from warp2wave.syntax.tokens import Kind, Token
-from warp2wave.syntax.variables import declared_type, is_constant
+from warp2wave.syntax.variables import declared_type
 
 _ZERO = re.compile(r"""[={},]|0*\.?0*[fFuUlL]*|false|NULL|nullptr|'\\0'|\"\"""")
+_NOT_AUTOMATIC = frozenset({"new", "static", "thread_local"})
 _UNEVALUATED = frozenset({"sizeof", "decltype", "alignof"})
 
 
@@ -25,10 +26,8 @@ def check(unit: Unit) -> Iterator[Change | Problem]:
         value = end.next.next if end.next.text == "=" else end.next
         if (value.text != "{" and value.kind is not Kind.STRING) or not (name := _array_before(end)).is_name:
             continue
-        is_declared = unit.variables.declarator(name) is name and "new" not in words(
-            statement_start(name).through(name)
-        )
-        is_hosts = is_declared and not unit.in_device_code(name)
+        is_automatic = _NOT_AUTOMATIC.isdisjoint(unit.words_of(statement_start(name).through(name)))
+        is_hosts = is_automatic and unit.variables.declarator(name) is name and not unit.in_device_code(name)
         if is_hosts and unit.is_translated(name) and _is_run_time(unit, name.until(after_subscripts(name)), name):
             yield _cleared(unit, name, end)
 
@@ -39,16 +38,17 @@ def _array_before(end: Token) -> Token:
 
 def _is_run_time(unit: Unit, expression: list[Token], before: Token) -> bool:
     def varies(name: Token) -> bool:
-        declarator = unit.variables.declarator(name)
-        if not declarator and name.previous.text not in (".", "->") and (outer := unit.visible.variable(name.text)):
-            declarator = next(token for token in outer[1].through(outer[2]) if token.text == name.text)
-            return _is_number(declarator) and not is_constant(declarator)
-        if not declarator or declarator.start >= before.start or not _is_number(declarator):
+        if name.previous.text in (".", "->") or name.text in unit.templates.parameters_around(enclosing_brace(name)):
             return False
-        is_computed = "constexpr" not in words(statement_start(declarator).through(declarator))
-        return unit.variables.is_run_time(name) or (
-            is_computed and _is_run_time(unit, initialiser(declarator), declarator)
-        )
+        local = unit.variables.declarator(name)
+        declarator = local or unit.visible.declarator(name.text)
+        if not declarator or not _is_number(declarator) or (local and local.start >= before.start):
+            return False
+        specifiers = unit.words_of(statement_start(declarator).through(declarator))
+        is_parameter = enclosing(declarator).text == "("
+        if (local and is_parameter) or specifiers.isdisjoint(("const", "constexpr")):
+            return True
+        return bool(local) and "constexpr" not in specifiers and _is_run_time(unit, initialiser(local), local)
 
     is_evaluated = _UNEVALUATED.isdisjoint(unit.words_of(expression))
     return is_evaluated and any(varies(token) for token in expression if token.is_name)
